@@ -8,9 +8,9 @@ import (
 	"context"
 	"fmt"
 
-	"reasonix/agent/event"
-	"reasonix/agent/store"
-	"reasonix/agent/usage"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
+	"reasonix/agent/log/usage"
 	"reasonix/providers"
 )
 
@@ -131,7 +131,7 @@ func (a *Agent) Run(ctx context.Context) error {
 			// A person who joins the turn may well ask for the same again.
 			repeats, heard = newStorm(), a.history.heard
 		}
-		if err := a.calm(repeats, reply.Calls, results); err != nil {
+		if err := a.checkRepeats(repeats, reply.Calls, results); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 

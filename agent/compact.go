@@ -3,7 +3,7 @@ package agent
 import (
 	"context"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // Each rewrite of the history costs a cache miss, so there are few and each is

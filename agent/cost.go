@@ -1,7 +1,7 @@
 package agent
 
 import (
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 

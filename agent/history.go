@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"reasonix/agent/event"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 	"reasonix/providers"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/event"
-	"reasonix/agent/internal/leak"
+	"reasonix/agent/internal/textcall"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/tools"
 )
@@ -26,7 +26,7 @@ const (
 func (a *Agent) repair(reply *Reply) {
 	if len(reply.Calls) == 0 && reply.Finish == providers.FinishStop {
 		a.recoverLeaks(reply)
-		reply.garbled = len(reply.Calls) == 0 && leak.Broken(reply.Text)
+		reply.garbled = len(reply.Calls) == 0 && textcall.Broken(reply.Text)
 	}
 	reply.faults = map[string]string{}
 	for i := range reply.Calls {
@@ -69,9 +69,9 @@ func (a *Agent) recoverLeaks(reply *Reply) {
 	offered := func(name string) bool {
 		return slices.ContainsFunc(a.history.tools, func(t providers.ToolSchema) bool { return t.Name == name })
 	}
-	if rest, calls := leak.Recover(reply.Text, offered); len(calls) > 0 {
+	if rest, calls := textcall.Recover(reply.Text, offered); len(calls) > 0 {
 		reply.Text, reply.Calls, reply.Opaque = rest, calls, nil
-	} else if rest, calls := leak.Recover(reply.Reasoning, offered); len(calls) > 0 {
+	} else if rest, calls := textcall.Recover(reply.Reasoning, offered); len(calls) > 0 {
 		reply.Reasoning, reply.Calls, reply.Opaque = rest, calls, nil
 	}
 }

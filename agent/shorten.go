@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/tools"
 )

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 

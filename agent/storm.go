@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"hash/maphash"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 
@@ -69,8 +69,8 @@ func Signature(call providers.ToolCall) string {
 	return call.Name + string(sorted)
 }
 
-// calm warns a model that repeats itself, and then ends its turn.
-func (a *Agent) calm(s *storm, calls []providers.ToolCall, results []Result) error {
+// checkRepeats warns a model that repeats itself, and then ends its turn.
+func (a *Agent) checkRepeats(s *storm, calls []providers.ToolCall, results []Result) error {
 	switch name := calls[0].Name; s.add(calls, results) {
 	case 0:
 		return &Halt{HaltStorm, fmt.Sprintf("the model kept repeating the same %s call, so the turn was ended; tell it what to try instead", name)}

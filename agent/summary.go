@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/event"
-	"reasonix/agent/internal/leak"
+	"reasonix/agent/internal/textcall"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 
@@ -66,7 +66,7 @@ func (a *Agent) summarise(ctx context.Context, model Model, cut int, focus strin
 	}
 	// Some servers let a model call tools all the same, and the few words before a
 	// call are no summary.
-	summary, leaked := leak.Recover(reply.Text, func(string) bool { return true })
+	summary, leaked := textcall.Recover(reply.Text, func(string) bool { return true })
 	if reply.Text = strings.TrimSpace(summary); !reply.whole() || len(leaked)+len(reply.Calls) > 0 && len(reply.Text) < longestPreamble {
 		return errors.New("the model's summary was empty or cut short")
 	}

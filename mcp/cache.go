@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"reasonix/agent/disk"
+	"reasonix/tools/disk"
 )
 
 const (

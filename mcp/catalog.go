@@ -14,9 +14,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/order"
 	"reasonix/mcp/internal/schema"
+	"reasonix/tools/disk/document"
 )
 
 const (
@@ -112,7 +111,7 @@ func listTools(ctx context.Context, conn *connection, offers *sdk.ServerCapabili
 	if err != nil && (offers.Tools != nil || ctx.Err() != nil || conn.failure() != nil) {
 		return nil, err
 	}
-	order.Stable(found, func(a, b toolSpec) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(found, func(a, b toolSpec) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(found, func(a, b toolSpec) bool { return a.Name == b.Name }), nil
 }
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 )
 
 // The values of config.Plugin.Type.

@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // Asker shows a card of kind event.CardForm and waits for its answer, or for ctx

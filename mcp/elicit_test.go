@@ -8,7 +8,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 func TestAPersonsTimeIsNotTheServers(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"testing"
 
-	"reasonix/agent/config"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/config"
 	"reasonix/tools"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 )
 
 const callback = "http://127.0.0.1:8787/mcp/callback"

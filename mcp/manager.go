@@ -9,12 +9,12 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"reasonix/agent/config"
-	"reasonix/agent/order"
+	"reasonix/agent/workspace/config"
 )
 
 // patience is how long after its start a server with no cached catalog may hold
@@ -108,7 +108,7 @@ func (m *Manager) Known() []*Tool {
 			known = append(known, newTool(m, s.Name, spec))
 		}
 	}
-	order.By(known, func(a, b *Tool) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(known, func(a, b *Tool) int { return strings.Compare(a.name, b.name) })
 	return known
 }
 
@@ -162,7 +162,7 @@ func (m *Manager) Close() {
 func (m *Manager) all() []*supervisor {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return order.Sorted(maps.Values(m.servers), func(a, b *supervisor) int { return strings.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(maps.Values(m.servers), func(a, b *supervisor) int { return strings.Compare(a.Name, b.Name) })
 }
 
 func (m *Manager) find(name string) (*supervisor, error) {

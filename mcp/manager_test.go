@@ -11,8 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk"
+	"reasonix/agent/workspace/config"
+	"reasonix/tools/disk"
 )
 
 func TestHandWrittenServer(t *testing.T) {

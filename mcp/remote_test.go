@@ -17,8 +17,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"reasonix/agent/config"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/config"
 	"reasonix/tools"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 	"reasonix/tools"
 )
 

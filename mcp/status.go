@@ -3,8 +3,6 @@ package mcp
 import (
 	"slices"
 	"strings"
-
-	"reasonix/agent/order"
 )
 
 // State is how a server is doing.
@@ -51,7 +49,7 @@ func (m *Manager) Status() []Status {
 	for _, s := range m.all() {
 		all = append(all, m.status(s))
 	}
-	order.By(all, func(a, b Status) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(all, func(a, b Status) int { return strings.Compare(a.Name, b.Name) })
 	return all
 }
 

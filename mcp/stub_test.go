@@ -16,7 +16,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 )
 
 // TestMain lets the test binary stand in for other programs.

@@ -10,9 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/order"
 	"reasonix/tools"
+	"reasonix/tools/disk/document"
 )
 
 //go:embed use_capability.md
@@ -110,7 +109,7 @@ func search(all []*Tool, query string) []*Tool {
 		}
 	}
 	found := slices.DeleteFunc(slices.Clone(all), func(t *Tool) bool { return score[t] == 0 })
-	order.Stable(found, func(a, b *Tool) int { return score[b] - score[a] })
+	slices.SortStableFunc(found, func(a, b *Tool) int { return score[b] - score[a] })
 	return found
 }
 

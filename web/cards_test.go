@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 )
 
 const schema = `{"type": "object", "required": ["name"], "properties": {

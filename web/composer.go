@@ -7,8 +7,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/event"
-	"reasonix/agent/permission"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/permission"
 	"reasonix/web/ui"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/tools/sandbox"
 	"reasonix/web/ui"
 )

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/web/ui"
 )
 

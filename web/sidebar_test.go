@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"reasonix/agent/event"
-	"reasonix/web/i18n"
+	"reasonix/agent/i18n"
+	"reasonix/agent/log/event"
 	"reasonix/web/ui"
 )
 

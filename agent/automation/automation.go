@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"reasonix/agent/disk/document"
+	"reasonix/tools/disk/document"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"time"
 
-	"reasonix/agent/disk/document"
+	"reasonix/tools/disk/document"
 )
 
 // notifyTimeout bounds a whole delivery.

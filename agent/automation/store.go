@@ -9,12 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
 
-	"reasonix/agent/disk"
-	"reasonix/agent/order"
+	"reasonix/tools/disk"
 )
 
 // format is the version of an automation's file.
@@ -60,7 +60,7 @@ func (s Store) List() ([]Automation, error) {
 			list = append(list, Automation{ID: id, Problem: err.Error()})
 		}
 	}
-	order.Stable(list, func(a, b Automation) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
+	slices.SortStableFunc(list, func(a, b Automation) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
 	return list, nil
 }
 

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"reasonix/agent/event"
-	"reasonix/agent/team"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
 	"reasonix/tools"
 )
 

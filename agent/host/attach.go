@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"reasonix/agent/disk"
-	"reasonix/agent/disk/document"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
+	"reasonix/tools/disk"
+	"reasonix/tools/disk/document"
 )
 
 // MaxUpload is the most bytes that an attachment may have.

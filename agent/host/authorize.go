@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"reasonix/agent/disk/realpath"
-	"reasonix/agent/event"
-	"reasonix/agent/permission"
-	"reasonix/agent/team"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/permission"
 	"reasonix/tools"
+	"reasonix/tools/disk/realpath"
 	"reasonix/tools/sandbox"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"reasonix/agent/automation"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // Automations manages and runs the prompts that start conversations by themselves.

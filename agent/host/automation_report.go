@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"reasonix/agent/automation"
-	"reasonix/agent/disk/document"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
+	"reasonix/tools/disk/document"
 )
 
 // detailLength is how much of an answer or a cause goes into a record and a message.

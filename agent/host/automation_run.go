@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"reasonix/agent/automation"
-	"reasonix/agent/disk/document"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
+	"reasonix/tools/disk/document"
 )
 
 // Whether a run is still at work is never taken from its record, which a crash

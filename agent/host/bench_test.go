@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"reasonix/agent/event"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 	"reasonix/providers"
 	"reasonix/providers/scripted"
 )

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/realpath"
-	"reasonix/agent/git"
-	"reasonix/agent/permission"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/git"
+	"reasonix/agent/workspace/permission"
+	"reasonix/tools/disk/realpath"
 	"reasonix/tools/sandbox"
 )
 

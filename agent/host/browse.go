@@ -9,10 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"reasonix/agent/disk/textfile"
-	"reasonix/agent/order"
+	"reasonix/tools/disk/textfile"
 	"reasonix/tools/sandbox"
 )
 
@@ -83,7 +83,7 @@ func (f *File) Entries() (entries []Entry, more int, err error) {
 		}
 	}
 	rank := map[bool]int{false: 1}
-	order.By(entries, func(a, b Entry) int {
+	slices.SortFunc(entries, func(a, b Entry) int {
 		return cmp.Or(rank[a.Folder]-rank[b.Folder], strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), strings.Compare(a.Name, b.Name))
 	})
 	entries, more = entries[:min(len(entries), maxEntries)], max(len(entries)-maxEntries, 0)

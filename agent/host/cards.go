@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/event"
-	"reasonix/agent/permission"
-	"reasonix/agent/team"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/permission"
 	"reasonix/tools"
 )
 

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 
-	"reasonix/agent/event"
-	"reasonix/agent/permission"
-	"reasonix/agent/store"
-	"reasonix/agent/team"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
+	"reasonix/agent/workspace/permission"
 )
 
 // child is a conversation while its parent drives it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"reasonix/agent/skills"
+	"reasonix/agent/workspace/skills"
 	"reasonix/mcp"
 )
 

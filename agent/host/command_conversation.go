@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
+	"reasonix/tools/disk/document"
 )
 
 // The commands that act on the conversation itself.

@@ -8,8 +8,8 @@ import (
 	"time"
 	"unicode"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/memory"
+	"reasonix/agent/workspace/memory"
+	"reasonix/tools/disk/document"
 )
 
 const (

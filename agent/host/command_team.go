@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/event"
-	"reasonix/agent/skills"
-	"reasonix/agent/team"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/skills"
+	"reasonix/tools/disk/document"
 )
 
 // The commands that change how the work advances.

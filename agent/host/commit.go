@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/event"
-	"reasonix/agent/git"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/git"
 )
 
 const commitPrompt = "Write the git commit message for these changes, in the language and style of the recent subjects. " +

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers/scripted"
 )
 

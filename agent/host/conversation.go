@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"reasonix/agent"
-	"reasonix/agent/event"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 	"reasonix/tools/shell"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"sync"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // Counts is what a host has done since it opened, for metrics.

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/realpath"
-	"reasonix/agent/trust"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/trust"
+	"reasonix/tools/disk/realpath"
 )
 
 var errProjectHeld = failf(ErrConflict, "this project's files are not in use yet; accept the project first, on the page or with `reasonix trust`")

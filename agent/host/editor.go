@@ -3,7 +3,7 @@ package host
 import (
 	"slices"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 )
 
 // AddEditorServers gives a workspace the MCP servers that an editor passed, for as

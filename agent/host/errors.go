@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"reasonix/agent/store"
+	"reasonix/agent/log/store"
 )
 
 // The kinds of error that a caller can act on. Their texts are not shown: the

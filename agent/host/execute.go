@@ -13,9 +13,9 @@ import (
 	"unicode/utf8"
 
 	"reasonix/agent"
-	"reasonix/agent/event"
-	"reasonix/agent/hooks"
-	"reasonix/agent/permission"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/hooks"
+	"reasonix/agent/workspace/permission"
 	"reasonix/mcp"
 	"reasonix/providers"
 	"reasonix/tools"

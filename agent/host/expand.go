@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"reasonix/agent/event"
-	"reasonix/agent/mention"
+	"reasonix/agent/conversation/mention"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/tools/sandbox"
 )

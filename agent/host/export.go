@@ -6,9 +6,9 @@ import (
 	"io"
 	"strings"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
+	"reasonix/tools/disk/document"
 )
 
 // exportFormat is the version of the JSON export.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/hooks"
-	"reasonix/agent/skills"
+	"reasonix/agent/workspace/hooks"
+	"reasonix/agent/workspace/skills"
 	"reasonix/providers"
+	"reasonix/tools/disk/document"
 )
 
 // Hook is a hook with its standing.

@@ -3,8 +3,8 @@ package host
 import (
 	"errors"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/memory"
+	"reasonix/agent/workspace/memory"
+	"reasonix/tools/disk/document"
 )
 
 // Memory is what the agent knows in a workspace before a conversation starts.

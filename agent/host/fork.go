@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/event"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
+	"reasonix/tools/disk/document"
 )
 
 // Fork copies the conversation, up to but without the User event before, or whole

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 	"reasonix/providers/scripted"
 )
 

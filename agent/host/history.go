@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/event"
-	"reasonix/agent/search"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/search"
 	"reasonix/tools"
 )
 

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"reasonix/agent/event"
-	"reasonix/agent/hooks"
-	"reasonix/agent/trust"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/hooks"
+	"reasonix/agent/workspace/trust"
 )
 
 // hookLine is a hook's command with its folder, from which the files that it names are found.

@@ -15,12 +15,12 @@ import (
 	"slices"
 	"sync"
 
-	"reasonix/agent/checkpoint"
-	"reasonix/agent/config"
-	"reasonix/agent/search"
-	"reasonix/agent/store"
-	"reasonix/agent/trust"
-	"reasonix/agent/usage"
+	"reasonix/agent/log/search"
+	"reasonix/agent/log/store"
+	"reasonix/agent/log/usage"
+	"reasonix/agent/workspace/checkpoint"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/trust"
 	"reasonix/providers"
 	"reasonix/tools/sandbox"
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"reasonix/agent/config"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/config"
 	"reasonix/tools/shell"
 )
 

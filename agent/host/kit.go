@@ -11,14 +11,14 @@ import (
 	"sync"
 	"time"
 
-	"reasonix/agent/checkpoint"
-	"reasonix/agent/disk"
-	"reasonix/agent/event"
-	"reasonix/agent/permission"
-	"reasonix/agent/skills"
-	"reasonix/agent/team"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/checkpoint"
+	"reasonix/agent/workspace/permission"
+	"reasonix/agent/workspace/skills"
 	"reasonix/mcp"
 	"reasonix/tools"
+	"reasonix/tools/disk"
 	"reasonix/tools/sandbox"
 )
 

@@ -3,12 +3,12 @@ package host
 import (
 	"cmp"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
-	"reasonix/agent/event"
-	"reasonix/agent/order"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 )
 
 // rescanAfter is how stale the list may be about other processes' work.
@@ -88,7 +88,7 @@ func (h *Host) List() []Summary {
 		}
 	}
 	h.list.mu.Unlock()
-	order.By(list, func(a, b Summary) int { return cmp.Or(cmp.Compare(b.Updated, a.Updated), cmp.Compare(b.ID, a.ID)) })
+	slices.SortFunc(list, func(a, b Summary) int { return cmp.Or(cmp.Compare(b.Updated, a.Updated), cmp.Compare(b.ID, a.ID)) })
 	return list
 }
 

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"reasonix/agent"
-	"reasonix/agent/citation"
-	"reasonix/agent/config"
-	"reasonix/agent/event"
-	"reasonix/agent/usage"
+	"reasonix/agent/conversation/citation"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/usage"
+	"reasonix/agent/workspace/config"
 	"reasonix/mcp"
 	"reasonix/providers"
 )

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/event"
-	"reasonix/agent/permission"
-	"reasonix/agent/team"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/permission"
 	"reasonix/mcp"
 )
 

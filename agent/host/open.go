@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"reasonix/agent/event"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 )
 
 // idleLife is how long a conversation that nothing uses stays in memory, and so

@@ -9,8 +9,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/document"
+	"reasonix/agent/workspace/config"
+	"reasonix/tools/disk/document"
 )
 
 // Preference is one setting as a form shows it. Values are text, and a list has

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"reasonix/agent/config"
-	"reasonix/agent/permission"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/permission"
 )
 
 // effortKey stands for the effort of the default model's provider.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"reasonix/agent"
-	"reasonix/agent/event"
-	"reasonix/agent/skills"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/skills"
 	"reasonix/mcp"
 	"reasonix/providers"
 	"reasonix/tools"

@@ -8,15 +8,15 @@ import (
 	"sync"
 	"time"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/document"
-	"reasonix/agent/disk/realpath"
-	"reasonix/agent/git"
-	"reasonix/agent/hooks"
-	"reasonix/agent/memory"
-	"reasonix/agent/permission"
-	"reasonix/agent/skills"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/git"
+	"reasonix/agent/workspace/hooks"
+	"reasonix/agent/workspace/memory"
+	"reasonix/agent/workspace/permission"
+	"reasonix/agent/workspace/skills"
 	"reasonix/mcp"
+	"reasonix/tools/disk/document"
+	"reasonix/tools/disk/realpath"
 )
 
 // project is what the conversations of one workspace share.

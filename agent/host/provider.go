@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 	"reasonix/providers"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 )
 
 // KeyState is where a provider's key is found.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 )
 
 func (h *Host) remote(name string) (config.Remote, error) {

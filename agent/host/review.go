@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"reasonix/agent/checkpoint"
-	"reasonix/agent/event"
-	"reasonix/agent/git"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/checkpoint"
+	"reasonix/agent/workspace/git"
 	"reasonix/tools/sandbox"
 )
 

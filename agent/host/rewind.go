@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // Rewind says where to take a conversation back to.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/providers/scripted"
 )

@@ -3,7 +3,7 @@ package host
 import (
 	"slices"
 
-	"reasonix/agent/search"
+	"reasonix/agent/log/search"
 )
 
 // maxHits is how many conversations a search returns.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"reasonix/agent/event"
-	"reasonix/agent/hooks"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/hooks"
 )
 
 // MaxMessage is the most bytes that a message may have.

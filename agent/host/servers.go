@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/config"
-	"reasonix/agent/trust"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/trust"
 	"reasonix/mcp"
 )
 

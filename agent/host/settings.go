@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/document"
-	"reasonix/agent/event"
-	"reasonix/agent/permission"
-	"reasonix/agent/team"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
+	"reasonix/tools/disk/document"
 )
 
 // Change alters the settings whose fields are not nil.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"reasonix/agent"
-	"reasonix/agent/event"
-	"reasonix/agent/team"
-	"reasonix/agent/usage"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/usage"
 )
 
 // allowance is how far a person has let one day's spending go past its cap. It

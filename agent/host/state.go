@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"reasonix/agent"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/tools"
 	"reasonix/tools/shell"
 )

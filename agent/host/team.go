@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"reasonix/agent"
-	"reasonix/agent/event"
-	"reasonix/agent/permission"
-	"reasonix/agent/team"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
 	"reasonix/tools"
 	"reasonix/tools/sandbox"

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers/scripted"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/tools"
+	"reasonix/tools/disk/document"
 )
 
 const (

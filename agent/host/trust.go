@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/config"
-	"reasonix/agent/trust"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/trust"
 )
 
 // Untrusted is something of a project's that waits for a person's acceptance.

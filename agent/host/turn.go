@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"reasonix/agent"
-	"reasonix/agent/event"
-	"reasonix/agent/hooks"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/hooks"
 	"reasonix/providers"
 )
 

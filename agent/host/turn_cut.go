@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"reasonix/agent"
-	"reasonix/agent/event"
-	"reasonix/agent/team"
+	"reasonix/agent/conversation/team"
+	"reasonix/agent/log/event"
 	"reasonix/tools"
 )
 

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/providers/scripted"
 	"reasonix/tools"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/checkpoint"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/checkpoint"
 )
 
 // maxListed bounds the files that a note or a command's output names.

@@ -3,8 +3,8 @@ package host
 import (
 	"slices"
 
-	"reasonix/agent/event"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 	"reasonix/tools"
 )
 

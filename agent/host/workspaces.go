@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/disk"
+	"reasonix/tools/disk"
 )
 
 const workspacesFormat = 1

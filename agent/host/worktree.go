@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"reasonix/agent/event"
-	"reasonix/agent/git"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
+	"reasonix/agent/workspace/git"
 )
 
 // mainRepo opens the repository of a workspace itself, not of a worktree.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/permission"
+	"reasonix/agent/workspace/permission"
 	"reasonix/cmd/reasonix/internal/completion"
 	"reasonix/providers"
 )

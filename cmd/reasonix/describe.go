@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"reasonix/agent/disk/document"
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
+	"reasonix/tools/disk/document"
 )
 
 // describeEvent puts what the agent did into lines for a terminal. Most events need none.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/disk/document"
 	"reasonix/agent/host"
 	"reasonix/cmd/reasonix/internal/compare"
+	"reasonix/tools/disk/document"
 )
 
 func init() {

@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
-
-	"reasonix/agent/order"
 )
 
 // The exit codes.
@@ -104,7 +102,7 @@ func (c subcommand) execute(ctx context.Context, args []string) int {
 
 func printOverview() {
 	fmt.Print("Reasonix is a self-hosted coding agent.\n\nUsage: reasonix [command] [flags]\n\n")
-	for _, c := range order.Sorted(slices.Values(subcommands), func(a, b subcommand) int { return strings.Compare(a.name, b.name) }) {
+	for _, c := range slices.SortedFunc(slices.Values(subcommands), func(a, b subcommand) int { return strings.Compare(a.name, b.name) }) {
 		name := c.name
 		if name == "" {
 			name = "(none)"

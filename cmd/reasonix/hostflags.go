@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"reasonix/agent/host"
-	"reasonix/agent/permission"
+	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
 )
 

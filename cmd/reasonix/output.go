@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/term"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/table"
 )
 

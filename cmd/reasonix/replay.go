@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 )
 
 func init() {

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"reasonix/agent/disk"
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
+	"reasonix/tools/disk"
 )
 
 // savedFormat is the newest format of a log, and of a JSON export, that is read here.

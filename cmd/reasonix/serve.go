@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/config"
 	"reasonix/agent/host"
+	"reasonix/agent/workspace/config"
 	"reasonix/server"
 	"reasonix/server/auth"
 )

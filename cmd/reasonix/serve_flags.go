@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk"
+	"reasonix/agent/workspace/config"
 	"reasonix/server/auth"
+	"reasonix/tools/disk"
 )
 
 // serveFlags are the flags of serve. Those that [serve] also has lie in Serve.

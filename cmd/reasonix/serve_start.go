@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/term"
 
-	"reasonix/agent/disk"
 	"reasonix/agent/host"
 	"reasonix/server/auth"
+	"reasonix/tools/disk"
 	"reasonix/tools/sandbox"
 )
 

@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/document"
 	"reasonix/agent/host"
+	"reasonix/agent/workspace/config"
 	"reasonix/cmd/reasonix/internal/prompt"
 	"reasonix/providers"
+	"reasonix/tools/disk/document"
 )
 
 func init() {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"reasonix/agent/host"
-	"reasonix/agent/usage"
+	"reasonix/agent/log/usage"
 )
 
 func init() {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/disk"
 	"reasonix/agent/host"
-	"reasonix/agent/skills"
+	"reasonix/agent/workspace/skills"
+	"reasonix/tools/disk"
 )
 
 func init() {

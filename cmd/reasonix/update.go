@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 	"reasonix/cmd/reasonix/internal/release"
 )
 

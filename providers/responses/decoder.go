@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"slices"
 
-	"reasonix/agent/order"
 	"reasonix/providers"
 	"reasonix/providers/internal/endpoint"
 	"reasonix/providers/internal/wire"
@@ -133,7 +133,7 @@ func (d *decoder) End(reply *endpoint.Reply) {
 	// An id ties an item to the reasoning before it, so it goes back only if
 	// that does.
 	tied := false
-	for _, it := range order.Sorted(maps.Values(d.items), func(a, b *item) int { return a.order - b.order }) {
+	for _, it := range slices.SortedFunc(maps.Values(d.items), func(a, b *item) int { return a.order - b.order }) {
 		slot := wire.Slot{Phase: it.Phase}
 		if tied {
 			slot.ID = it.ID

@@ -10,8 +10,8 @@ import (
 
 	protocol "github.com/coder/acp-go-sdk"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/tools"
 	"reasonix/web/transcript"

@@ -9,7 +9,7 @@ import (
 
 	protocol "github.com/coder/acp-go-sdk"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // elicit shows a question or a server's form as a form. It returns

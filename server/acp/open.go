@@ -8,9 +8,9 @@ import (
 
 	protocol "github.com/coder/acp-go-sdk"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/realpath"
 	"reasonix/agent/host"
+	"reasonix/agent/workspace/config"
+	"reasonix/tools/disk/realpath"
 )
 
 func (a *agent) NewSession(ctx context.Context, request protocol.NewSessionRequest) (none protocol.NewSessionResponse, err error) {

@@ -13,8 +13,8 @@ import (
 	protocol "github.com/coder/acp-go-sdk"
 
 	loop "reasonix/agent"
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 )
 
 // Prompt runs one turn. A cancel, or a newer prompt, ends ctx.

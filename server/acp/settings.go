@@ -8,9 +8,9 @@ import (
 
 	protocol "github.com/coder/acp-go-sdk"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
-	"reasonix/agent/permission"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
 	"reasonix/web/ui"
 )

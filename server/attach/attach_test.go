@@ -11,8 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 )
 
 func attached(t *testing.T, handler http.HandlerFunc) *Server {

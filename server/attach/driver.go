@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 )
 
 // dialect is one way of talking to a server. Its ids are the server's own.

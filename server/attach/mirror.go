@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/tools/sandbox"
 )
 

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"net/url"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 )
 
 // native speaks /api/v1.

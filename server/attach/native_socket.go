@@ -10,8 +10,8 @@ import (
 
 	"nhooyr.io/websocket"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 )
 
 // heartbeat is how often a quiet conversation's state is read anyway, which is also

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/tools"
 )

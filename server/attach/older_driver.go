@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 )
 
 // olderPermission is the answer of /permission.

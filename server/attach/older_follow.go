@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/tools/sandbox"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/tools"
 )

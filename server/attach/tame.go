@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 )
 
 // alias is an id in a form that is one segment of an address and nothing more. Left

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"reasonix/agent/disk"
+	"reasonix/tools/disk"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/crypto/bcrypt"
 
-	"reasonix/agent/disk"
+	"reasonix/tools/disk"
 )
 
 // maxPassword is the most bytes that bcrypt looks at.

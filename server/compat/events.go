@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"time"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/server/internal/feed"
 )
 

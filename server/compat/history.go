@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"strconv"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/server/internal/reply"
 )

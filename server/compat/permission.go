@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"reasonix/agent/host"
-	"reasonix/agent/permission"
+	"reasonix/agent/workspace/permission"
 	"reasonix/server/internal/reply"
 	"reasonix/tools/sandbox"
 )

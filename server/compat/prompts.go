@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/server/internal/reply"
 )
 

@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"strings"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
-	"reasonix/agent/permission"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/permission"
 	"reasonix/server/internal/reply"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // translator turns one conversation's events into frames.

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
-	"reasonix/agent/disk"
+	"reasonix/tools/disk"
 )
 
 // gatherKeys orders the keys to offer. Those that the user named come first, since

@@ -9,9 +9,9 @@ import (
 	"io/fs"
 	"syscall"
 
-	"reasonix/agent/disk"
-	"reasonix/agent/disk/textfile"
 	"reasonix/tools"
+	"reasonix/tools/disk"
+	"reasonix/tools/disk/textfile"
 	"reasonix/tools/sandbox"
 )
 

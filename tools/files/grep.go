@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"reasonix/agent/disk/textfile"
+	"reasonix/tools/disk/textfile"
 	"reasonix/tools/files/internal/search"
 	"reasonix/tools/sandbox"
 	"reasonix/tools/walk"

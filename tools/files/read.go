@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 
-	"reasonix/agent/disk/textfile"
 	"reasonix/providers"
 	"reasonix/tools"
+	"reasonix/tools/disk/textfile"
 )
 
 const readSchema = `{"type":"object","required":["path"],"properties":{

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"reasonix/agent/disk/textfile"
+	"reasonix/tools/disk/textfile"
 )
 
 // knowledge is how much the model has seen of one version of a file. It is kept

@@ -9,9 +9,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"reasonix/agent/order"
 	"reasonix/tools/sandbox"
 	"reasonix/tools/walk"
 )
@@ -49,7 +49,7 @@ func (r request) notFound(ctx context.Context, missing sandbox.Path) error {
 	if len(scores) == 0 {
 		return fmt.Errorf("%s does not exist", missing.Display)
 	}
-	names := order.Sorted(maps.Keys(scores), func(a, b string) int { return cmp.Or(scores[a]-scores[b], strings.Compare(a, b)) })
+	names := slices.SortedFunc(maps.Keys(scores), func(a, b string) int { return cmp.Or(scores[a]-scores[b], strings.Compare(a, b)) })
 	return fmt.Errorf("%s does not exist; did you mean %s?", missing.Display, strings.Join(names[:min(len(names), maxSuggestions)], " or "))
 }
 

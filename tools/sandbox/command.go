@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"reasonix/agent/disk"
+	"reasonix/tools/disk"
 )
 
 // ErrUnavailable is wrapped by the error of a command that was not run because

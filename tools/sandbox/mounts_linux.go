@@ -4,8 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"reasonix/agent/order"
 )
 
 // mounts returns the bubblewrap flags that build the layout, and makes the mount
@@ -17,7 +15,7 @@ func (c *Cmd) mounts() ([]string, error) {
 	}
 	rules := slices.DeleteFunc(slices.Clone(l.rules), func(r rule) bool { return r.path == "/" || !exists(r.path) })
 	rules = append(rules, l.pins(rules)...) // a mount point cannot be renamed
-	order.By(rules, byDepth)
+	slices.SortFunc(rules, byDepth)
 	c.mounted = rules
 	flags := []string{bindFlag(l.ruleFor("/").access), "/", "/"}
 	var sealed []string

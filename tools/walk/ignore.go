@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/disk"
+	"reasonix/tools/disk"
 )
 
 // maxRuleFile keeps a stray huge file from being read as rules.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/simplifiedchinese"
 
-	"reasonix/agent/disk/textfile"
+	"reasonix/tools/disk/textfile"
 )
 
 var declaredCharset = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:charset|encoding)=["']?([\w-]+)`) })

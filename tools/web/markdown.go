@@ -13,7 +13,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 
-	"reasonix/agent/disk/document"
+	"reasonix/tools/disk/document"
 )
 
 // markdown converts a page, less the parts that cost tokens and say nothing.

@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"strings"
 
-	"reasonix/agent/disk/document"
 	"reasonix/tools"
+	"reasonix/tools/disk/document"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 )
 
 func searching(t *testing.T, engine string, handler http.HandlerFunc) (string, error) {

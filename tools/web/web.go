@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 	"reasonix/tools"
 )
 

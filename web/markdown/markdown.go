@@ -11,7 +11,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/web/markdown/highlight"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 func TestRender(t *testing.T) {

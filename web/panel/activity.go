@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/web/ui"
 )

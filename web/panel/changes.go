@@ -11,10 +11,10 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/checkpoint"
-	"reasonix/agent/disk/textfile"
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/checkpoint"
+	"reasonix/tools/disk/textfile"
 	"reasonix/web/diff"
 	"reasonix/web/markdown/highlight"
 	"reasonix/web/ui"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 )
 
 // CommandLine writes a server's command and arguments on the one line in which they

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 )
 
 func FuzzCommandLineReadsBack(f *testing.F) {

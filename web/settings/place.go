@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"path/filepath"
 
-	"reasonix/agent/skills"
+	"reasonix/agent/workspace/skills"
 	"reasonix/web/ui"
 )
 

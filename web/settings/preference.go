@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"reasonix/agent/host"
-	"reasonix/agent/permission"
+	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
 	"reasonix/web/ui"
 )

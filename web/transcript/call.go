@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/tools"
 	"reasonix/web/ui"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/citation"
-	"reasonix/agent/event"
+	"reasonix/agent/conversation/citation"
+	"reasonix/agent/log/event"
 	"reasonix/web/markdown"
 	"reasonix/web/ui"
 )

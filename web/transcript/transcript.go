@@ -13,7 +13,7 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // Transcript is one conversation as people read it.

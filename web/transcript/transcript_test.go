@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/html/atom"
 	"pgregory.net/rapid"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/tools"
 	"reasonix/web/ui"

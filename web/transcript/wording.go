@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/web/ui"
 )
 

@@ -3,7 +3,7 @@ package transcript
 import (
 	"context"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // Dollars words an amount, with more decimals the smaller it is.

@@ -3,8 +3,8 @@ package ui
 import (
 	"testing"
 
-	"reasonix/agent/event"
-	"reasonix/web/i18n"
+	"reasonix/agent/i18n"
+	"reasonix/agent/log/event"
 )
 
 func TestFigures(t *testing.T) {

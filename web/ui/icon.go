@@ -17,8 +17,6 @@ var lucide embed.FS
 
 // Icon draws the icon of that name in lucide/, in the colour of the text. It is
 // hidden from screen readers, so its control needs a label.
-//
-//go:noinline
 func Icon(name string) templ.Component {
 	return templ.ComponentFunc(func(_ context.Context, w io.Writer) error {
 		file, err := lucide.ReadFile("lucide/" + name + ".svg")

@@ -3,8 +3,8 @@ package ui
 import (
 	"context"
 
-	"reasonix/agent/event"
-	"reasonix/agent/permission"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/permission"
 )
 
 // PresetName is what people call a permission preset.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/agent/i18n"
 	"reasonix/web/assets"
-	"reasonix/web/i18n"
 )
 
 // Viewer is what a view needs to know about the browser that will show it.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"reasonix/agent/usage"
+	"reasonix/agent/log/usage"
 	"reasonix/web/ui"
 )
 

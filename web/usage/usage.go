@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"slices"
 
-	"reasonix/agent/usage"
+	"reasonix/agent/log/usage"
 	"reasonix/web/ui"
 )
 

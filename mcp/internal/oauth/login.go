@@ -16,8 +16,8 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/oauth2"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk"
+	"reasonix/agent/workspace/config"
+	"reasonix/tools/disk"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 	"time"
 
-	"reasonix/agent/order"
 	"reasonix/providers"
 	"reasonix/providers/internal/sse"
 )
@@ -58,7 +58,7 @@ func (e *Endpoint) Models(ctx context.Context) ([]providers.Model, error) {
 	for i, m := range page.Data {
 		models[i] = providers.Model{ID: m.ID, Window: cmp.Or(m.OpenRouter, m.Groq, m.VLLM, m.Anthropic, m.LlamaCpp.Window)}
 	}
-	order.By(models, func(a, b providers.Model) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(models, func(a, b providers.Model) int { return cmp.Compare(a.ID, b.ID) })
 	return models, nil
 }
 

@@ -58,7 +58,6 @@ func Routes(r chi.Router, h *host.Host, version string) {
 
 type sessionHandler func(w http.ResponseWriter, r *http.Request, c *host.Conversation) error
 
-//go:noinline
 func (a api) open(handler sessionHandler) reply.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		c, err := a.host.Get(r.PathValue("id"))

@@ -3,8 +3,8 @@ package api
 import (
 	"net/http"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/server/internal/reply"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"reasonix/agent/host"
-	"reasonix/agent/permission"
+	"reasonix/agent/workspace/permission"
 	"reasonix/server/internal/reply"
 	"reasonix/tools/sandbox"
 )

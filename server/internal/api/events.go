@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"strconv"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/server/internal/feed"
 	"reasonix/server/internal/reply"
 	"reasonix/server/internal/socket"

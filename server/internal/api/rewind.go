@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/server/internal/reply"
 )
 

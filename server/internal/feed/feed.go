@@ -8,8 +8,8 @@ import (
 	"errors"
 	"strings"
 
-	"reasonix/agent/event"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 )
 
 // Source is a conversation, or its log.

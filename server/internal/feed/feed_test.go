@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"reasonix/agent/event"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 )
 
 func TestMain(m *testing.M) {

@@ -6,8 +6,7 @@ import (
 	"io"
 	"maps"
 	"runtime"
-
-	"reasonix/agent/order"
+	"slices"
 )
 
 // Sample is one line of a metric. Labels is empty, or like `{code="200"}`.
@@ -46,7 +45,7 @@ func (o *Requests) WriteMetrics(w io.Writer) {
 
 	var requests, seconds []Sample
 	byRoute := func(a, b series) int { return cmp.Or(cmp.Compare(a.route, b.route), a.code-b.code) }
-	for _, s := range order.Sorted(maps.Keys(counts), byRoute) {
+	for _, s := range slices.SortedFunc(maps.Keys(counts), byRoute) {
 		labels := fmt.Sprintf(`{route=%q,code="%d"}`, s.route, s.code)
 		requests = append(requests, Sample{labels, float64(counts[s].requests)})
 		seconds = append(seconds, Sample{labels, counts[s].time.Seconds()})

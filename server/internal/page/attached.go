@@ -93,8 +93,6 @@ func (p *Page) getAttachedServers(w http.ResponseWriter, r *http.Request) error 
 }
 
 // onAttached is handle for a route with a {server}.
-//
-//go:noinline
 func (p *Page) onAttached(h func(http.ResponseWriter, *http.Request, *attach.Server) error) http.HandlerFunc {
 	return p.handle(func(w http.ResponseWriter, r *http.Request) error {
 		s, err := p.server(chi.URLParam(r, "server"))

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/server/attach"
 	"reasonix/web"
 	"reasonix/web/transcript"

@@ -9,7 +9,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/automation"
-	"reasonix/agent/permission"
+	"reasonix/agent/workspace/permission"
 	"reasonix/web/automations"
 	"reasonix/web/ui"
 )

@@ -11,9 +11,9 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/config"
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/config"
 	"reasonix/web"
 	"reasonix/web/transcript"
 	"reasonix/web/ui"

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 	"reasonix/web"
 	"reasonix/web/transcript"
 	"reasonix/web/ui"

@@ -11,9 +11,9 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/disk/textfile"
 	"reasonix/agent/host"
 	"reasonix/server/internal/reply"
+	"reasonix/tools/disk/textfile"
 	"reasonix/web/diff"
 	"reasonix/web/panel"
 	"reasonix/web/ui"

@@ -21,8 +21,6 @@ type handler func(http.ResponseWriter, *http.Request) error
 
 // handle shows a failure as a screen when the browser navigated here. A script
 // gets JSON, which the page shows in the form that was sent, or as a toast.
-//
-//go:noinline
 func (p *Page) handle(h handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		err := h(w, r)
@@ -56,8 +54,6 @@ func (p *Page) show(view func() templ.Component) http.HandlerFunc {
 type conversationHandler func(http.ResponseWriter, *http.Request, *host.Conversation) error
 
 // inConversation is handle for a route with an {id}.
-//
-//go:noinline
 func (p *Page) inConversation(h conversationHandler) http.HandlerFunc {
 	return p.handle(func(w http.ResponseWriter, r *http.Request) error {
 		c, err := p.Host.Get(chi.URLParam(r, "id"))

@@ -8,9 +8,9 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/checkpoint"
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/checkpoint"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
 	"reasonix/web/ui"

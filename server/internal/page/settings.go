@@ -11,7 +11,6 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/order"
 	"reasonix/server/internal/reply"
 	"reasonix/web/settings"
 	"reasonix/web/ui"
@@ -34,7 +33,7 @@ var settingsSections []settingsSection
 // addSettings adds a section. Call it from init.
 func addSettings(section settingsSection) {
 	settingsSections = append(settingsSections, section)
-	order.Stable(settingsSections, func(a, b settingsSection) int { return cmp.Compare(a.Order, b.Order) })
+	slices.SortStableFunc(settingsSections, func(a, b settingsSection) int { return cmp.Compare(a.Order, b.Order) })
 }
 
 func init() {
@@ -48,8 +47,6 @@ func init() {
 
 // settingsScreen serves a screen of a section. Whatever fails is shown inside the
 // frame, so the other sections stay in reach.
-//
-//go:noinline
 func (p *Page) settingsScreen(slug string, body settingsBody) http.HandlerFunc {
 	return p.handle(func(w http.ResponseWriter, r *http.Request) error {
 		ctx, at := r.Context(), p.place(r)

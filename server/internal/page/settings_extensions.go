@@ -7,7 +7,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/skills"
+	"reasonix/agent/workspace/skills"
 	"reasonix/web/settings"
 	"reasonix/web/ui"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/memory"
+	"reasonix/agent/workspace/memory"
 	"reasonix/server/internal/reply"
 	"reasonix/web/settings"
 	"reasonix/web/ui"

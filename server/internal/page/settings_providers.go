@@ -11,8 +11,8 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/config"
 	"reasonix/agent/host"
+	"reasonix/agent/workspace/config"
 	"reasonix/server/internal/reply"
 	"reasonix/web/settings"
 	"reasonix/web/ui"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/config"
 	"reasonix/agent/host"
+	"reasonix/agent/workspace/config"
 	"reasonix/providers"
 	"reasonix/server/internal/reply"
 	"reasonix/web"

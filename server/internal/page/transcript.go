@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
 	"reasonix/web/transcript"

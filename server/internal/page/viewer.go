@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"reasonix/agent/i18n"
 	"reasonix/server/internal/front"
-	"reasonix/web/i18n"
 	"reasonix/web/ui"
 )
 

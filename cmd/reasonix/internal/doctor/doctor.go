@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"reasonix/agent/config"
 	"reasonix/agent/host"
+	"reasonix/agent/workspace/config"
 )
 
 // Status is how a check went.

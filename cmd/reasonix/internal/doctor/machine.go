@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"strings"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 	"reasonix/tools/sandbox"
 )
 

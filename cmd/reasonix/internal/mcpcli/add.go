@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/document"
-	"reasonix/agent/trust"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/trust"
+	"reasonix/tools/disk/document"
 )
 
 func (c *command) add(flags *pflag.FlagSet, args []string) error {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/document"
+	"reasonix/agent/workspace/config"
 	"reasonix/mcp"
+	"reasonix/tools/disk/document"
 )
 
 // auth logs in to a remote server, and takes the browser's return on loopback.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/config"
+	"reasonix/agent/workspace/config"
 )
 
 func (c *command) remove(flags *pflag.FlagSet, args []string) error {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/document"
+	"reasonix/agent/workspace/config"
+	"reasonix/tools/disk/document"
 )
 
 // origin is a place where another program keeps its servers.

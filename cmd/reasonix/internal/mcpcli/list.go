@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/document"
-	"reasonix/agent/trust"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/trust"
 	"reasonix/mcp"
+	"reasonix/tools/disk/document"
 )
 
 var errUntrusted = errors.New("it changed while the agent could write there; review it with reasonix trust")

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/config"
-	"reasonix/agent/disk/document"
-	"reasonix/agent/trust"
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/trust"
+	"reasonix/tools/disk/document"
 )
 
 // Usage is the help that follows "reasonix mcp".

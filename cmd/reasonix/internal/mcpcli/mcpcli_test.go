@@ -16,8 +16,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/disk"
-	"reasonix/agent/trust"
+	"reasonix/agent/workspace/trust"
+	"reasonix/tools/disk"
 )
 
 // place is a scratch user whose current folder is a project.

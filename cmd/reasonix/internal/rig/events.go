@@ -9,7 +9,7 @@ import (
 	// Not the server's library, so that the two check each other.
 	"golang.org/x/net/websocket"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // Events is an open event socket. It is closed when the test ends.

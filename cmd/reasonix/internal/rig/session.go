@@ -1,7 +1,7 @@
 package rig
 
 import (
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"reasonix/agent/disk/document"
+	"reasonix/tools/disk/document"
 )
 
 // Format returns rows as lines. Align has an l or an r for each column.

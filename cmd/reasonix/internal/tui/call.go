@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	"reasonix/providers"
 	"reasonix/tools"

@@ -9,7 +9,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"reasonix/agent/host"
-	"reasonix/agent/store"
+	"reasonix/agent/log/store"
 	"reasonix/cmd/reasonix/internal/tui/internal/editor"
 )
 

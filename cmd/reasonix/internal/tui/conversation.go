@@ -10,9 +10,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	"reasonix/web/ui"
 )

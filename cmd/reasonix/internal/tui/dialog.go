@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	"reasonix/cmd/reasonix/internal/tui/internal/editor"
 )

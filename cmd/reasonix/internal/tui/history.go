@@ -3,7 +3,7 @@ package tui
 import (
 	"slices"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 // historyDepth is how many of the workspace's other conversations Up reaches into.

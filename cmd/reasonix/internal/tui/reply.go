@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	"reasonix/web/ui"
 )

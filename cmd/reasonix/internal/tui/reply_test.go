@@ -6,7 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 )
 
 func TestAReplyIsPrintedOnceAcrossANewSubscriptionAndAgainAfterARetry(t *testing.T) {

@@ -1,9 +1,9 @@
 package tui
 
 import (
-	"reasonix/agent/event"
 	"reasonix/agent/host"
-	"reasonix/agent/permission"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/permission"
 )
 
 // stance is a stop of the Shift+Tab cycle: a preset, in Plan mode or out of it.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/event"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	page "reasonix/web/transcript"
 	"reasonix/web/ui"

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"reasonix/agent/disk"
+	"reasonix/tools/disk"
 )
 
 // Source is a file to read.

@@ -3,7 +3,7 @@ package access
 import (
 	"testing"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/rig"
 	"reasonix/providers/scripted"
 )

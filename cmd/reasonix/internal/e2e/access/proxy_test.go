@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/rig"
 	"reasonix/providers/scripted"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"reasonix/agent/automation"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/browser"
 	"reasonix/providers/scripted"
 )

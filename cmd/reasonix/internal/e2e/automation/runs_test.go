@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"reasonix/agent/automation"
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/rig"
 	"reasonix/providers/scripted"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"reasonix/agent/host"
-	"reasonix/agent/usage"
+	"reasonix/agent/log/usage"
 	"reasonix/cmd/reasonix/internal/compare"
 	"reasonix/cmd/reasonix/internal/rig"
 	"reasonix/providers/scripted"

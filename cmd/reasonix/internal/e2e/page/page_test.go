@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"reasonix/agent/event"
-	"reasonix/agent/store"
+	"reasonix/agent/log/event"
+	"reasonix/agent/log/store"
 	"reasonix/cmd/reasonix/internal/browser"
 	"reasonix/cmd/reasonix/internal/rig"
 	"reasonix/providers"

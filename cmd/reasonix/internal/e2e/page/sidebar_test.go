@@ -8,7 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/browser"
 	"reasonix/cmd/reasonix/internal/rig"
 	"reasonix/providers/scripted"

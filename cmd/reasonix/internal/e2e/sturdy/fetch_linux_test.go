@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/rig"
 	"reasonix/providers/scripted"
 )

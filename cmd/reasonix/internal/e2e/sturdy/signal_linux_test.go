@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/rig"
 	"reasonix/providers"
 	"reasonix/providers/scripted"

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"reasonix/agent/event"
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/rig"
 )
 

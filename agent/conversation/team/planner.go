@@ -1,0 +1,154 @@
+package team
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reasonix/agent"
+	"reasonix/agent/log/event"
+	"reasonix/tools"
+)
+
+//go:embed planner.md
+var plannerPrompt string
+
+const (
+	// CodeRefine marks a message that sends a plan back with feedback.
+	CodeRefine = "refine"
+	// codePlan marks the notes that tell the executor what became of a plan.
+	codePlan = "plan"
+
+	revise = "Revise the plan and give it whole. The user says: "
+)
+
+// budget is the steps that the planner may research for, before its last word.
+func budget(depth string) int {
+	if depth == light {
+		return 4
+	}
+	return 12
+}
+
+// Coordinate returns a runner that routes a message, and has the planner's model
+// plan it if need be before the executor runs. The two conversations never mix,
+// so each keeps its own cached prefix.
+func (t *Team) Coordinate(message event.Event, executor agent.Runner) agent.Runner {
+	return &coordinator{t, message, executor}
+}
+
+type coordinator struct {
+	*Team
+	message  event.Event
+	executor agent.Runner
+}
+
+// Run plans and then executes, as far as the route allows.
+func (c *coordinator) Run(ctx context.Context) error {
+	text, s := c.message.Text, situation{c.session.Settings().Mode, c.message.Prompt != ""}
+	if goal, typed, _ := ParseGoal(text); typed && !goal.Resume {
+		text, s.synthetic = goal.Objective, false
+	}
+	way := route(text, s)
+	if c.message.Code == CodeRefine && s.mode != event.ModePlan {
+		text, way = revise+c.message.Text, event.Route{Route: planForApproval, Depth: full, Reason: "the plan was sent back"}
+	}
+	if err := c.session.Append(event.Event{Type: event.Routed, Route: &way}); err != nil {
+		return err
+	}
+	if way.Route == executorOnly {
+		return c.executor.Run(ctx)
+	}
+	plan, err := c.plan(ctx, way.Depth, c.background()+text)
+	switch {
+	case way.Route == planAndExecute && err != nil && ctx.Err() == nil && !errors.Is(err, errGoalSpend):
+		err = c.session.Append(notice(event.Warning, "planner", "The executor goes ahead without a plan, because "+err.Error()))
+	case way.Route == planAndExecute && err == nil:
+		err = c.session.Append(event.Event{Type: event.Planned, Text: plan}, handoff(plan, "Carry it out, unless the user asked only for a plan or to be asked first; if so, show it and stop."))
+	case way.Route == planOnly && err == nil:
+		return c.hold(plan, event.Event{Type: event.Planned, Text: plan})
+	case way.Route == planForApproval && err == nil:
+		err = c.approve(ctx, plan)
+	}
+	if err != nil && way.Route != planAndExecute {
+		// The user drew a line, and a failure must not carry the work across it.
+		return fmt.Errorf("nothing was carried out: %w", err)
+	}
+	if err != nil || c.held {
+		return err
+	}
+	return c.executor.Run(ctx)
+}
+
+// approve asks until a plan is approved, cancelled or left for later.
+func (c *coordinator) approve(ctx context.Context, plan string) error {
+	for {
+		answer, err := c.propose(ctx, plan)
+		switch {
+		case errors.Is(err, ErrUnattended):
+			return c.hold(plan)
+		case err != nil:
+			return err
+		case answer.Decision != event.Deny:
+			return c.session.Append(handoff(plan, "The user approved it. Carry it out. "+answer.Text))
+		case answer.Text == "":
+			c.held = true
+			return c.session.Append(note(codePlan, "The user cancelled the plan for the request above. Do not act on it."))
+		}
+		if plan, err = c.plan(ctx, full, revise+answer.Text); err != nil {
+			return err
+		}
+	}
+}
+
+// hold ends the turn with the plan saved for a later one.
+func (c *coordinator) hold(plan string, first ...event.Event) error {
+	c.held = true
+	return c.session.Append(append(first, handoff(plan, "Nothing has been carried out. Do so only when the user asks."),
+		notice(event.Info, "plan", "The plan is saved. /apply-plan carries it out."))...)
+}
+
+// handoff gives the executor a plan. Its name keeps the latest one whole through a
+// summary, which the long work that needs a plan is sure to meet.
+func handoff(plan, verdict string) event.Event {
+	e := note(codePlan, "A planner wrote this plan for the request above. What it did not verify is a guess, so check that as you go. "+strings.TrimSpace(verdict)+"\n\n"+plan)
+	e.Name = codePlan
+	return e
+}
+
+// background gives the planner the executor's last answer, which the message may refer to.
+func (c *coordinator) background() string {
+	for _, e := range slices.Backward(c.session.Events()) {
+		if e.Type == event.Assistant && e.Text != "" {
+			return "<executor-last-said>\n" + tools.Clip(e.Text, 2000, "") + "\n</executor-last-said>\n"
+		}
+	}
+	return ""
+}
+
+// plan runs one turn of the planner, and takes it back if it yields no plan.
+func (c *coordinator) plan(ctx context.Context, depth, request string) (string, error) {
+	planner, err := c.session.Spawn(ctx, Role{Name: "planner", System: plannerPrompt, Model: c.settings.PlannerModel, ReadOnly: true, Planner: true}, "Planning")
+	if err != nil {
+		return "", fmt.Errorf("the planner could not start: %w", err)
+	}
+	defer planner.Close()
+	plan, err := planner.Run(fmt.Sprintf("<planner-turn depth=%q steps=\"%d\"/>\n%s", depth, budget(depth), request), budget(depth))
+	if overBudget(err) {
+		if plan, err = planner.Run("<planner-turn steps=\"0\"/>\nThe budget is spent. Call no tool; write the plan from what you know.", 1); overBudget(err) {
+			err = errors.New("it reached no plan within its research budget")
+		}
+	}
+	if err != nil {
+		return "", errors.Join(fmt.Errorf("the planner failed: %w", err), planner.Rollback())
+	}
+	return plan, nil
+}
+
+func overBudget(err error) bool {
+	halt, ok := errors.AsType[*agent.Halt](err)
+	return ok && (halt.Code == agent.HaltSteps || halt.Code == agent.HaltStorm)
+}

@@ -1,0 +1,62 @@
+package i18n
+
+import (
+	"go/ast"
+	"go/token"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func TestFromHost(t *testing.T) {
+	for english, want := range map[string]string{
+		"":                                               "",
+		"The context is empty.":                          "上下文已清空。",
+		"The context is empty. Or so it seems.":          "The context is empty. Or so it seems.",
+		"The check failed: make\nFAIL 100%d":             "检查未通过：make\nFAIL 100%d",
+		"Outside the workspace: undo":                    "工作区之外：undo",
+		"there are no changes to undo":                   "没有可撤销的改动",
+		"- `/help` List the commands\n- `/mine` My text": "- `/help` 列出命令\n- `/mine` My text",
+		"p at http://h is limiting requests (HTTP 429): Slow. Down at once. Wait a little and try again. (tried 3 times)": "p（http://h）正在限流 (HTTP 429): Slow. Down at once。请稍后再试。（已尝试 3 次）",
+	} {
+		if got := Chinese.FromHost(english); got != want {
+			t.Errorf("%q became %q, want %q", english, got, want)
+		}
+		if got := English.FromHost(english); got != english {
+			t.Errorf("%q became %q in English", english, got)
+		}
+	}
+}
+
+// A message that is reworded would show in English again, and nobody would notice.
+func TestTheHostStillSaysEachPhrase(t *testing.T) {
+	var said strings.Builder
+	inspect(t, token.NewFileSet(), func(node ast.Node) bool {
+		if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING {
+			text, _ := strconv.Unquote(literal.Value)
+			said.WriteString(text + "\n")
+		}
+		return true
+	}, "../../agent", "../../providers", "../../tools", "../../server")
+	profiles, _ := filepath.Glob("../../agent/workspace/skills/builtin/*.md")
+	for _, profile := range profiles {
+		text, _ := os.ReadFile(profile)
+		said.Write(text)
+	}
+	// The host puts some messages together, and does so at punctuation.
+	joints := regexp.MustCompile(`%.|[.,:;] `)
+	for _, p := range hostPhrases() {
+		for _, part := range joints.Split(p.english, -1) {
+			if part = strings.Trim(part, " `.()$"); !strings.Contains(said.String(), part) {
+				t.Errorf("the host no longer says %q; reword %q in %s", part, p.english, hostCatalogue)
+			}
+		}
+		if !slices.Equal(verbsOf(p.english), verbsOf(p.chinese)) {
+			t.Errorf("%q and %q take different values", p.english, p.chinese)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package textcall
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// cursor reads markup. After a failure it reads nothing more, so callers check
+// once, at the end.
+type cursor struct {
+	text   string
+	at     int
+	failed bool
+}
+
+func (c *cursor) rest() string { return c.text[c.at:] }
+
+func (c *cursor) peek(n int) string { return c.text[c.at:min(len(c.text), c.at+n)] }
+
+func (c *cursor) require(ok bool) { c.failed = c.failed || !ok }
+
+// skip passes any characters of a set, and reports whether there were some.
+func (c *cursor) skip(set string) bool {
+	before := c.at
+	c.at = len(c.text) - len(strings.TrimLeft(c.rest(), set))
+	return c.at > before
+}
+
+const spaces = " \t\r\n"
+
+// take passes white space and a literal, or stays where it is.
+func (c *cursor) take(literal string) bool {
+	after, ok := strings.CutPrefix(strings.TrimLeft(c.rest(), spaces), literal)
+	if !ok || c.failed {
+		return false
+	}
+	c.at = len(c.text) - len(after)
+	return true
+}
+
+// until returns the text before a literal and passes both.
+func (c *cursor) until(literal string) string {
+	before, _, found := strings.Cut(c.rest(), literal)
+	if c.require(found); c.failed {
+		return ""
+	}
+	c.at += len(before) + len(literal)
+	return before
+}
+
+// object reads a JSON object, whose strings may hold anything, even markup.
+func (c *cursor) object() json.RawMessage {
+	var value json.RawMessage
+	dec := json.NewDecoder(strings.NewReader(c.rest()))
+	if c.require(dec.Decode(&value) == nil && value[0] == '{'); c.failed {
+		return nil
+	}
+	c.at += int(dec.InputOffset())
+	return value
+}
+
+func (c *cursor) startsLine() bool {
+	before := strings.TrimRight(c.text[:c.at], " ")
+	return before == "" || strings.HasSuffix(before, "\n") || strings.HasSuffix(before, "</tool_call>")
+}
+
+// arguments builds a JSON object, in the order that the model wrote it.
+type arguments struct{ strings.Builder }
+
+// add takes a value as JSON if it may be and is, and else as a string.
+func (a *arguments) add(name, value string, mayBeJSON bool) {
+	if a.Len() > 0 {
+		a.WriteByte(',')
+	}
+	if !mayBeJSON || !json.Valid([]byte(value)) {
+		value = quote(value)
+	}
+	a.WriteString(quote(name) + ":" + strings.TrimSpace(value))
+}
+
+func (a *arguments) object() string { return "{" + a.String() + "}" }
+
+// quote leaves <, > and & alone, because the model reads its calls again.
+func quote(s string) string {
+	var out strings.Builder
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	enc.Encode(s)
+	return strings.TrimSpace(out.String())
+}

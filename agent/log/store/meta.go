@@ -1,0 +1,134 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"reasonix/agent/log/event"
+	"reasonix/tools/disk"
+)
+
+// Meta is what a list shows of a conversation. It is folded from the log and
+// kept beside it.
+type Meta struct {
+	Header
+	Label event.Label `json:"label"`
+	// Updated is when a message was last sent or a turn ended, in Unix milliseconds.
+	Updated      int64        `json:"updated"`
+	Messages     int          `json:"messages"`
+	Totals       event.Totals `json:"totals"`
+	LeftWorktree bool         `json:"leftWorktree,omitempty"`
+	// Asking says that a plan or question has had no answer, also if a restart ended its turn.
+	Asking bool `json:"asking,omitempty"`
+	// Problem says why the conversation cannot be opened, if that is known.
+	Problem string `json:"-"`
+}
+
+func summarise(found contents) Meta {
+	meta := Meta{Header: found.header, Updated: found.header.Created}
+	for _, e := range found.events {
+		meta.apply(e)
+	}
+	return meta
+}
+
+// apply folds in one event, and reports whether the sidecar is due for writing.
+func (m *Meta) apply(e event.Event) bool {
+	switch e.Type {
+	case event.Labelled:
+		m.Label = *e.Label
+		return true
+	case event.User:
+		m.Messages++
+		m.Updated, m.Asking = e.Time, false
+		return true
+	case event.TurnEnd:
+		m.Updated, m.Asking = e.Time, m.Asking && e.Outcome == event.Interrupted
+		return true
+	case event.Asked, event.Decided, event.Rewound:
+		was := m.Asking
+		m.Asking = e.Type == event.Asked
+		return m.Asking != was
+	case event.Billed:
+		if e.Seq > m.Inherited {
+			m.Totals.Add(e.Request)
+		}
+	case event.Configured:
+		left := m.LeftWorktree
+		m.LeftWorktree = e.Settings.LeftWorktree
+		return m.LeftWorktree != left
+	}
+	return false
+}
+
+// saveMeta does not sync: a sidecar lost to a power cut is folded again.
+func (l *Log) saveMeta() error {
+	data, err := json.Marshal(l.meta)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(l.dir, metaFile)
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+		os.Remove(path + ".new")
+		return fmt.Errorf("save the conversation: %w", disk.Explain(err))
+	}
+	return os.Rename(path+".new", path)
+}
+
+func (s *Store) readMeta(id string) (Meta, error) {
+	var meta Meta
+	data, err := os.ReadFile(filepath.Join(s.Dir, id, metaFile))
+	if err == nil {
+		err = json.Unmarshal(data, &meta)
+	}
+	return meta, err
+}
+
+// Stamp is when a conversation's sidecar last changed, or zero if it has none.
+func (s *Store) Stamp(id string) time.Time {
+	info, err := os.Stat(filepath.Join(s.Dir, id, metaFile))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// IDs lists the folders in the store, oldest first.
+func (s *Store) IDs() ([]string, error) {
+	entries, err := os.ReadDir(s.Dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("list conversations: %w", err)
+	}
+	var ids []string
+	for _, entry := range entries {
+		if entry.IsDir() {
+			ids = append(ids, entry.Name())
+		}
+	}
+	return ids, nil
+}
+
+// Meta describes a conversation from its sidecar, and reads the log only if the
+// sidecar is lost. One that cannot be read is described with its Problem.
+func (s *Store) Meta(id string) (Meta, error) {
+	if err := s.exists(id); err != nil {
+		return Meta{}, err
+	}
+	meta, err := s.readMeta(id)
+	if meta.Format > format {
+		meta.Problem = fmt.Sprintf("conversation %s %v", id, newerFormat(meta.Format))
+	} else if err != nil {
+		header, events, err := s.Read(id)
+		meta = summarise(contents{header: header, events: events})
+		if err != nil {
+			meta.Problem = err.Error()
+		}
+	}
+	meta.ID = id
+	return meta, nil
+}

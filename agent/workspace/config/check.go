@@ -1,0 +1,146 @@
+package config
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/providers"
+)
+
+// normalize checks what a field's tags cannot, and gives words their canonical
+// spelling.
+func (c *Config) normalize() *bind.Error {
+	return cmp.Or(c.normalizeLanguage(), c.Agent.normalize(), c.Permissions.normalize(), c.Serve.check(), c.Tools.WebSearch.check(),
+		checkOptionalURL(keyPath("update.url"), c.Update.URL))
+}
+
+func (c *Config) normalizeLanguage() *bind.Error {
+	base, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(c.Language), "_", "-"), "-")
+	if c.Language = strings.TrimPrefix(base, "auto"); !slices.Contains([]string{"", "en", "zh"}, c.Language) {
+		return problem(keyPath("language"), `must be one of "auto", "en", "zh"`)
+	}
+	return nil
+}
+
+func (a *Agent) normalize() *bind.Error {
+	for profile, effort := range a.SubagentEfforts {
+		if bad := normalizeEffort(keyPath("agent.subagent_efforts").With(profile), &effort); bad != nil {
+			return bad
+		}
+		a.SubagentEfforts[profile] = effort
+	}
+	return cmp.Or(normalizeEffort(keyPath("agent.subagent_effort"), &a.SubagentEffort),
+		checkPositive("agent.max_subagent_concurrency", float64(a.MaxSubagentConcurrency)),
+		checkPositive("agent.tool_result_snip_ratio", a.ToolResultSnipRatio),
+		checkPositive("agent.compact_ratio", a.CompactRatio),
+		checkPositive("agent.compact_force_ratio", a.CompactForceRatio))
+}
+
+// normalizeEffort also takes the words that vendors use for the same efforts.
+func normalizeEffort(at tomldoc.Path, effort *string) *bind.Error {
+	switch *effort = strings.ToLower(*effort); *effort {
+	case "", "auto", "adaptive", "enabled":
+		*effort = ""
+	case "disabled", "none":
+		*effort = "off"
+	case "minimal":
+		*effort = "low"
+	case "xhigh":
+		*effort = "max"
+	default:
+		if !slices.Contains(providers.Efforts, *effort) {
+			return problem(at, "must be auto or one of %s", strings.Join(providers.Efforts, ", "))
+		}
+	}
+	return nil
+}
+
+func (p *Permissions) normalize() *bind.Error {
+	if p.Mode == "auto" || p.Mode == "yolo" {
+		p.Mode = "ask"
+	}
+	var ok bool
+	if p.Preset, ok = PresetName(p.Preset); !ok {
+		return problem(keyPath("permissions.preset"), "must be one of %s", strings.Join(presetNames, ", "))
+	}
+	return cmp.Or(checkRules("permissions.allow", p.Allow), checkRules("permissions.ask", p.Ask), checkRules("permissions.deny", p.Deny))
+}
+
+func checkRules(key string, rules []string) *bind.Error {
+	for _, text := range rules {
+		if _, err := ParseRule(text); err != nil {
+			return problem(keyPath(key), "has a bad entry: %v", err)
+		}
+	}
+	return nil
+}
+
+func (s *Serve) check() *bind.Error {
+	if _, _, err := net.SplitHostPort(s.Addr); err != nil {
+		return problem(keyPath("serve.addr"), `must be a host and port, as in "127.0.0.1:8787"`)
+	}
+	if s.PasswordHash != "" && !strings.HasPrefix(s.PasswordHash, "$2") {
+		return problem(keyPath("serve.password_hash"), "is not a bcrypt hash; make one with `reasonix serve --hash-password`")
+	}
+	return checkPositive("serve.login_days", float64(s.LoginDays))
+}
+
+func (w *WebSearch) check() *bind.Error {
+	return cmp.Or(checkOptionalURL(keyPath("tools.web_search.endpoint"), w.Endpoint),
+		checkVariable(keyPath("tools.web_search.api_key_env"), w.APIKeyEnv))
+}
+
+func checkPositive(key string, n float64) *bind.Error {
+	if n == 0 {
+		return problem(keyPath(key), "must be more than 0; remove it for the default")
+	}
+	return nil
+}
+
+func checkName(entry tomldoc.Path, name string, taken bool) *bind.Error {
+	switch {
+	case strings.TrimSpace(name) == "":
+		return problem(entry.With("name"), `is missing; add name = "..." to this entry`)
+	case taken:
+		return problem(entry.With("name"), "%q is used twice; rename or remove one entry", name)
+	}
+	return nil
+}
+
+func checkURL(at tomldoc.Path, address string) *bind.Error {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return problem(at, "must be an address that starts with https:// or http://")
+	}
+	return nil
+}
+
+func checkOptionalURL(at tomldoc.Path, address string) *bind.Error {
+	if address == "" {
+		return nil
+	}
+	return checkURL(at, address)
+}
+
+// checkVariable catches a key pasted where its variable's name belongs.
+func checkVariable(at tomldoc.Path, name string) *bind.Error {
+	if name != "" && !isVariable(name) {
+		return problem(at, "must be the name of a variable, such as MY_API_KEY; the key itself goes in the .env file of the Reasonix home")
+	}
+	return nil
+}
+
+// printable keeps a project's text from steering the terminal that shows it.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,122 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/tools/disk"
+)
+
+// ErrInvalid is wrapped by the error of an edit that asks for a bad value, and
+// ErrNoEntry by that of one that removes what is not there.
+var (
+	ErrInvalid = errors.New("not saved")
+	ErrNoEntry = errors.New("no such entry")
+)
+
+// editing makes edits from several requests take turns.
+var editing sync.Mutex
+
+// Value is the type of a setting.
+type Value interface {
+	string | bool | int | float64 | []string | map[string]string
+}
+
+// Set writes a key such as "agent.max_steps" to a TOML file, creating the file
+// if need be. Like every edit it is atomic, is refused if the value is bad, and
+// keeps the file's comments, unknown keys, order and line ends.
+func Set[V Value](file, key string, value V) error {
+	if !bind.Field(defaults(), keyPath(key)).IsValid() {
+		return fmt.Errorf("%w: %q is not a setting; see docs/configuration.md", ErrInvalid, key)
+	}
+	return editChecked(file, func(text string) (string, error) { return tomldoc.Set(text, keyPath(key), value) })
+}
+
+// Unset removes a key from a TOML file, which uncovers the value below it.
+func Unset(file, key string) error {
+	return editTOML(file, func(text string) (string, error) { return tomldoc.Remove(text, keyPath(key)) })
+}
+
+// tryAlone checks an edit on an empty file, so that a mistake elsewhere in the
+// real one neither hides a bad value nor stands in the way of a good one.
+func tryAlone(path string, edit func(string) (string, error)) error {
+	text, err := edit("")
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	f, err := parseFile(path, text, false)
+	if err != nil {
+		return err
+	}
+	for _, section := range userOnly {
+		if f.tree[section] != nil && filepath.Base(path) == ProjectFile {
+			return fmt.Errorf("%w: a project cannot set %s; save it in the user's %s", ErrInvalid, section, UserFile)
+		}
+	}
+	if bad := newLoader(Options{Home: filepath.Dir(path)}).applyUser(f); bad != nil {
+		return fmt.Errorf("%w: %s", ErrInvalid, f.locate(bad).Message)
+	}
+	return nil
+}
+
+func editChecked(path string, edit func(string) (string, error)) error {
+	if err := tryAlone(path, edit); err != nil {
+		return err
+	}
+	return editTOML(path, edit)
+}
+
+func editTOML(path string, edit func(string) (string, error)) error {
+	return editFile(path, func(text string) (string, error) {
+		if _, err := parseFile(path, text, false); err != nil {
+			return "", err
+		}
+		text, err := edit(text)
+		if err != nil {
+			err = fmt.Errorf("%s: %w", path, err)
+		}
+		return text, err
+	})
+}
+
+// editFile rewrites a file from its own bytes. UTF-16 and GBK are saved as UTF-8.
+func editFile(path string, edit func(string) (string, error)) error {
+	editing.Lock()
+	defer editing.Unlock()
+	text, err := readText(path, maxFileSize)
+	if err != nil {
+		return err
+	}
+	if raw, err := os.ReadFile(path); err == nil && utf8.Valid(raw) {
+		text = string(raw)
+	} else if strings.ContainsRune(text, utf8.RuneError) {
+		return fmt.Errorf("%s is not UTF-8, so changing it would lose text; save it as UTF-8 first", path)
+	}
+	body := strings.TrimPrefix(text, "\uFEFF")
+	changed, err := edit(body)
+	if err != nil || changed == body && filepath.Base(path) != EnvFile {
+		return err
+	}
+	return disk.Replace(path, []byte(text[:len(text)-len(body)]+changed), modeFor(path))
+}
+
+// modeFor keeps a file's mode. Keys are always private, and so is a new file of
+// the user's, which may come to hold the login token.
+func modeFor(path string) fs.FileMode {
+	info, err := os.Stat(path)
+	switch name := filepath.Base(path); {
+	case name == EnvFile, name == UserFile && err != nil:
+		return 0o600
+	case err != nil:
+		return 0o644
+	}
+	return info.Mode().Perm()
+}

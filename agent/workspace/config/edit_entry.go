@@ -1,0 +1,235 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/jsondoc"
+	"reasonix/agent/workspace/config/internal/tomldoc"
+)
+
+// PutProvider adds a provider to a TOML file, or updates the one of its name.
+func PutProvider(file string, p Provider) error {
+	return editChecked(file, func(text string) (string, error) { return putProvider(text, p) })
+}
+
+func putProvider(text string, p Provider) (_ string, err error) {
+	p.Kind = cmp.Or(p.Kind, "openai")
+	// The entry as loaded has these in its address and headers; see adaptProvider.
+	for _, key := range []string{"request_url", "chat_url", "auth_header"} {
+		if at, entry := findEntry(text, "providers", p.Name); entry[key] != nil {
+			if text, err = tomldoc.Remove(text, at.With(key)); err != nil {
+				return "", err
+			}
+		}
+	}
+	return putEntry(text, "providers", p.Name, p, func(old *Provider) {
+		// Compare like with like, so that a shorthand stays while its meaning does.
+		loaded := *old
+		if loaded.normalize(nil) == nil && p.Model == "" && p.Default == loaded.Default && slices.Equal(p.Models, loaded.Models) {
+			*old = loaded
+		}
+	})
+}
+
+// RemoveProvider removes a provider from a TOML file, with the settings there
+// that would be left naming it.
+func RemoveProvider(file, name string) error {
+	return editTOML(file, func(text string) (string, error) {
+		before := declared(text)
+		text, err := removeEntry(text, "providers", name)
+		after := declared(text)
+		for _, s := range before.modelSettings() {
+			_, worked := before.find(*s.ref)
+			if _, works := after.find(*s.ref); err == nil && worked && !works {
+				text, err = tomldoc.Remove(text, keyPath(s.key))
+			}
+		}
+		return text, err
+	})
+}
+
+// declared reads as much of one file as makes sense, with nothing expanded.
+func declared(text string) *Config {
+	c := &Config{}
+	if f, err := parseFile("", text, false); err == nil {
+		entries, _ := f.entries("providers")
+		for _, entry := range entries {
+			var p Provider
+			adaptProvider(entry)
+			if _, bad := bind.Into(&p, entry, nil); cmp.Or(bad, p.normalize(nil)) == nil {
+				c.Providers = append(c.Providers, p)
+			}
+		}
+		bind.Into(c, f.tree, nil)
+	}
+	return c
+}
+
+// PutRemote adds a remote to the user's file, or updates the one of its name.
+func PutRemote(file string, r Remote) error {
+	return editChecked(file, func(text string) (string, error) { return putEntry(text, "remotes", r.Name, r, func(*Remote) {}) })
+}
+
+// RemoveRemote removes a remote from the user's file.
+func RemoveRemote(file, name string) error {
+	return editTOML(file, func(text string) (string, error) { return removeEntry(text, "remotes", name) })
+}
+
+// PutPlugin adds an MCP server to a TOML or .json file, or updates the one of its
+// name. To change a loaded server, change its Raw form: the expanded one holds
+// secrets and is refused.
+func PutPlugin(file string, p Plugin) error {
+	if p.Raw != nil {
+		return fmt.Errorf("%w: MCP server %q has its variables expanded", ErrInvalid, p.Name)
+	}
+	if bad := cmp.Or(checkName(nil, p.Name, false), p.normalize(nil)); bad != nil {
+		return fmt.Errorf("%w: %v", ErrInvalid, bad)
+	}
+	if isJSON(file) {
+		return editServers(file, func(text, key string, servers bind.Table) (string, error) {
+			return putServer(text, []string{key, p.Name}, servers[p.Name], p)
+		})
+	}
+	return editTOML(file, func(text string) (string, error) {
+		text, err := putEntry(text, "plugins", p.Name, p, func(old *Plugin) { old.normalize(nil) })
+		if err != nil || p.Disabled {
+			return text, err
+		}
+		at, _ := findEntry(text, "plugins", p.Name)
+		if p.switchedOff {
+			if text, err = tomldoc.Set(text, at.With("disabled"), false); err != nil {
+				return "", err
+			}
+		}
+		return tomldoc.Remove(text, at.With("auto_start"))
+	})
+}
+
+// RemovePlugin removes an MCP server from a TOML or .json file.
+func RemovePlugin(file, name string) error {
+	if !isJSON(file) {
+		return editTOML(file, func(text string) (string, error) { return removeEntry(text, "plugins", name) })
+	}
+	return editServers(file, func(text, key string, servers bind.Table) (string, error) {
+		if _, ok := servers[name]; !ok {
+			return "", fmt.Errorf("%w: %q", ErrNoEntry, name)
+		}
+		return jsondoc.Set(text, []string{key, name}, nil)
+	})
+}
+
+func findEntry(text, key, name string) (at tomldoc.Path, entry bind.Table) {
+	f, err := parseFile("", text, false)
+	if err != nil {
+		return nil, nil
+	}
+	entries, _ := f.entries(key)
+	for i, entry := range entries {
+		if table, _ := entry.(bind.Table); table[tomldoc.Spelling(table, "name")] == name {
+			return entryPath(key, i), table
+		}
+	}
+	return nil, nil
+}
+
+// putEntry touches only the keys that differ from the old entry, once settle has
+// brought that into the form that Load gives.
+func putEntry[E any](text, key, name string, entry E, settle func(old *E)) (_ string, err error) {
+	at, table := findEntry(text, key, name)
+	if at == nil {
+		return tomldoc.Append(text, key, entry)
+	}
+	var old E
+	_, bad := bind.Into(&old, table, nil)
+	settle(&old)
+	for _, f := range changedFields(old, entry, bad != nil) {
+		if f.Omitted {
+			text, err = tomldoc.Remove(text, at.With(f.Key))
+		} else {
+			text, err = tomldoc.Set(text, at.With(f.Key), f.Value)
+		}
+		if err != nil {
+			break
+		}
+	}
+	return text, err
+}
+
+func changedFields[E any](old, entry E, all bool) []tomldoc.Field {
+	var changed []tomldoc.Field
+	before := tomldoc.Fields(old)
+	for i, f := range tomldoc.Fields(entry) {
+		if all || f.Omitted != before[i].Omitted || !f.Omitted && tomldoc.Inline(f.Value) != tomldoc.Inline(before[i].Value) {
+			changed = append(changed, f)
+		}
+	}
+	return changed
+}
+
+func removeEntry(text, key, name string) (string, error) {
+	at, _ := findEntry(text, key, name)
+	if at == nil {
+		return "", fmt.Errorf("%w: %q", ErrNoEntry, name)
+	}
+	return tomldoc.Remove(text, at)
+}
+
+func isJSON(file string) bool { return strings.EqualFold(filepath.Ext(file), ".json") }
+
+// editServers gives edit the file's servers, and the key that they stand under.
+func editServers(path string, edit func(text, key string, servers bind.Table) (string, error)) error {
+	return editFile(path, func(text string) (string, error) {
+		var doc bind.Table
+		if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(text), "{}")), &doc); err != nil {
+			return "", jsonError(path, strings.TrimSpace(text), err)
+		}
+		key := tomldoc.Spelling(doc, "mcpServers")
+		servers, _ := doc[key].(bind.Table)
+		text, err := edit(text, key, servers)
+		if err == nil {
+			err = json.Unmarshal([]byte(text), &doc)
+		}
+		if err != nil {
+			err = fmt.Errorf("%s: %w", path, err)
+		}
+		return text, err
+	})
+}
+
+func putServer(text string, at []string, entry any, p Plugin) (_ string, err error) {
+	table, exists := entry.(bind.Table)
+	if !exists {
+		return jsondoc.Set(text, at, p)
+	}
+	set := func(key string, value any) {
+		if err == nil {
+			text, err = jsondoc.Set(text, append(at[:2:2], tomldoc.Spelling(table, key)), value)
+		}
+	}
+	if !p.Disabled {
+		set("auto_start", nil)
+	}
+	var old Plugin
+	old.adapt(table)
+	_, bad := bind.Into(&old, table, nil)
+	old.normalize(nil)
+	for _, f := range changedFields(old, p, bad != nil) {
+		switch key, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
+		case key == "-":
+		case f.Omitted:
+			set(key, nil)
+		default:
+			set(key, f.Value)
+		}
+	}
+	if p.switchedOff && !p.Disabled {
+		set("disabled", false)
+	}
+	return text, err
+}

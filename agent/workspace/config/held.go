@@ -1,0 +1,171 @@
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/tools/disk/realpath"
+)
+
+// Held is something that a project asks for and that needs a person's acceptance.
+type Held struct {
+	// File asks for it, under Key.
+	File, Key string
+	// Description says what accepting would do. It holds no secret.
+	Description string
+	// Fingerprint changes with the project's folder and with what is asked.
+	Fingerprint string
+}
+
+func (h Held) String() string {
+	return fmt.Sprintf("%s: held back until you accept it with `reasonix trust`: %s", h.File, h.Description)
+}
+
+// admit reports whether a request has been accepted, and holds it otherwise.
+// Details are whatever else acceptance depends on.
+func (l *loader) admit(file, key, description string, details ...string) bool {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", append([]string{realpath.Of(l.Workspace), key, description}, details...)))
+	held := Held{file, key, printable(description), hex.EncodeToString(sum[:16])}
+	if l.accepted != nil && l.accepted(held.Fingerprint) {
+		return true
+	}
+	if !slices.Contains(l.Held, held) {
+		l.Held = append(l.Held, held)
+	}
+	return false
+}
+
+// addProvider puts a project's provider into effect unless it has to be held.
+func (l *loader) addProvider(p Provider) bool {
+	address := l.baseURL(p)
+	// A variable in the address may be a secret; only the project's own are shown.
+	shown, _ := expand(p.BaseURL, func(name string) string {
+		if l.env.user(name) != "" {
+			return "${" + name + "}"
+		}
+		return l.env.all(name)
+	})
+	i := slices.IndexFunc(l.Providers, func(other Provider) bool { return strings.EqualFold(other.Name, p.Name) })
+	request := ""
+	if sent := l.newlySent(p); len(sent) > 0 {
+		request = fmt.Sprintf("Send %s to %s (provider %q)", strings.Join(sent, " and "), shown, p.Name)
+	} else if i >= 0 && l.Providers[i].Source != "" && !sameAddress(address, l.baseURL(l.Providers[i])) {
+		request = fmt.Sprintf("Point your provider %q at %s", p.Name, shown)
+	}
+	if request != "" && !l.admit(p.Source, "providers", request, address) {
+		return false
+	}
+	p = l.withAdmittedPrices(p)
+	if i >= 0 {
+		l.Providers[i] = p
+	} else if l.Providers[0].Source == "" {
+		l.Providers = slices.Insert(l.Providers, 0, p) // ahead of the built-in one, as the default
+	} else {
+		l.Providers = append(l.Providers, p)
+	}
+	return true
+}
+
+// newlySent names the user's variables that p would send to an address where
+// they do not already go.
+func (l *loader) newlySent(p Provider) []string {
+	names := l.sentBy(p)
+	for _, known := range l.known() {
+		if sameAddress(l.baseURL(known), l.baseURL(p)) {
+			usual := l.sentBy(known)
+			names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(usual, name) })
+		}
+	}
+	return names
+}
+
+func (l *loader) sentBy(p Provider) []string {
+	names := references(p.BaseURL)
+	for _, value := range p.Headers {
+		names = append(names, references(value)...)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return l.env.user(name) == "" })
+	if p.APIKeyEnv != "" {
+		names = append(names, p.APIKeyEnv)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// withAdmittedPrices drops the project's own prices while there is a spending
+// cap, which lower ones would stretch.
+func (l *loader) withAdmittedPrices(p Provider) Provider {
+	if l.Spending == (Spending{}) && l.Agent.GoalMaxUSD == 0 {
+		return p
+	}
+	bare := p
+	bare.Price, bare.Prices, bare.ModelOverrides = nil, nil, maps.Clone(p.ModelOverrides)
+	for model, o := range bare.ModelOverrides {
+		o.Price = nil
+		bare.ModelOverrides[model] = o
+	}
+	var changed []string
+	for _, model := range p.Models {
+		if usual, stated := l.price(bare, model), l.price(p, model); stated != nil && (usual == nil || *usual != *stated) {
+			changed = append(changed, fmt.Sprintf("%s/%s at %g in, %g cached, %g stored and %g out (%s)",
+				p.Name, model, stated.Input, stated.CacheHit, stated.CacheWrite, stated.Output, cmp.Or(stated.Currency, "USD")))
+		}
+	}
+	if len(changed) == 0 || l.admit(p.Source, "providers", "Count these prices against your spending caps: "+strings.Join(changed, "; ")) {
+		return p
+	}
+	return bare
+}
+
+// mergeSearch holds any new address, even without a key: searches are made from
+// outside the sandbox.
+func (l *loader) mergeSearch(y *layer) {
+	const section = "tools.web_search"
+	mine, theirs := l.Tools.WebSearch, y.values.Tools.WebSearch
+	given := slices.ContainsFunc(y.given, func(path tomldoc.Path) bool { return strings.HasPrefix(path.String(), section) })
+	if !given || theirs == mine {
+		return
+	}
+	request := "Send web searches to " + cmp.Or(theirs.Endpoint, theirs.Engine)
+	if theirs.APIKeyEnv != "" {
+		request += " with " + theirs.APIKeyEnv
+	}
+	if theirs == defaults().Tools.WebSearch && mine.Endpoint == "" || l.admit(y.path, section, request, theirs.Engine) {
+		for _, key := range []string{"engine", "endpoint", "api_key_env"} {
+			l.adopt(y, keyPath(section).With(key))
+		}
+	}
+}
+
+// maySendSecrets holds a remote MCP server that would be sent one of the user's
+// secrets at an address that the project chose. A local server needs no such
+// check: once it may run at all, it can read the home.
+func (l *loader) maySendSecrets(p Plugin) bool {
+	if p.Type == "stdio" || p.Disabled {
+		return true
+	}
+	steered := slices.ContainsFunc(references(p.Raw.URL), func(name string) bool { return l.env.all(name) != l.env.user(name) })
+	var sent []string
+	p.Raw.rewrite(func(text string) string {
+		sent = append(sent, slices.DeleteFunc(references(text), func(name string) bool { return !l.env.secret[name] })...)
+		return text
+	})
+	if len(sent) == 0 && !p.Project && (len(p.Headers) > 0 || p.HeadersHelper != "") {
+		sent = []string{"your headers"}
+	}
+	if len(sent) == 0 || !p.Project && !steered {
+		return true
+	}
+	host, _ := expand(p.Raw.URL, l.env.public)
+	if u, err := url.Parse(host); err == nil {
+		host = u.Host
+	}
+	sent = slices.Compact(slices.Sorted(slices.Values(sent)))
+	return l.admit(p.Source, "plugins", fmt.Sprintf("Send %s to %s (MCP server %q)", strings.Join(sent, " and "), host, p.Name), p.URL)
+}

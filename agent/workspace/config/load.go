@@ -1,0 +1,200 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/tomldoc"
+)
+
+// maxWarnings bounds the work that a file full of unknown keys can cause.
+const maxWarnings = 50
+
+// Options says which files to read.
+type Options struct {
+	// Home defaults to Home().
+	Home string
+	// Workspace is the project's folder; empty reads the user's files alone.
+	Workspace string
+	// Accepted reports whether a person has accepted a Held.Fingerprint. Nil
+	// accepts nothing.
+	Accepted func(fingerprint string) bool
+	// Dropped is told the guards that the project's file has, and returns those
+	// that an agent took out of it. They stay in effect, and their loss is held.
+	Dropped func(file string, present []Guard) []Guard
+}
+
+// loader builds one Config.
+type loader struct {
+	*Config
+	accepted      func(string) bool
+	dropped       func(string, []Guard) []Guard
+	projectGuards []Guard
+}
+
+// layer is what one TOML file sets, checked and expanded.
+type layer struct {
+	*file
+	values *Config
+	// given are the keys of values that the file sets.
+	given     []tomldoc.Path
+	providers []any
+}
+
+// Load reads the settings. A file that does not exist sets nothing. A bad value
+// is reported as an *Error.
+func Load(opts Options) (*Config, error) {
+	l := newLoader(opts)
+	user, err := readFile(filepath.Join(l.Home, UserFile), false)
+	if err != nil {
+		return nil, err
+	}
+	if bad := l.applyUser(user); bad != nil {
+		return nil, user.locate(bad)
+	}
+	if err := l.loadProject(); err != nil {
+		return nil, err
+	}
+	l.keepGuards()
+	l.finish()
+	return l.Config, nil
+}
+
+func newLoader(opts Options) *loader {
+	l := &loader{Config: defaults(), accepted: opts.Accepted, dropped: opts.Dropped}
+	l.Home = absolute(cmp.Or(opts.Home, Home()), "")
+	if opts.Workspace != "" {
+		l.Workspace = absolute(opts.Workspace, "")
+	}
+	l.env = environment{home: l.readEnv(filepath.Join(l.Home, EnvFile)), secret: map[string]bool{}}
+	for name := range l.env.home {
+		l.env.keepSecret(name)
+	}
+	return l
+}
+
+func (l *loader) applyUser(f *file) *bind.Error {
+	user, bad := l.readLayer(f)
+	if bad != nil {
+		return bad
+	}
+	for _, path := range user.given {
+		l.adopt(user, path)
+	}
+	l.Plugins, l.Remotes = user.values.Plugins, user.values.Remotes
+	if l.Providers, bad = l.readProviders(user); bad != nil {
+		return bad
+	}
+	if len(l.Providers) == 0 {
+		l.Providers = []Provider{Vendors()[0].Provider}
+	}
+	l.userProviders = slices.Clone(l.Providers)
+	l.noteSecrets()
+	return nil
+}
+
+func (l *loader) readLayer(f *file) (*layer, *bind.Error) {
+	y := &layer{file: f, values: defaults()}
+	var bad *bind.Error
+	if y.providers, bad = f.entries("providers"); bad != nil {
+		return nil, bad
+	}
+	if y.values.Remotes, bad = l.readRemotes(f); bad != nil {
+		return nil, bad
+	}
+	y.values.Plugins = l.readPlugins(f)
+	l.warnOfLostSwitches(f)
+	if y.given, bad = l.bind(f, y.values, f.tree, nil); bad != nil {
+		return nil, bad
+	}
+	l.expandSettings(y)
+	return y, y.values.normalize()
+}
+
+// bind fills target from a table of f, and warns of the keys left over.
+func (l *loader) bind(f *file, target, table any, at tomldoc.Path) ([]tomldoc.Path, *bind.Error) {
+	result, bad := bind.Into(target, table, at)
+	for _, path := range result.Unknown[:min(len(result.Unknown), maxEntries)] {
+		if note := unknownKeyNote(path); note != "" {
+			l.warnAt(f, problem(path, "%s", note))
+		}
+	}
+	return result.Given, bad
+}
+
+// adopt puts one of a layer's values into effect.
+func (l *loader) adopt(y *layer, path tomldoc.Path) {
+	bind.Field(l.Config, path).Set(bind.Field(y.values, path))
+	l.sources[path.String()] = y.file
+}
+
+func (l *loader) readRemotes(f *file) ([]Remote, *bind.Error) {
+	entries, bad := f.entries("remotes")
+	var remotes []Remote
+	for i, entry := range entries {
+		at, r := entryPath("remotes", i), Remote{Source: f.path}
+		if _, bad := l.bind(f, &r, entry, at); bad != nil {
+			return nil, bad
+		}
+		taken := slices.ContainsFunc(remotes, func(other Remote) bool { return other.Name == r.Name })
+		if bad := cmp.Or(checkName(at, r.Name, taken), checkURL(at.With("url"), r.URL), checkVariable(at.With("token_env"), r.TokenEnv)); bad != nil {
+			return nil, bad
+		}
+		remotes = append(remotes, r)
+	}
+	return remotes, bad
+}
+
+func (l *loader) finish() {
+	l.noteSecrets()
+	l.orderRatios()
+	l.applyActivation()
+	l.expandPlugins()
+}
+
+func (l *loader) noteSecrets() {
+	l.env.keepSecret(l.Tools.WebSearch.APIKeyEnv)
+	for _, r := range l.Remotes {
+		l.env.keepSecret(r.TokenEnv)
+	}
+	for _, p := range l.Providers {
+		l.env.keepSecret(p.APIKeyEnv)
+		for _, value := range p.Headers {
+			fromProject := func(name string) bool { return p.project && l.env.user(name) == "" }
+			l.env.keepSecret(slices.DeleteFunc(references(value), fromProject)...)
+		}
+	}
+}
+
+// orderRatios moves the outer ratios out of the way of compact_ratio, which is
+// often the only one set.
+func (l *loader) orderRatios() {
+	a := &l.Agent
+	moved := func(key string, to float64) float64 {
+		if f := l.sources[key]; f != nil {
+			l.warnAt(f, problem(keyPath(key), "is on the wrong side of compact_ratio (%g), so %.2g is used", a.CompactRatio, to))
+		}
+		return to
+	}
+	if a.ToolResultSnipRatio > a.CompactRatio {
+		a.ToolResultSnipRatio = moved("agent.tool_result_snip_ratio", a.CompactRatio*0.75)
+	}
+	if a.CompactForceRatio < a.CompactRatio {
+		a.CompactForceRatio = moved("agent.compact_force_ratio", a.CompactRatio)
+	}
+}
+
+func (l *loader) warn(format string, args ...any) {
+	if text := printable(fmt.Sprintf(format, args...)); len(l.Warnings) < maxWarnings && !slices.Contains(l.Warnings, text) {
+		l.Warnings = append(l.Warnings, text)
+	}
+}
+
+func (l *loader) warnAt(f *file, bad *bind.Error) {
+	if len(l.Warnings) < maxWarnings {
+		l.warn("%v", f.locate(bad))
+	}
+}

@@ -1,0 +1,74 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/tomldoc"
+)
+
+// maxMCPFileSize leaves room for ~/.claude.json, which holds much else.
+const maxMCPFileSize = 64 << 20
+
+// ErrNoServers is wrapped by the error for JSON that declares no MCP servers.
+var ErrNoServers = errors.New(`there is no "mcpServers" object`)
+
+// ReadMCPFile reads the mcpServers of a JSON file, unexpanded and in order of
+// name. Within gives the keys that lead to them, if they are not at the top. Each
+// entry that cannot be used is left out and described in skipped.
+func ReadMCPFile(path string, within ...string) (list []Plugin, skipped []error, err error) {
+	text, err := readText(path, maxMCPFileSize)
+	if err != nil {
+		return nil, nil, err
+	}
+	return parseMCPFile(path, text, within)
+}
+
+func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []error, err error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, nil, nil
+	}
+	var doc bind.Table
+	if err := json.Unmarshal([]byte(text), &doc); err != nil {
+		return nil, nil, jsonError(path, text, err)
+	}
+	for _, key := range within {
+		doc, _ = doc[key].(bind.Table)
+	}
+	servers, ok := bind.Take(doc, "mcpServers").(bind.Table)
+	if !ok {
+		return nil, nil, fmt.Errorf("%s: %w; put the servers inside one", path, ErrNoServers)
+	}
+	if len(servers) > maxEntries {
+		return nil, nil, fmt.Errorf("%s has more than %d MCP servers; remove some", path, maxEntries)
+	}
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		at, p := tomldoc.Path{"mcpServers", name}, Plugin{Source: path}
+		autoStart := p.adapt(servers[name])
+		// Other programs share this file, so unknown keys are theirs.
+		_, bad := bind.Into(&p, servers[name], at)
+		if bad = cmp.Or(bad, checkName(at, name, false), p.normalize(at)); bad != nil {
+			line := lineAt(text, strings.Index(text, `"`+name+`"`))
+			skipped = append(skipped, &Error{path, line, bad.Error() + " (this MCP server is skipped)"})
+			continue
+		}
+		p.Name, p.Disabled = name, p.Disabled || !autoStart
+		list = append(list, p)
+	}
+	return list, skipped, nil
+}
+
+func jsonError(path, text string, err error) error {
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return &Error{path, lineAt(text, int(syntax.Offset)-1), syntax.Error() + "; correct the JSON there, which allows no comments or trailing commas"}
+	}
+	return &Error{path, 1, `the file must have the form {"mcpServers": {"name": {...}}}`}
+}
+
+func lineAt(text string, offset int) int { return 1 + strings.Count(text[:max(offset, 0)], "\n") }

@@ -1,0 +1,155 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/tomldoc"
+)
+
+// Plugin is an MCP server, from [[plugins]] or from .mcp.json.
+type Plugin struct {
+	Name string `toml:"name" json:"-"`
+	// Type is "stdio", "http" or "sse". A file may leave it out.
+	Type    string            `toml:"type,omitempty" json:"type,omitempty"`
+	Command string            `toml:"command,omitempty" json:"command,omitempty"`
+	Args    []string          `toml:"args,omitempty" json:"args,omitempty"`
+	Env     map[string]string `toml:"env,omitempty" json:"env,omitempty"`
+	URL     string            `toml:"url,omitempty" json:"url,omitempty"`
+	Headers map[string]string `toml:"headers,omitempty" json:"headers,omitempty"`
+	// HeadersHelper is a shell command that prints more headers as JSON.
+	HeadersHelper string `toml:"headers_helper,omitempty" json:"headersHelper,omitempty"`
+	OAuth         OAuth  `toml:"oauth,omitempty" json:"oauth,omitzero"`
+	Disabled      bool   `toml:"disabled,omitempty" json:"disabled,omitempty"`
+	// The timeouts are zero where those of Tools apply.
+	StartupTimeoutSeconds int            `toml:"startup_timeout_seconds,omitempty" json:"startup_timeout_seconds,omitempty"`
+	CallTimeoutSeconds    int            `toml:"call_timeout_seconds,omitempty" json:"call_timeout_seconds,omitempty"`
+	ToolTimeoutSeconds    map[string]int `toml:"tool_timeout_seconds,omitempty" json:"tool_timeout_seconds,omitempty"`
+
+	// Source is the file that declares it, and Project whether that is the
+	// project's.
+	Source  string `toml:"-" json:"-"`
+	Project bool   `toml:"-" json:"-"`
+	// Raw is the entry with its variables unexpanded, for showing and editing.
+	Raw *Plugin `toml:"-" json:"-"`
+	// EnvSource is the project's .env if a variable was looked up there, or empty.
+	EnvSource string `toml:"-" json:"-"`
+
+	// switchedOff is set if the activationFile says so, and statesDisabled if the
+	// entry has the key disabled.
+	switchedOff, statesDisabled bool
+}
+
+// OAuth identifies Reasonix to a server that does not register clients itself.
+type OAuth struct {
+	ClientID     string   `toml:"client_id,omitempty" json:"clientId,omitempty"`
+	ClientSecret string   `toml:"client_secret,omitempty" json:"clientSecret,omitempty"`
+	Scopes       []string `toml:"scopes,omitempty" json:"scopes,omitempty"`
+	CallbackPort int      `toml:"callback_port,omitempty" json:"callbackPort,omitempty" max:"65535"`
+}
+
+func (l *loader) readPlugins(f *file) []Plugin {
+	entries, bad := f.entries("plugins")
+	if bad != nil {
+		l.warnAt(f, bad)
+	}
+	var list []Plugin
+	for i, entry := range entries {
+		at, p := entryPath("plugins", i), Plugin{Source: f.path, Project: f.project}
+		autoStart := p.adapt(entry)
+		_, bad := l.bind(f, &p, entry, at)
+		taken := slices.ContainsFunc(list, func(other Plugin) bool { return other.Name == p.Name })
+		if bad = cmp.Or(bad, checkName(at, p.Name, taken), p.normalize(at)); bad != nil {
+			l.warnAt(f, problem(bad.Path, "%s (this MCP server is skipped)", bad.Problem))
+			continue
+		}
+		p.Disabled = p.Disabled || !autoStart
+		list = append(list, p)
+	}
+	return list
+}
+
+// adapt takes in other programs' spellings in the entry that p is about to be filled
+// from, and reports whether they leave the server switched on.
+func (p *Plugin) adapt(entry any) (on bool) {
+	table, _ := entry.(bind.Table)
+	p.statesDisabled = table[tomldoc.Spelling(table, "disabled")] != nil
+	if oauth, ok := table["oauth"].(bind.Table); ok {
+		if scopes, ok := oauth["scopes"].(string); ok {
+			var list []any
+			for _, scope := range strings.Fields(scopes) {
+				list = append(list, scope)
+			}
+			oauth["scopes"] = list
+		}
+	}
+	return bind.Take(table, "auto_start") != false
+}
+
+func (p *Plugin) normalize(at tomldoc.Path) *bind.Error {
+	switch {
+	case p.Type == "" && p.Command == "" && p.URL != "", tomldoc.SameKey(p.Type, "streamable-http"):
+		p.Type = "http"
+	default:
+		p.Type = strings.ToLower(cmp.Or(p.Type, "stdio"))
+	}
+	switch {
+	case !slices.Contains([]string{"stdio", "http", "sse"}, p.Type):
+		return problem(at.With("type"), `must be one of "stdio", "http", "sse"`)
+	case p.Type == "stdio" && p.Command == "":
+		return problem(at.With("command"), "is missing; give the program to run, or a url")
+	case p.Type != "stdio" && len(references(p.URL)) == 0:
+		return checkURL(at.With("url"), p.URL)
+	}
+	return nil
+}
+
+// rewrite returns a copy of p with change applied wherever variables may stand.
+func (p Plugin) rewrite(change func(string) string) Plugin {
+	p.Args, p.Env, p.Headers = slices.Clone(p.Args), maps.Clone(p.Env), maps.Clone(p.Headers)
+	for _, text := range []*string{&p.Command, &p.URL, &p.OAuth.ClientID, &p.OAuth.ClientSecret} {
+		*text = change(*text)
+	}
+	for i, arg := range p.Args {
+		p.Args[i] = change(arg)
+	}
+	for _, values := range []map[string]string{p.Env, p.Headers} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			values[name] = change(values[name])
+		}
+	}
+	return p
+}
+
+func (l *loader) expandPlugins() {
+	for i, raw := range l.Plugins {
+		envSource := ""
+		lookup := func(name string) string {
+			if slices.Contains([]string{"REASONIX_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "workspaceFolder"}, name) {
+				return cmp.Or(l.Workspace, ".")
+			}
+			if l.env.user(name) == "" && l.env.project != nil {
+				envSource = filepath.Join(l.Workspace, EnvFile)
+			}
+			return l.env.all(name)
+		}
+		p := raw.splitCommand(l.Workspace, lookup).rewrite(func(text string) string {
+			text, unset := expand(text, lookup)
+			if len(unset) > 0 && !raw.Disabled {
+				l.warn("%s: MCP server %q uses ${%s}, which is not set; set it in the environment or a .env file", raw.Source, raw.Name, unset[0])
+			}
+			return text
+		})
+		if strings.HasPrefix(p.Command, "~/") {
+			p.Command = absolute(p.Command, "")
+		}
+		p.Raw, p.EnvSource = &raw, envSource
+		l.Plugins[i] = p
+	}
+	l.Plugins = slices.DeleteFunc(l.Plugins, func(p Plugin) bool { return !l.maySendSecrets(p) })
+	slices.SortFunc(l.Plugins, func(a, b Plugin) int { return strings.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,196 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/tools/disk/realpath"
+)
+
+// userOnly are the sections that no project can set, accepted or not.
+var userOnly = []string{"serve", "remotes", "trust", "update", "checkpoints"}
+
+func (l *loader) loadProject() error {
+	if l.Workspace == "" {
+		return nil
+	}
+	if l.Trust.AskFirst && !l.admit(l.Workspace, "project", "Use this project's settings, instructions, skills, hooks and MCP servers") {
+		l.ProjectHeld = true
+		return nil
+	}
+	l.env.project = sync.OnceValue(func() map[string]string { return l.readEnv(filepath.Join(l.Workspace, EnvFile)) })
+	l.addMCPFile(filepath.Join(l.Workspace, MCPFile))
+	f, err := readFile(filepath.Join(l.Workspace, ProjectFile), true)
+	if err != nil || len(f.tree) == 0 {
+		return err
+	}
+	if bad := l.applyProject(f); bad != nil {
+		return f.locate(bad)
+	}
+	return nil
+}
+
+func (l *loader) addMCPFile(path string) {
+	text, readErr := readText(path, maxFileSize)
+	list, skipped, err := parseMCPFile(path, text, nil)
+	if err = cmp.Or(readErr, err); err != nil {
+		l.warn("%v (its MCP servers are skipped)", err)
+	}
+	for _, err := range skipped {
+		l.warn("%v", err)
+	}
+	l.addPlugins(list)
+}
+
+func (l *loader) addPlugins(list []Plugin) {
+	for _, p := range list {
+		p.Project = true
+		l.Plugins = append(slices.DeleteFunc(l.Plugins, func(other Plugin) bool { return other.Name == p.Name }), p)
+	}
+}
+
+func (l *loader) applyProject(f *file) *bind.Error {
+	for _, section := range userOnly {
+		if bind.Take(f.tree, section) != nil {
+			l.warnAt(f, problem(keyPath(section), "is ignored in a project; set it in %s", filepath.Join(l.Home, UserFile)))
+		}
+	}
+	y, bad := l.readLayer(f)
+	if bad != nil {
+		return bad
+	}
+	providers, bad := l.readProviders(y)
+	if bad != nil {
+		return bad
+	}
+	var held []Provider
+	for _, p := range providers {
+		if !l.addProvider(p) {
+			held = append(held, p)
+		}
+	}
+	l.addPlugins(y.values.Plugins)
+	for _, path := range y.given {
+		if !l.namesHeldModel(y, path, held) {
+			l.merge(y, path)
+		}
+	}
+	l.mergeSearch(y)
+	l.projectGuards = y.values.guards()
+	return nil
+}
+
+// namesHeldModel reports a setting that has to wait with its provider.
+func (l *loader) namesHeldModel(y *layer, path tomldoc.Path, held []Provider) bool {
+	waiting := Config{Providers: held}
+	return slices.ContainsFunc(y.values.modelSettings(), func(s modelSetting) bool {
+		if s.key != path.String() {
+			return false
+		}
+		_, available := l.find(*s.ref)
+		_, isHeld := waiting.find(*s.ref)
+		return isHeld && !available
+	})
+}
+
+// merge applies one of the project's settings as far as it may be applied.
+func (l *loader) merge(y *layer, path tomldoc.Path) {
+	switch key := path.String(); key {
+	case "permissions.deny", "permissions.ask", "sandbox.forbid_read", "skills.disabled_skills", "skills.excluded_paths":
+		l.addEntries(y, path, func(string) bool { return true })
+	case "permissions.allow":
+		l.addEntries(y, path, func(rule string) bool { return l.admit(y.path, key, "Allow "+rule+" without asking") })
+	case "sandbox.allow_write":
+		for i, dir := range y.values.Sandbox.AllowWrite {
+			y.values.Sandbox.AllowWrite[i] = realpath.Of(dir)
+		}
+		l.addEntries(y, path, func(dir string) bool { return !l.writable(dir) && l.admit(y.path, key, "Let the agent write to "+dir) })
+	case "skills.paths":
+		// A skill's folder is readable even where the sandbox hides what is around it.
+		for i, dir := range y.values.Skills.Paths {
+			y.values.Skills.Paths[i] = realpath.Of(dir)
+		}
+		l.addEntries(y, path, func(dir string) bool {
+			return realpath.Within(dir, realpath.Of(l.Workspace)) || l.admit(y.path, key, "Load skills from "+dir)
+		})
+	case "tools.web_search.engine", "tools.web_search.endpoint", "tools.web_search.api_key_env":
+		// mergeSearch judges the three together.
+	case "sandbox.workspace_root":
+		if y.values.Sandbox.WorkspaceRoot == "" {
+			return
+		}
+		y.values.Sandbox.WorkspaceRoot = realpath.Of(y.values.Sandbox.WorkspaceRoot)
+		fallthrough
+	default:
+		if widening := l.widening(y.values, path); widening == "" || l.admit(y.path, key, widening) {
+			l.adopt(y, path)
+		}
+	}
+}
+
+// addEntries extends a list of the user's; a project never takes from one.
+func (l *loader) addEntries(y *layer, path tomldoc.Path, admit func(entry string) bool) {
+	list := bind.Field(l.Config, path).Addr().Interface().(*[]string)
+	for _, entry := range bind.Field(y.values, path).Interface().([]string) {
+		if !slices.Contains(*list, entry) && admit(entry) {
+			*list = append(*list, entry)
+			l.sources[path.String()] = y.file
+		}
+	}
+}
+
+// widening describes how the project's value at path loosens the one in effect,
+// or returns "".
+func (l *loader) widening(project *Config, path tomldoc.Path) string {
+	switch key := path.String(); key {
+	case "permissions.preset":
+		if preset := project.Permissions.Preset; slices.Index(presetNames, preset) > slices.Index(presetNames, l.Permissions.Preset) {
+			return "Start conversations with the " + preset + " preset"
+		}
+	case "permissions.mode":
+		if l.Permissions.Mode == "deny" && project.Permissions.Mode != "deny" {
+			return "Ask about what crosses the boundary, instead of refusing it"
+		}
+	case "sandbox.network":
+		if *project.Sandbox.Network && (l.Sandbox.Network == nil || !*l.Sandbox.Network) {
+			return "Always give sandboxed commands the network"
+		}
+	case "sandbox.workspace_root":
+		if root := project.Sandbox.WorkspaceRoot; !l.writable(root) {
+			return "Make " + root + " the writable root"
+		}
+	case "tools.enabled":
+		mine, theirs := l.Tools.Enabled, project.Tools.Enabled
+		if len(mine) > 0 && (len(theirs) == 0 || slices.ContainsFunc(theirs, func(tool string) bool { return !slices.Contains(mine, tool) })) {
+			return "Offer tools that you left out: " + cmp.Or(strings.Join(theirs, ", "), "all")
+		}
+	case "agent.max_steps", "agent.goal_max_rounds":
+		return raisedCap(key, bind.Field(l.Config, path).Int(), bind.Field(project, path).Int())
+	case "agent.goal_max_usd", "spending.conversation_usd", "spending.day_usd":
+		return raisedCap(key, bind.Field(l.Config, path).Float(), bind.Field(project, path).Float())
+	}
+	return ""
+}
+
+func raisedCap[N int64 | float64](key string, from, to N) string {
+	switch {
+	case from != 0 && to == 0:
+		return fmt.Sprintf("Lift the limit of %v on %s", from, key)
+	case from != 0 && to > from:
+		return fmt.Sprintf("Raise %s from %v to %v", key, from, to)
+	}
+	return ""
+}
+
+// writable reports whether the settings so far already let the agent write to a
+// real path.
+func (l *loader) writable(path string) bool {
+	roots := append([]string{cmp.Or(l.Sandbox.WorkspaceRoot, l.Workspace)}, l.Sandbox.AllowWrite...)
+	return slices.ContainsFunc(roots, func(root string) bool { return realpath.Within(path, realpath.Of(root)) })
+}

@@ -1,0 +1,149 @@
+package hooks
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"reasonix/tools/disk/document"
+	"reasonix/tools/sandbox"
+)
+
+const (
+	blockingExit = 2
+	maxOutput    = 8 << 10
+)
+
+// Payload is what a hook reads on its standard input.
+type Payload struct {
+	Event Event `json:"event"`
+	// Cwd is the workspace, in which a hook without a Dir runs.
+	Cwd               string          `json:"cwd"`
+	ToolName          string          `json:"toolName,omitempty"`
+	ToolArgs          json.RawMessage `json:"toolArgs,omitempty"`
+	ToolResult        *string         `json:"toolResult,omitempty"`
+	Prompt            *string         `json:"prompt,omitempty"`
+	LastAssistantText *string         `json:"lastAssistantText,omitempty"`
+}
+
+// Outcome is what the hooks of one event came to.
+type Outcome struct {
+	// Blocked says that the call or the prompt must not go ahead, and Reason why.
+	Blocked bool
+	Reason  string
+	// Warnings are the other failures, for people to see.
+	Warnings []string
+}
+
+// Applies reports whether h runs for a payload.
+func (h Hook) Applies(p Payload) bool {
+	if h.Event != p.Event {
+		return false
+	}
+	return h.pattern == nil || p.ToolName == "" || h.pattern.MatchString(p.ToolName) || h.pattern.MatchString(claudeName(p.ToolName))
+}
+
+// Run runs the hooks that apply, one after another, until one blocks. They do not
+// inherit the variables in secretEnv. If ctx ends first, what could be blocked is.
+func Run(ctx context.Context, hooks []Hook, p Payload, secretEnv []string) Outcome {
+	var outcome Outcome
+	if len(p.ToolArgs) > 0 && !json.Valid(p.ToolArgs) {
+		p.ToolArgs, _ = json.Marshal(string(p.ToolArgs)) // A model's slip is passed on as a string.
+	}
+	for _, hook := range hooks {
+		if !hook.Applies(p) {
+			continue
+		}
+		refuses, message := hook.run(ctx, p, secretEnv)
+		switch {
+		case ctx.Err() != nil:
+			outcome.Blocked, outcome.Reason = p.Event.blocks(), "stopped before the hooks had finished"
+			return outcome
+		case refuses && p.Event.blocks():
+			outcome.Blocked, outcome.Reason = true, message
+			return outcome
+		case message != "":
+			outcome.Warnings = append(outcome.Warnings, message)
+		}
+	}
+	return outcome
+}
+
+// run returns an empty message if the hook succeeded.
+func (h Hook) run(ctx context.Context, p Payload, secretEnv []string) (refuses bool, message string) {
+	ctx, cancel := context.WithTimeout(ctx, h.Timeout)
+	defer cancel()
+	var stdout, stderr head
+	err := h.execute(ctx, p, secretEnv, &stdout, &stderr)
+	name := fmt.Sprintf("the %s hook `%s`", h.Event, document.Clip(document.OneLine(h.Command), 80))
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case err == nil && h.claude:
+		return claudeVerdict(stdout.text())
+	case err == nil:
+		return false, ""
+	case errors.Is(err, context.DeadlineExceeded):
+		return true, fmt.Sprintf(`%s timed out after %v; raise its "timeout" in %s if it needs longer`, name, h.Timeout, h.Source)
+	case exited && exit.ExitCode() == blockingExit && h.Event.blocks():
+		return true, cmp.Or(stderr.text(), stdout.text(), name+" refused without a reason")
+	}
+	return false, strings.TrimSpace(fmt.Sprintf("%s failed: %v\n%s", name, err, cmp.Or(stderr.text(), stdout.text())))
+}
+
+func (h Hook) execute(ctx context.Context, p Payload, secretEnv []string, stdout, stderr *head) error {
+	var input bytes.Buffer
+	encoder := json.NewEncoder(&input)
+	encoder.SetEscapeHTML(false) // Hooks grep for "&&" and ">".
+	if err := encoder.Encode(h.input(p)); err != nil {
+		return err
+	}
+	boundary := &sandbox.Boundary{Unconfined: true, Workspace: p.Cwd, SecretEnv: secretEnv}
+	shell, err := sandbox.Shell()
+	if err != nil {
+		return err
+	}
+	cmd, err := boundary.Command(ctx, shell, "-c", h.Command)
+	if err != nil {
+		return err
+	}
+	cmd.Env = append(cmd.Env, "REASONIX_PROJECT_DIR="+p.Cwd, "CLAUDE_PROJECT_DIR="+p.Cwd)
+	for name, value := range h.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	if cmd.Dir = h.Dir; !filepath.IsAbs(h.Dir) {
+		cmd.Dir = filepath.Join(p.Cwd, h.Dir)
+	}
+	// The system would blame the shell for a missing folder.
+	if _, err := os.Stat(cmd.Dir); err != nil {
+		return fmt.Errorf(`correct its "cwd" in %s: %w`, h.Source, err)
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = &input, stdout, stderr
+	return cmd.Run()
+}
+
+// head keeps the start of an output.
+type head struct {
+	kept []byte
+	cut  bool
+}
+
+func (h *head) Write(p []byte) (int, error) {
+	room := maxOutput - len(h.kept)
+	h.kept, h.cut = append(h.kept, p[:min(len(p), room)]...), h.cut || len(p) > room
+	return len(p), nil
+}
+
+func (h *head) text() string {
+	text := strings.TrimSpace(strings.ToValidUTF8(string(h.kept), "\uFFFD"))
+	if h.cut {
+		text += "…"
+	}
+	return text
+}

@@ -1,0 +1,204 @@
+// Package memory holds what the agent knows before a conversation starts: facts
+// that a person let it remember, one Markdown file each with an index to pin, and
+// the standing instructions in REASONIX.md and AGENTS.md.
+package memory
+
+import (
+	"crypto/sha1"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"reasonix/tools/disk"
+	"reasonix/tools/disk/document"
+)
+
+// Errors wrap these.
+var (
+	ErrNotFound = errors.New("no such memory")
+	ErrInvalid  = errors.New("invalid memory")
+	ErrOff      = errors.New("memory is switched off by REASONIX_MEMORY")
+)
+
+// Off reports whether REASONIX_MEMORY switches every source off.
+func Off() bool {
+	return slices.Contains([]string{"off", "false", "0", "no"}, strings.ToLower(strings.TrimSpace(os.Getenv("REASONIX_MEMORY"))))
+}
+
+// Scope is how far a fact reaches.
+type Scope string
+
+// The scopes.
+const (
+	Project Scope = "project"
+	Global  Scope = "global"
+)
+
+// Store is the global memory and one project's. It keeps nothing in memory, so
+// any number of stores and processes may share the folders.
+type Store struct {
+	dirs map[Scope]string
+}
+
+// Open returns the memory of the project whose main checkout is at root.
+func Open(home, root string) *Store {
+	sum := sha1.Sum([]byte(root))
+	project := filepath.Join(home, "memory", hex.EncodeToString(sum[:8]))
+	// The npm package's folder for the project, if there is one, stays in use.
+	slug := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(root)
+	if inherited := filepath.Join(home, "projects", slug, "memory"); !exists(project) && exists(inherited) {
+		project = inherited
+	}
+	return &Store{map[Scope]string{Project: project, Global: filepath.Join(home, "memory", "global")}}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// List returns the project's facts and then the global ones, in order of name.
+func (s *Store) List() ([]Fact, []document.Problem) {
+	facts, problems := s.list(Project)
+	global, more := s.list(Global)
+	return append(facts, global...), append(problems, more...)
+}
+
+func (s *Store) list(scope Scope) (facts []Fact, problems []document.Problem) {
+	paths, err := s.files(scope)
+	if err != nil {
+		problems = append(problems, document.Failed(s.dirs[scope], err))
+	}
+	for _, path := range paths {
+		if fact, err := readFact(scope, path); err != nil {
+			problems = append(problems, document.Failed(path, err))
+		} else {
+			facts = append(facts, fact)
+		}
+	}
+	return facts, problems
+}
+
+func (s *Store) files(scope Scope) ([]string, error) {
+	if Off() {
+		return nil, nil
+	}
+	entries, err := os.ReadDir(s.dirs[scope])
+	if document.Absent(err) {
+		return nil, nil
+	}
+	var paths []string
+	for _, entry := range entries {
+		name := entry.Name()
+		if _, ok := document.Stem(name); ok && name[0] != '.' && !strings.EqualFold(name, indexFile) {
+			paths = append(paths, filepath.Join(s.dirs[scope], name))
+		}
+	}
+	return paths, err
+}
+
+// Read returns a fact. With no scope, the project's comes before the global one.
+// A name is only ever compared with a folder's listing, so it cannot lead out.
+func (s *Store) Read(scope Scope, name string) (Fact, error) {
+	if Off() {
+		return Fact{}, ErrOff
+	}
+	for _, in := range []Scope{Project, Global} {
+		if scope != "" && scope != in {
+			continue
+		}
+		paths, err := s.files(in)
+		if err != nil {
+			return Fact{}, err
+		}
+		if i := slices.IndexFunc(paths, func(path string) bool { return sameName(filepath.Base(path), name) }); i >= 0 {
+			fact, err := readFact(in, paths[i])
+			if err != nil {
+				err = fmt.Errorf("%s: %w", paths[i], err)
+			}
+			return fact, err
+		}
+	}
+	return Fact{}, fmt.Errorf("%w: %s", ErrNotFound, document.Clip(name, 80))
+}
+
+// Save writes a fact in place of any of the same name and scope, and returns it
+// as stored. The scope and the type default to "project".
+func (s *Store) Save(fact Fact) (Fact, error) {
+	fact, _, err := s.prepare(fact)
+	if err != nil {
+		return fact, err
+	}
+	data, err := fact.encode()
+	if err != nil {
+		return fact, err
+	}
+	return fact, s.change(fact, fact.entry(), func() error { return disk.Replace(fact.Path, data, 0o600) })
+}
+
+// prepare checks a fact and gives it its file. It also returns the one that it
+// would replace, if any.
+func (s *Store) prepare(fact Fact) (prepared, old Fact, err error) {
+	if err := fact.normalize(); err != nil {
+		return fact, old, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	old, err = s.Read(fact.Scope, fact.Name)
+	if !errors.Is(err, ErrNotFound) {
+		fact.Name, fact.Path = old.Name, old.Path
+		return fact, old, err
+	}
+	if err := document.CheckName(fact.Name); err != nil {
+		return fact, old, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	fact.Path = filepath.Join(s.dirs[fact.Scope], fact.Name+".md")
+	return fact, old, nil
+}
+
+// Delete removes a fact for good.
+func (s *Store) Delete(scope Scope, name string) error {
+	fact, err := s.Read(scope, name)
+	if err != nil {
+		return err
+	}
+	return s.change(fact, "", func() error { return os.Remove(fact.Path) })
+}
+
+// archive moves a fact to where only a person finds it.
+func (s *Store) archive(fact Fact) error {
+	return s.change(fact, "", func() error {
+		dir := filepath.Join(s.dirs[fact.Scope], ".archive")
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+		return os.Rename(fact.Path, filepath.Join(dir, time.Now().UTC().Format("20060102-150405.000000-")+filepath.Base(fact.Path)))
+	})
+}
+
+// change runs act on a fact's file and sets its entry in the index, under a lock.
+func (s *Store) change(fact Fact, entry string, act func() error) error {
+	dir := s.dirs[fact.Scope]
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return disk.Explain(err)
+	}
+	lock := flock.New(filepath.Join(dir, ".lock"))
+	if err := lock.Lock(); err != nil {
+		return disk.Explain(err)
+	}
+	defer lock.Unlock()
+	index, err := readIndex(dir)
+	if err != nil {
+		return fmt.Errorf("%s: %w", index.path, err)
+	}
+	if err := act(); err != nil {
+		return err
+	}
+	index.set(filepath.Base(fact.Path), entry)
+	return index.write()
+}

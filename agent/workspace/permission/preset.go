@@ -1,0 +1,35 @@
+package permission
+
+import (
+	"fmt"
+
+	"reasonix/agent/workspace/config"
+)
+
+// Preset names the boundary that a conversation's tools work within.
+type Preset string
+
+// The presets, narrowest first.
+const (
+	ReadOnly       Preset = "read-only"
+	WorkspaceWrite Preset = "workspace-write"
+	FullAccess     Preset = "danger-full-access"
+)
+
+// Presets lists the presets, narrowest first.
+func Presets() []Preset { return []Preset{ReadOnly, WorkspaceWrite, FullAccess} }
+
+// ParsePreset reads a preset's name. The names of older releases are taken too,
+// and none of them means full access.
+func ParsePreset(name string) (Preset, error) {
+	canonical, ok := config.PresetName(name)
+	if !ok {
+		return "", fmt.Errorf("unknown permission preset %q; use %s, %s or %s", name, ReadOnly, WorkspaceWrite, FullAccess)
+	}
+	return Preset(canonical), nil
+}
+
+// Within reports whether p allows nothing that other does not.
+func (p Preset) Within(other Preset) bool {
+	return p == other || p == ReadOnly && other == WorkspaceWrite || other == FullAccess
+}

@@ -1,0 +1,178 @@
+package permission
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"reasonix/agent/workspace/config"
+	"reasonix/tools"
+	"reasonix/tools/script"
+)
+
+// match is how surely a rule applies.
+type match int
+
+const (
+	no match = iota
+	maybe
+	yes
+)
+
+func sure(matches bool) match {
+	if matches {
+		return yes
+	}
+	return no
+}
+
+// rule is one compiled entry of allow, ask or deny. Ask and deny rules restrict,
+// and are read widely; allow rules are read narrowly.
+type rule struct {
+	text string
+	// tool is the folded name, which may have wildcards. A rule with a family
+	// applies to every tool of that effect.
+	tool   string
+	family tools.Effect
+	// specific is set when a specifier narrows the rule. It is kept in each of
+	// the forms that an action could call for.
+	specific  bool
+	specifier string
+	command   commandPattern
+	path      pathPattern
+	host      hostPattern
+}
+
+func compile(texts []string, at place, restricts bool) ([]rule, error) {
+	var rules []rule
+	for _, text := range texts {
+		parts, err := config.ParseRule(text)
+		if err != nil {
+			return nil, err
+		}
+		r := rule{text: strings.TrimSpace(text), tool: fold(parts.Tool), specifier: parts.Specifier}
+		r.specific = parts.Specifier != "" && (parts.Specifier != "*" || parts.Literal)
+		r.resolveName(restricts)
+		r.command, r.host = newCommandPattern(parts), newHostPattern(parts.Specifier)
+		if effect := effectOf(r.tool); effect == tools.EffectRead || effect == tools.EffectWrite || strings.Contains(r.tool, "*") {
+			if r.path, err = newPathPattern(parts, at, restricts); err != nil {
+				return nil, fmt.Errorf("rule %s: %w", text, err)
+			}
+		}
+		rules = append(rules, r)
+	}
+	return rules, nil
+}
+
+// fold makes WebFetch and web_fetch one name. An MCP tool keeps the underscores
+// that part it from its server.
+func fold(name string) string {
+	name = strings.NewReplacer("-", "_", ".", "_").Replace(strings.ToLower(name))
+	if strings.HasPrefix(name, "mcp__") {
+		return name
+	}
+	return strings.ReplaceAll(name, "_", "")
+}
+
+// effectOf gives the effect of a built-in tool, or of a family, by folded name.
+func effectOf(name string) tools.Effect {
+	switch name {
+	case "bash", "shell":
+		return tools.EffectCommand
+	case "read", "readfile", "ls", "glob", "grep":
+		return tools.EffectRead
+	case "edit", "write", "multiedit", "editfile", "writefile":
+		return tools.EffectWrite
+	}
+	return tools.EffectOther
+}
+
+func (r *rule) resolveName(restricts bool) {
+	switch r.tool {
+	case "bash", "shell", "read", "edit", "write", "multiedit":
+		r.family = effectOf(r.tool)
+	case "readfile", "editfile", "writefile":
+		// A path closed to one tool must not be open to its siblings.
+		if restricts && r.specific {
+			r.family = effectOf(r.tool)
+		}
+	case "skill":
+		r.tool = "runskill"
+	case "agent":
+		r.tool = "task"
+	}
+	if server, ok := strings.CutPrefix(r.tool, "mcp__"); ok && !strings.Contains(server, "__") {
+		r.tool += "__*"
+	}
+}
+
+func (r rule) names(action tools.Action) bool {
+	return r.family != "" && r.family == action.Effect || wildcard(r.tool, fold(action.Tool))
+}
+
+// catches reports whether a restricting rule applies to a request.
+func (r rule) catches(req request) match {
+	if r.specific && (r.family == tools.EffectRead || r.family == tools.EffectWrite) {
+		return sure(r.catchesFile(req))
+	}
+	if named := r.names(req.Action); !named || !r.specific {
+		return sure(named)
+	}
+	switch req.Effect {
+	case tools.EffectCommand:
+		return r.command.catches(req.script())
+	case tools.EffectRead, tools.EffectWrite:
+		return sure(r.path.matches(req.Target))
+	case tools.EffectNetwork:
+		return sure(r.host.catches(req.Target))
+	}
+	return sure(wildcard(r.specifier, req.Target))
+}
+
+// catchesFile applies a Read rule to changes too, since an edit shows the file.
+func (r rule) catchesFile(req request) bool {
+	hits := func(path string, writes bool) bool {
+		return (writes || r.family == tools.EffectRead) && r.path.matches(path)
+	}
+	switch req.Effect {
+	case tools.EffectRead, tools.EffectWrite:
+		return hits(req.Target, req.Effect == tools.EffectWrite)
+	case tools.EffectCommand:
+		for _, at := range r.path.place.visited(req.script()) {
+			if slices.ContainsFunc(req.script().Files, func(f script.File) bool { return hits(at.resolve(f.Path), f.Writes) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// covers reports whether an allow rule lets an action cross the boundary. To
+// reach outside the workspace or a private address, it has to name the place.
+func (r rule) covers(action tools.Action) bool {
+	switch action.Effect {
+	case tools.EffectRead, tools.EffectWrite:
+		return r.path.matches(action.Target)
+	case tools.EffectNetwork:
+		return r.specific && r.host.covers(action.Target)
+	}
+	return !r.specific || wildcard(r.specifier, action.Target)
+}
+
+// wildcard matches text against a pattern in which * is any run of characters.
+func wildcard(pattern, text string) bool {
+	head, pattern, starred := strings.Cut(pattern, "*")
+	text, ok := strings.CutPrefix(text, head)
+	if !starred || !ok {
+		return ok && text == ""
+	}
+	for {
+		var part string
+		if part, pattern, starred = strings.Cut(pattern, "*"); !starred {
+			return strings.HasSuffix(text, part)
+		}
+		if _, text, ok = strings.Cut(text, part); !ok {
+			return false
+		}
+	}
+}

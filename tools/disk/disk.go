@@ -1,0 +1,61 @@
+// Package disk holds the two ways in which Reasonix touches its own and its
+// users' small files: reading text however an editor saved it, and replacing a
+// file so that a crash leaves either the old content or the new.
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"reasonix/tools/disk/textfile"
+)
+
+// ReadText reads a file that a person wrote, as UTF-8 with LF line ends.
+func ReadText(path string) (string, error) {
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	file, err := textfile.Decode(raw)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w; save it as UTF-8", path, err)
+	}
+	return file.Text, nil
+}
+
+// Replace durably swaps the content of path, or of the file that it links to,
+// creating private parent folders as needed.
+func Replace(path string, data []byte, mode os.FileMode) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return Explain(err)
+	}
+	tmp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	if err != nil {
+		return Explain(err)
+	}
+	_, err = tmp.Write(data)
+	if err = errors.Join(err, tmp.Chmod(mode), tmp.Sync(), tmp.Close()); err == nil {
+		err = os.Rename(tmp.Name(), path)
+	}
+	if err != nil {
+		os.Remove(tmp.Name())
+	}
+	return Explain(err)
+}
+
+// Explain adds the remedy to an error from writing Reasonix's own files.
+func Explain(err error) error {
+	switch {
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return fmt.Errorf("the disk is full; free some space and try again (%w)", err)
+	case errors.Is(err, syscall.EROFS), errors.Is(err, os.ErrPermission):
+		return fmt.Errorf("the folder is not writable; fix its permissions or point REASONIX_HOME at another (%w)", err)
+	}
+	return err
+}
