@@ -30,8 +30,8 @@ func (l Language) FromHost(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// phrase is one entry of zh/host.json.
-type phrase struct {
+// pattern is one entry of zh/host.json.
+type pattern struct {
 	english, chinese string
 	// fixed is the English before, between and after the values; verbs are theirs.
 	fixed []string
@@ -41,20 +41,20 @@ type phrase struct {
 const hostCatalogue = "zh/host.json"
 
 // hostPhrases has those with the most fixed text first, as they say the most.
-var hostPhrases = sync.OnceValue(func() (all []phrase) {
+var hostPhrases = sync.OnceValue(func() (all []pattern) {
 	for english, chinese := range load(hostCatalogue) {
-		p := phrase{english: english, chinese: chinese, fixed: strings.Split(english, "%")}
+		p := pattern{english: english, chinese: chinese, fixed: strings.Split(english, "%")}
 		for i, after := range p.fixed[1:] {
 			p.verbs, p.fixed[i+1] = append(p.verbs, after[0]), after[1:]
 		}
 		all = append(all, p)
 	}
-	weight := func(p phrase) int { return len(p.english) - 2*len(p.verbs) }
-	slices.SortFunc(all, func(a, b phrase) int { return cmp.Or(weight(b)-weight(a), strings.Compare(a.english, b.english)) })
+	weight := func(p pattern) int { return len(p.english) - 2*len(p.verbs) }
+	slices.SortFunc(all, func(a, b pattern) int { return cmp.Or(weight(b)-weight(a), strings.Compare(a.english, b.english)) })
 	return all
 })
 
-func (p phrase) match(line string) (values []string, ok bool) {
+func (p pattern) match(line string) (values []string, ok bool) {
 	last := len(p.verbs)
 	if last == 0 {
 		return nil, line == p.english
@@ -75,7 +75,7 @@ func (p phrase) match(line string) (values []string, ok bool) {
 	return append(values, line), true
 }
 
-func (p phrase) fill(values []string) string {
+func (p pattern) fill(values []string) string {
 	shown := make([]any, len(values))
 	for i, value := range values {
 		if p.verbs[i] == 'v' {

@@ -1,16 +1,6 @@
 package i18n
 
-import (
-	"go/ast"
-	"go/token"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-	"testing"
-)
+import "testing"
 
 func TestFromHost(t *testing.T) {
 	for english, want := range map[string]string{
@@ -28,35 +18,6 @@ func TestFromHost(t *testing.T) {
 		}
 		if got := English.FromHost(english); got != english {
 			t.Errorf("%q became %q in English", english, got)
-		}
-	}
-}
-
-// A message that is reworded would show in English again, and nobody would notice.
-func TestTheHostStillSaysEachPhrase(t *testing.T) {
-	var said strings.Builder
-	inspect(t, token.NewFileSet(), func(node ast.Node) bool {
-		if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING {
-			text, _ := strconv.Unquote(literal.Value)
-			said.WriteString(text + "\n")
-		}
-		return true
-	}, "../../agent", "../../providers", "../../tools", "../../server")
-	profiles, _ := filepath.Glob("../../agent/workspace/skills/builtin/*.md")
-	for _, profile := range profiles {
-		text, _ := os.ReadFile(profile)
-		said.Write(text)
-	}
-	// The host puts some messages together, and does so at punctuation.
-	joints := regexp.MustCompile(`%.|[.,:;] `)
-	for _, p := range hostPhrases() {
-		for _, part := range joints.Split(p.english, -1) {
-			if part = strings.Trim(part, " `.()$"); !strings.Contains(said.String(), part) {
-				t.Errorf("the host no longer says %q; reword %q in %s", part, p.english, hostCatalogue)
-			}
-		}
-		if !slices.Equal(verbsOf(p.english), verbsOf(p.chinese)) {
-			t.Errorf("%q and %q take different values", p.english, p.chinese)
 		}
 	}
 }

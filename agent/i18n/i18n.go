@@ -1,5 +1,6 @@
-// Package i18n translates the page. English strings in the source are the keys;
-// zh/ holds their Simplified Chinese, in one JSON file for each area of the page.
+// Package i18n translates what Reasonix says to a person: the page's labels, and
+// the phrases of errors and notices. English strings in the source are the keys;
+// zh/ holds their Simplified Chinese, in one JSON file for each area.
 package i18n
 
 import (
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"reasonix/providers/phrase"
 )
 
 // Language is a BCP 47 tag that the page can be shown in.
@@ -43,6 +46,9 @@ func (l Language) Translate(english string) string {
 	}
 	return english
 }
+
+// Say words a phrase in l.
+func (l Language) Say(p phrase.Phrase) string { return p.In(l.Translate) }
 
 //go:embed zh/*.json
 var catalogues embed.FS

@@ -18,7 +18,7 @@ func (w *writer) link(source []byte, n ast.Node) (string, string) {
 	switch {
 	case checked && !verdict.OK:
 		const closing = `</s> <span class="cite-reason">(%s)</span>`
-		return `<s class="cite broken" title="` + escape(target) + `">` + labelIfNone(n, target), fmt.Sprintf(closing, html.EscapeString(w.T(verdict.Reason)))
+		return `<s class="cite broken" title="` + escape(target) + `">` + labelIfNone(n, target), fmt.Sprintf(closing, html.EscapeString(verdict.Reason))
 	case checked && w.FileURL != nil:
 		const opening = `<a class="cite" data-panel href="%s" title="%s">%s`
 		return fmt.Sprintf(opening, html.EscapeString(w.FileURL(verdict)), escape(target), labelIfNone(n, target)), "</a>"

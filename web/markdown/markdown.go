@@ -21,7 +21,7 @@ type Options struct {
 	// the address of a good one. Such a link without a verdict is plain text.
 	Citations []event.Citation
 	FileURL   func(event.Citation) string
-	// T translates the labels of controls, and the reasons of broken citations.
+	// T translates the labels of controls.
 	T func(english string) string
 }
 

@@ -61,7 +61,7 @@ func TestCitations(t *testing.T) {
 	})
 	for _, want := range []string{
 		`href="?path=a.go&amp;line=3" title="a.go:3">good</a>`,
-		`>bad</s> <span class="cite-reason">(PAST THE END)</span>`,
+		`>bad</s> <span class="cite-reason">(past the end)</span>`,
 		`<span class="unlinked" title="c.go">unchecked</span>`,
 	} {
 		if !strings.Contains(got, want) {
