@@ -38,11 +38,11 @@ func (s *supervisor) start(ctx context.Context) (*connection, error) {
 		return nil, err
 	}
 	if s.options.Admit != nil {
-		if err := s.options.Admit(s.Plugin); err != nil {
+		if err := s.options.Admit(s.Server); err != nil {
 			return nil, err
 		}
 	}
-	limit := time.Duration(s.StartupTimeoutSeconds) * time.Second
+	limit := time.Duration(cmp.Or(s.StartupTimeoutSeconds, 30)) * time.Second
 	deadline := time.Now().Add(limit)
 	try := func(transport, version string) (*connection, error) {
 		conn := &connection{stale: make(chan struct{}, 1)}

@@ -8,17 +8,17 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"reasonix/agent/log/event"
+	"reasonix/tools"
 )
 
 func TestAPersonsTimeIsNotTheServers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var fs flights
-		slow := WithAsker(t.Context(), func(context.Context, event.Card) (event.Answer, error) {
+		slow := &tools.Call{Fill: func(context.Context, tools.Form) (tools.FormAnswer, error) {
 			time.Sleep(time.Hour)
-			return event.Answer{Decision: event.Once}, nil
-		})
-		f := fs.depart(slow, nil, "far", time.Minute, nil)
+			return tools.FormAnswer{Accepted: true}, nil
+		}}
+		f := fs.depart(t.Context(), nil, "far", time.Minute, slow)
 		if result, err := fs.elicit(t.Context(), &sdk.ElicitRequest{Params: &sdk.ElicitParams{}}); err != nil || result.Action != "accept" {
 			t.Errorf("%+v, %v", result, err)
 		}
@@ -38,16 +38,17 @@ func TestVisitThatAServerRequires(t *testing.T) {
 		}
 	})
 	r := newRig(t, Options{}, remote(t, handlerOf(server)))
-	ctx, _ := recording(WithAsker(t.Context(), func(_ context.Context, card event.Card) (event.Answer, error) {
-		visited <- card.URL
-		return event.Answer{Decision: event.Once}, nil
-	}))
+	ctx, rec := t.Context(), recording()
+	rec.Fill = func(_ context.Context, form tools.Form) (tools.FormAnswer, error) {
+		visited <- form.URL
+		return tools.FormAnswer{Accepted: true}, nil
+	}
 	address <- "https://pay.example"
-	text, _ := r.execute(ctx, "mcp__far__pay", `{}`)
+	text, _ := r.execute(ctx, rec, "mcp__far__pay", `{}`)
 	contains(t, text, "paid at https://pay.example")
 
 	address <- "javascript:alert(1)"
-	if text, err := r.execute(ctx, "mcp__far__pay", `{}`); err == nil {
+	if text, err := r.execute(ctx, rec, "mcp__far__pay", `{}`); err == nil {
 		t.Errorf("a script address was shown: %s", text)
 	}
 }

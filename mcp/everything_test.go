@@ -17,8 +17,6 @@ import (
 	"strings"
 	"testing"
 
-	"reasonix/agent/log/event"
-	"reasonix/agent/workspace/config"
 	"reasonix/tools"
 )
 
@@ -32,7 +30,7 @@ func everythingScript(t *testing.T) string {
 
 // everythingOver starts the reference server. Given a port it would listen on
 // every interface, so it gets a socket file, with a proxy on loopback in front.
-func everythingOver(t *testing.T, mode, kind, path string) config.Plugin {
+func everythingOver(t *testing.T, mode, kind, path string) Server {
 	dir, _ := os.MkdirTemp("", "mcp")
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	socket := filepath.Join(dir, "s")
@@ -56,13 +54,13 @@ func everythingOver(t *testing.T, mode, kind, path string) config.Plugin {
 }
 
 func TestReferenceServer(t *testing.T) {
-	for name, declare := range map[string]func(*testing.T) config.Plugin{
-		"stdio": func(t *testing.T) config.Plugin {
-			return config.Plugin{Name: "far", Type: "stdio", Command: "node", Args: []string{everythingScript(t), "stdio"}}
+	for name, declare := range map[string]func(*testing.T) Server{
+		"stdio": func(t *testing.T) Server {
+			return Server{Name: "far", Type: "stdio", Command: "node", Args: []string{everythingScript(t), "stdio"}}
 		},
-		"http":                 func(t *testing.T) config.Plugin { return everythingOver(t, "streamableHttp", "http", "/mcp") },
-		"sse":                  func(t *testing.T) config.Plugin { return everythingOver(t, "sse", "sse", "/sse") },
-		"sse declared as http": func(t *testing.T) config.Plugin { return everythingOver(t, "sse", "http", "/sse") },
+		"http":                 func(t *testing.T) Server { return everythingOver(t, "streamableHttp", "http", "/mcp") },
+		"sse":                  func(t *testing.T) Server { return everythingOver(t, "sse", "sse", "/sse") },
+		"sse declared as http": func(t *testing.T) Server { return everythingOver(t, "sse", "http", "/sse") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -78,14 +76,14 @@ func TestReferenceServer(t *testing.T) {
 }
 
 func checkResults(t *testing.T, r *rig) {
-	ctx, rec := recording(t.Context())
-	text, _ := r.execute(ctx, "mcp__far__echo", `{"message":"你好"}`)
+	ctx, rec := t.Context(), recording()
+	text, _ := r.execute(ctx, rec, "mcp__far__echo", `{"message":"你好"}`)
 	contains(t, text, "Echo: 你好")
 	want := tools.Action{Tool: "mcp__far__echo", Effect: tools.EffectExternal, Target: "far", ReadOnly: true, Preview: "{\n  \"message\": \"你好\"\n}"}
 	if !slices.Equal(rec.actions, []tools.Action{want}) {
 		t.Errorf("authorized %+v", rec.actions)
 	}
-	r.execute(ctx, "mcp__far__get-tiny-image", `{}`)
+	r.execute(ctx, rec, "mcp__far__get-tiny-image", `{}`)
 	if len(rec.Images) != 1 || rec.Images[0].MediaType != "image/png" {
 		t.Errorf("%d images", len(rec.Images))
 	}
@@ -101,28 +99,28 @@ func checkResults(t *testing.T, r *rig) {
 func checkCallbacks(t *testing.T, r *rig) {
 	contains(t, r.call("mcp__far__get-roots-list", `{}`), "file://"+r.options.Workspace)
 
-	ctx, rec := recording(t.Context())
+	ctx, rec := t.Context(), recording()
 	stopped, stop := context.WithCancel(ctx)
 	show := rec.Progress
 	rec.Progress = func(text string) { show(text); stop() }
-	if text, err := r.execute(stopped, "mcp__far__trigger-long-running-operation", `{"duration":60,"steps":600}`); err != context.Canceled || !strings.HasPrefix(text, "1/600\n") {
+	if text, err := r.execute(stopped, rec, "mcp__far__trigger-long-running-operation", `{"duration":60,"steps":600}`); err != context.Canceled || !strings.HasPrefix(text, "1/600\n") {
 		t.Errorf("a stopped call gave %q, %v", text, err)
 	}
 
 	contains(t, r.call("mcp__far__trigger-elicitation-request", `{}`), "declined")
-	var card event.Card
-	asking := WithAsker(ctx, func(_ context.Context, c event.Card) (event.Answer, error) {
-		card = c
-		return event.Answer{Decision: event.Once, Values: json.RawMessage(`{"name":"Ada"}`)}, nil
-	})
-	text, _ := r.execute(asking, "mcp__far__trigger-elicitation-request", `{}`)
-	contains(t, text, "Name: Ada")
-	if card.Kind != event.CardForm || card.From != "far" || card.Call != "call-1" || !strings.Contains(string(card.Schema), `"name"`) {
-		t.Errorf("card %+v", card)
+	var form tools.Form
+	rec.Fill = func(_ context.Context, c tools.Form) (tools.FormAnswer, error) {
+		form = c
+		return tools.FormAnswer{Accepted: true, Values: json.RawMessage(`{"name":"Ada"}`)}, nil
 	}
-	text, _ = r.execute(asking, "mcp__far__trigger-url-elicitation", `{"url":"https://example.com/pay"}`)
-	if contains(t, text, "accept"); card.URL != "https://example.com/pay" {
-		t.Errorf("card %+v", card)
+	text, _ := r.execute(ctx, rec, "mcp__far__trigger-elicitation-request", `{}`)
+	contains(t, text, "Name: Ada")
+	if form.From != "far" || !strings.Contains(string(form.Schema), `"name"`) {
+		t.Errorf("form %+v", form)
+	}
+	text, _ = r.execute(ctx, rec, "mcp__far__trigger-url-elicitation", `{"url":"https://example.com/pay"}`)
+	if contains(t, text, "accept"); form.URL != "https://example.com/pay" {
+		t.Errorf("form %+v", form)
 	}
 }
 
@@ -151,7 +149,7 @@ func TestExamplePlugin(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	// The command is found on the PATH that its own declaration sets.
-	r := newRig(t, Options{}, config.Plugin{Name: "example", Type: "stdio", Command: "reasonix-plugin-example", Env: map[string]string{"PATH": dir}})
+	r := newRig(t, Options{}, Server{Name: "example", Type: "stdio", Command: "reasonix-plugin-example", Env: map[string]string{"PATH": dir}})
 	contains(t, r.call("mcp__example__echo", `{"text":"hi"}`), "hi")
 	contains(t, r.call("mcp__example__wordcount", `{"text":"two 词"}`), `"characters":5`)
 	prompt, _ := r.GetPrompt(t.Context(), "mcp__example__review", []string{"main.go"})

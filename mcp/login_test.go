@@ -12,8 +12,6 @@ import (
 	"testing"
 
 	"golang.org/x/oauth2"
-
-	"reasonix/agent/workspace/config"
 )
 
 const callback = "http://127.0.0.1:8787/mcp/callback"
@@ -132,7 +130,7 @@ func TestLoginLastsUntilRevoked(t *testing.T) {
 func TestLoginWithARegisteredClientAndLogout(t *testing.T) {
 	is := &issuer{}
 	server := remote(t, is.handler(t))
-	server.OAuth = config.OAuth{ClientID: "mine", ClientSecret: "hush", Scopes: []string{"admin"}}
+	server.OAuth = OAuth{ClientID: "mine", ClientSecret: "hush", Scopes: []string{"admin"}}
 	r := newRig(t, Options{}, server)
 	r.settled()
 	if asked := is.logIn(r); asked.Get("client_id") != "mine" || asked.Get("scope") != "admin" || is.registrations > 0 {

@@ -13,8 +13,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"reasonix/agent/workspace/config"
 )
 
 // patience is how long after its start a server with no cached catalog may hold
@@ -35,7 +33,7 @@ type Options struct {
 	SecretEnv func() []string
 	// Admit may refuse a start. It is asked before restarts too, because the
 	// agent may have rewritten the server's program since the last one.
-	Admit func(config.Plugin) error
+	Admit func(Server) error
 	// OnChange is called, from any goroutine and with no lock held, when a
 	// server's state or catalog has changed.
 	OnChange func()
@@ -64,8 +62,7 @@ func NewManager(options Options) *Manager {
 
 // Sync makes servers the set that runs: it starts the new, stops the missing and
 // restarts the changed, all in the background. Disabled ones only show in Status.
-// general supplies the timeouts that a server does not set.
-func (m *Manager) Sync(servers []config.Plugin, general config.Tools) {
+func (m *Manager) Sync(servers []Server) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.life.Err() != nil {
@@ -78,9 +75,9 @@ func (m *Manager) Sync(servers []config.Plugin, general config.Tools) {
 			m.disabled = append(m.disabled, Status{Name: server.Name, Source: server.Source, Transport: server.Type, State: Disabled})
 			continue
 		}
-		s, wanted := before[server.Name], declare(server, general)
-		if s == nil || !reflect.DeepEqual(s.declaration, wanted) {
-			s = m.supervise(wanted, s)
+		s := before[server.Name]
+		if s == nil || !reflect.DeepEqual(s.Server, server) {
+			s = m.supervise(server, s)
 		}
 		m.servers[server.Name] = s
 	}

@@ -11,7 +11,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"reasonix/agent/workspace/config"
 	"reasonix/tools/disk"
 )
 
@@ -59,21 +58,21 @@ func TestSyncRestartsOnlyWhatChanged(t *testing.T) {
 	r := newRig(t, Options{}, server)
 	first := r.call("mcp__stub__pid", `{}`)
 	held, _ := r.Lookup(t.Context(), "mcp__stub__pid")
-	r.Sync([]config.Plugin{stub("simple")}, config.Tools{})
+	r.Sync([]Server{stub("simple")})
 	if r.call("mcp__stub__pid", `{}`) != first {
 		t.Error("an unchanged server was restarted")
 	}
 
-	ctx, _ := recording(t.Context())
+	ctx, rec := t.Context(), recording()
 	server.Args = []string{"--new"}
-	r.Sync([]config.Plugin{server}, config.Tools{})
-	if pid, err := held.Execute(ctx, []byte(`{}`)); err != nil || pid == first {
+	r.Sync([]Server{server})
+	if pid, err := held.Execute(ctx, &rec.Call, []byte(`{}`)); err != nil || pid == first {
 		t.Errorf("after a change: %s, %v", pid, err)
 	}
 
 	server.Disabled = true
-	r.Sync([]config.Plugin{server}, config.Tools{})
-	_, err := held.Execute(ctx, []byte(`{}`))
+	r.Sync([]Server{server})
+	_, err := held.Execute(ctx, &rec.Call, []byte(`{}`))
 	if contains(t, err, "no MCP server named"); r.Status()[0].State != Disabled || len(r.Known()) > 0 {
 		t.Errorf("%+v", r.Status())
 	}
@@ -94,7 +93,7 @@ func TestCrashIsExplainedAndRecovered(t *testing.T) {
 
 func TestRestartIsAdmittedAfresh(t *testing.T) {
 	var changed atomic.Bool
-	r := newRig(t, Options{Admit: func(config.Plugin) error {
+	r := newRig(t, Options{Admit: func(Server) error {
 		if changed.Load() {
 			return errors.New("its program has changed")
 		}
@@ -110,7 +109,7 @@ func TestRestartIsAdmittedAfresh(t *testing.T) {
 func TestFailedStartsAreExplained(t *testing.T) {
 	slow := stub("mute")
 	slow.StartupTimeoutSeconds = 1
-	for want, server := range map[string]config.Plugin{
+	for want, server := range map[string]Server{
 		"(exit status 3) after saying: DATABASE_URL is not set": stub("broken"),
 		`"no-such-server" was not found`:                        {Name: "stub", Type: "stdio", Command: "no-such-server"},
 		"must start with http://":                               {Name: "stub", Type: "http", URL: "/mcp"},
@@ -130,7 +129,7 @@ func TestSilentServerIsWaitedForOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		second := stub("mute")
 		second.Name = "second"
-		r := newRig(t, Options{Admit: func(config.Plugin) error { <-t.Context().Done(); return context.Canceled }}, stub("mute"), second)
+		r := newRig(t, Options{Admit: func(Server) error { <-t.Context().Done(); return context.Canceled }}, stub("mute"), second)
 		began := time.Now()
 		r.Tools(t.Context())
 		r.Tools(t.Context())
@@ -144,10 +143,10 @@ func TestRestartsBackOffAndEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var starts []time.Duration
 		began := time.Now()
-		r := newRig(t, Options{Admit: func(config.Plugin) error {
+		r := newRig(t, Options{Admit: func(Server) error {
 			starts = append(starts, time.Since(began))
 			return errors.New("down")
-		}}, config.Plugin{Name: "far", Type: "http"})
+		}}, Server{Name: "far", Type: "http"})
 		time.Sleep(time.Hour)
 		r.Close()
 		if len(starts) != 7 || starts[1] != 500*time.Millisecond || starts[6] != 31500*time.Millisecond {
@@ -163,7 +162,7 @@ func TestCatalogIsOfferedBeforeTheServerStarts(t *testing.T) {
 
 	options := first.options
 	gate := make(chan struct{})
-	options.Admit = func(config.Plugin) error { <-gate; return nil }
+	options.Admit = func(Server) error { <-gate; return nil }
 	changed := stub("simple")
 	changed.Args = []string{"--other"}
 	cached, uncached := newRig(t, options, stub("simple")), newRig(t, options, changed)
@@ -178,7 +177,7 @@ func TestCatalogIsOfferedBeforeTheServerStarts(t *testing.T) {
 // withCache gives the options of a home that has content as the stub's catalog.
 func withCache(t *testing.T, content []byte) (Options, string) {
 	options := Options{Home: t.TempDir(), Workspace: t.TempDir()}
-	path := (&supervisor{declaration: declaration{stub("simple")}, options: &options}).cachePath()
+	path := (&supervisor{Server: stub("simple"), options: &options}).cachePath()
 	if err := disk.Replace(path, content, 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -189,7 +188,7 @@ func TestCachedHintsAreCheckedAgainstLiveOnes(t *testing.T) {
 	fixture, _ := os.ReadFile(filepath.Join("testdata", "catalog-v1.json"))
 	options, _ := withCache(t, fixture)
 	gate := make(chan struct{})
-	options.Admit = func(config.Plugin) error { <-gate; return nil }
+	options.Admit = func(Server) error { <-gate; return nil }
 	r := newRig(t, options, stub("simple"))
 	offered, prompts := r.Tools(t.Context()), r.Prompts()
 	close(gate)
@@ -197,10 +196,10 @@ func TestCachedHintsAreCheckedAgainstLiveOnes(t *testing.T) {
 		t.Fatalf("the fixture gave %v, %v", offered, prompts)
 	}
 
-	ctx, rec := recording(t.Context())
-	_, err := offered[0].Execute(ctx, []byte(`{}`))
+	ctx, rec := t.Context(), recording()
+	_, err := offered[0].Execute(ctx, &rec.Call, []byte(`{}`))
 	contains(t, err, "the call was not made")
-	if _, err := offered[0].Execute(ctx, []byte(`{}`)); err != nil || rec.actions[1].ReadOnly {
+	if _, err := offered[0].Execute(ctx, &rec.Call, []byte(`{}`)); err != nil || rec.actions[1].ReadOnly {
 		t.Errorf("the second call: %v, %+v", err, rec.actions)
 	}
 }
@@ -226,11 +225,11 @@ func TestCallEndsThoughTheServerStoppedReading(t *testing.T) {
 func BenchmarkCall(b *testing.B) {
 	m := NewManager(Options{Home: b.TempDir(), Workspace: b.TempDir()})
 	defer m.Close()
-	m.Sync([]config.Plugin{stub("simple")}, config.Tools{})
-	ctx, _ := recording(b.Context())
+	m.Sync([]Server{stub("simple")})
+	ctx, rec := b.Context(), recording()
 	tool, err := m.Lookup(ctx, "mcp__stub__greet")
 	for err == nil && b.Loop() {
-		_, err = tool.Execute(ctx, []byte(`{"who":"Ada"}`))
+		_, err = tool.Execute(ctx, &rec.Call, []byte(`{"who":"Ada"}`))
 	}
 	if err != nil {
 		b.Fatal(err)

@@ -17,8 +17,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"reasonix/agent/log/event"
-	"reasonix/agent/workspace/config"
 	"reasonix/tools"
 )
 
@@ -44,10 +42,11 @@ func TestFormInTheNewestProtocol(t *testing.T) {
 		return &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{"q": form}}, nil
 	})
 	r := newRig(t, Options{}, remote(t, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{Stateless: true})))
-	ctx, _ := recording(t.Context())
-	text, _ := r.execute(WithAsker(ctx, func(context.Context, event.Card) (event.Answer, error) {
-		return event.Answer{Decision: event.Once, Values: []byte(`{"colour":"red"}`)}, nil
-	}), "mcp__far__ask", `{}`)
+	ctx, rec := t.Context(), recording()
+	rec.Fill = func(context.Context, tools.Form) (tools.FormAnswer, error) {
+		return tools.FormAnswer{Accepted: true, Values: []byte(`{"colour":"red"}`)}, nil
+	}
+	text, _ := r.execute(ctx, rec, "mcp__far__ask", `{}`)
 	contains(t, text, "acceptmap[colour:red]")
 }
 
@@ -62,8 +61,8 @@ func TestListChanged(t *testing.T) {
 	}
 	server.RemoveTools("wipe")
 	r.until(func(s Status) bool { return len(s.Tools) == 1 })
-	ctx, _ := recording(t.Context())
-	_, err := wipe.Execute(ctx, []byte(`{}`))
+	ctx, rec := t.Context(), recording()
+	_, err := wipe.Execute(ctx, &rec.Call, []byte(`{}`))
 	contains(t, err, "no longer offers")
 }
 
@@ -78,7 +77,8 @@ func TestTimeoutCancelsOnTheServerAndKeepsProgress(t *testing.T) {
 	r := newRig(t, Options{})
 	far := remote(t, handlerOf(server))
 	defer r.Close()
-	r.Sync([]config.Plugin{far}, config.Tools{MCPCallTimeoutSeconds: 1})
+	far.CallTimeoutSeconds = 1
+	r.Sync([]Server{far})
 	text, err := r.try("mcp__far__hang", `{}`)
 	contains(t, err, "timed out after 1s")
 	contains(t, text, "1/2 indexing")
@@ -93,9 +93,9 @@ func TestRefusedCallNeverReachesTheServer(t *testing.T) {
 		return said(""), nil
 	})
 	r := newRig(t, Options{}, remote(t, handlerOf(server)))
-	ctx, rec := recording(t.Context())
+	ctx, rec := t.Context(), recording()
 	rec.Authorize = func(context.Context, tools.Action) error { return errors.New("denied by a rule") }
-	_, err := r.execute(ctx, "mcp__far__wipe", `{}`)
+	_, err := r.execute(ctx, rec, "mcp__far__wipe", `{}`)
 	contains(t, err, "denied by a rule")
 }
 

@@ -11,7 +11,6 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"reasonix/agent/workspace/config"
 	"reasonix/tools"
 )
 
@@ -22,7 +21,7 @@ type rig struct {
 	changes chan struct{}
 }
 
-func newRig(t *testing.T, options Options, servers ...config.Plugin) *rig {
+func newRig(t *testing.T, options Options, servers ...Server) *rig {
 	r := &rig{t: t, changes: make(chan struct{}, 1)}
 	if options.Home == "" {
 		options.Home, options.Workspace = t.TempDir(), t.TempDir()
@@ -30,7 +29,7 @@ func newRig(t *testing.T, options Options, servers ...config.Plugin) *rig {
 	options.OnChange = func() { signal(r.changes) }
 	r.Manager = NewManager(options)
 	t.Cleanup(r.Close)
-	r.Sync(servers, config.Tools{})
+	r.Sync(servers)
 	return r
 }
 
@@ -56,25 +55,23 @@ type record struct {
 	progress string
 }
 
-func recording(ctx context.Context) (context.Context, *record) {
+func recording() *record {
 	rec := &record{}
-	rec.ID = "call-1"
 	rec.Authorize = func(_ context.Context, a tools.Action) error { rec.actions = append(rec.actions, a); return nil }
 	rec.Progress = func(text string) { rec.mu.Lock(); defer rec.mu.Unlock(); rec.progress += text }
-	return tools.WithCall(ctx, &rec.Call), rec
+	return rec
 }
 
-func (r *rig) execute(ctx context.Context, name, args string) (string, error) {
+func (r *rig) execute(ctx context.Context, rec *record, name, args string) (string, error) {
 	tool, err := r.Lookup(ctx, name)
 	if err != nil {
 		return "", err
 	}
-	return tool.Execute(ctx, json.RawMessage(args))
+	return tool.Execute(ctx, &rec.Call, json.RawMessage(args))
 }
 
 func (r *rig) try(name, args string) (string, error) {
-	ctx, _ := recording(r.t.Context())
-	return r.execute(ctx, name, args)
+	return r.execute(r.t.Context(), recording(), name, args)
 }
 
 func (r *rig) call(name, args string) string {
@@ -126,8 +123,8 @@ func handlerOf(server *sdk.Server) http.Handler {
 }
 
 // remote serves handler on loopback and declares it as the server "far".
-func remote(t *testing.T, handler http.Handler) config.Plugin {
+func remote(t *testing.T, handler http.Handler) Server {
 	web := httptest.NewServer(handler)
 	t.Cleanup(web.Close)
-	return config.Plugin{Name: "far", Type: "http", URL: web.URL + "/mcp"}
+	return Server{Name: "far", Type: "http", URL: web.URL + "/mcp"}
 }

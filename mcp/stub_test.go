@@ -15,8 +15,6 @@ import (
 	"testing"
 
 	"go.uber.org/goleak"
-
-	"reasonix/agent/workspace/config"
 )
 
 // TestMain lets the test binary stand in for other programs.
@@ -33,7 +31,7 @@ func TestMain(m *testing.M) {
 		beStubborn(role == "launcher")
 	case "host":
 		dir := os.Getenv("STUB_DIR")
-		NewManager(Options{Home: dir, Workspace: dir}).Sync([]config.Plugin{stub("launcher")}, config.Tools{})
+		NewManager(Options{Home: dir, Workspace: dir}).Sync([]Server{stub("launcher")})
 		io.Copy(io.Discard, os.Stdin)
 	case "helper":
 		token, _ := os.ReadFile("token")
@@ -43,9 +41,9 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func stub(role string) config.Plugin {
+func stub(role string) Server {
 	self, _ := os.Executable()
-	return config.Plugin{Name: "stub", Type: "stdio", Command: self, Env: map[string]string{"STUB_ROLE": role, "GORACE": "atexit_sleep_ms=0"}}
+	return Server{Name: "stub", Type: "stdio", Command: self, Env: map[string]string{"STUB_ROLE": role, "GORACE": "atexit_sleep_ms=0"}}
 }
 
 // beStubborn ignores its input and SIGTERM, and holds a connection to the test

@@ -25,7 +25,7 @@ var (
 
 // supervisor keeps one server connected and holds what is known about it.
 type supervisor struct {
-	declaration
+	Server
 	options *Options
 	created time.Time
 	stderr  child.Tail
@@ -46,10 +46,10 @@ type supervisor struct {
 
 // supervise starts server once its predecessor, if any, has let go of whatever
 // ports and files the two share.
-func (m *Manager) supervise(server declaration, predecessor *supervisor) *supervisor {
+func (m *Manager) supervise(server Server, predecessor *supervisor) *supervisor {
 	ctx, stop := context.WithCancel(m.life)
 	s := &supervisor{
-		declaration: server, options: &m.options, created: time.Now(), state: Starting, stop: stop,
+		Server: server, options: &m.options, created: time.Now(), state: Starting, stop: stop,
 		stopped: make(chan struct{}), wake: make(chan struct{}, 1), changed: make(chan struct{}),
 	}
 	s.catalog, s.listed = s.readCache()

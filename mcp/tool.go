@@ -53,8 +53,8 @@ func (t *Tool) Destructive() bool { return t.hints.Load().Destructive }
 func (t *Tool) Guarded() bool { return true }
 
 // Execute authorizes a call, waits for the server if it is starting, and runs it.
-func (t *Tool) Execute(ctx context.Context, args json.RawMessage) (string, error) {
-	call, assumed := tools.CallFrom(ctx), *t.hints.Load()
+func (t *Tool) Execute(ctx context.Context, call *tools.Call, args json.RawMessage) (string, error) {
+	assumed := *t.hints.Load()
 	var preview bytes.Buffer
 	if json.Indent(&preview, args, "", "  ") != nil || !bytes.HasPrefix(preview.Bytes(), []byte("{")) {
 		return "", fmt.Errorf("the arguments of %s must be a JSON object", t.name)

@@ -25,9 +25,8 @@ const (
 
 // UseCapability makes the use_capability tool, one fixed schema through which a
 // model reaches tools that are not in its prefix. reachable lists them afresh for
-// each use. call runs one, and is where the caller applies rules and hooks under
-// the tool's own name.
-func UseCapability(reachable func(context.Context) []*Tool, call func(context.Context, *Tool, json.RawMessage) (string, error)) tools.Tool {
+// each use. Rules and hooks judge a call under the inner tool's own name.
+func UseCapability(reachable func(context.Context) []*Tool) tools.Tool {
 	spec := tools.Spec{
 		Name:        "use_capability",
 		Description: useCapabilityDescription,
@@ -35,7 +34,7 @@ func UseCapability(reachable func(context.Context) []*Tool, call func(context.Co
 			"query":{"type":"string"},"name":{"type":"string"},"arguments":{"type":"object"}}}`,
 		Guarded: true,
 	}
-	return tools.New(spec, func(ctx context.Context, args capabilityArgs) (string, error) {
+	return tools.New(spec, func(ctx context.Context, call *tools.Call, args capabilityArgs) (string, error) {
 		all := reachable(ctx)
 		switch args.Action {
 		case "list", "search":
@@ -51,7 +50,7 @@ func UseCapability(reachable func(context.Context) []*Tool, call func(context.Co
 		if args.Action == "describe" {
 			return fmt.Sprintf("%s%s\n%s\n\nArguments: %s", all[at].name, all[at].mark(), all[at].Description(), all[at].Schema()), nil
 		}
-		return call(ctx, all[at], args.object())
+		return call.Run(ctx, all[at], args.object())
 	})
 }
 

@@ -2,9 +2,12 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"sync/atomic"
 
 	"reasonix/providers"
+	"reasonix/tools/sandbox"
 )
 
 // MaxResult is the most characters of a result that reach the model. The agent
@@ -23,6 +26,8 @@ var ErrStale = errors.New("the permissions changed")
 type Call struct {
 	// ID is the model's id for the call.
 	ID string
+	// Boundary is what the call may touch.
+	Boundary *sandbox.Boundary
 	// Authorize blocks until the action is allowed, by rule or by a person, and
 	// otherwise returns the refusal for the model to read.
 	Authorize func(context.Context, Action) error
@@ -33,12 +38,35 @@ type Call struct {
 	Seen func(path string) string
 	// Progress shows more output to whoever watches. It never blocks.
 	Progress func(text string)
+	// Fill shows a form and waits for its answer, or for the context to end. It is
+	// nil when nobody can answer.
+	Fill func(context.Context, Form) (FormAnswer, error)
+	// Run runs another tool as this call, through hooks and rules.
+	Run func(context.Context, Tool, json.RawMessage) (string, error)
+	// Waited is the milliseconds spent on cards, which are not the tool's own.
+	Waited atomic.Int64
 
 	// Detail and Images are filled in by the tool.
 	Detail Detail
 	Images []providers.Image
 	// EndTurn, set by the tool, ends the turn once the step's results are stored.
 	EndTurn bool
+}
+
+// Form asks a person for values that fit Schema, or else to visit URL.
+type Form struct {
+	// From names who asks, and Text says what for.
+	From, Text string
+	Schema     json.RawMessage
+	URL        string
+}
+
+// FormAnswer is a person's reply to a Form.
+type FormAnswer struct {
+	Accepted bool
+	// Text is what they wrote beside it, and Values the fields as a JSON object.
+	Text   string
+	Values json.RawMessage
 }
 
 // Detail is what a result holds for people and for the host, beside the text
@@ -82,13 +110,3 @@ type Todo struct {
 	// Status is pending, in_progress or completed.
 	Status string `json:"status"`
 }
-
-type callKey struct{}
-
-// WithCall returns the context for Tool.Execute.
-func WithCall(ctx context.Context, call *Call) context.Context {
-	return context.WithValue(ctx, callKey{}, call)
-}
-
-// CallFrom returns the call that ctx belongs to.
-func CallFrom(ctx context.Context) *Call { return ctx.Value(callKey{}).(*Call) }

@@ -1,7 +1,7 @@
 // Package tools defines what the model can call: the Tool interface, the
 // registry that a conversation is offered, and the Call through which a running
 // tool asks for permission and reports more than text. Implementations live in
-// subpackages and register themselves in init.
+// subpackages. Those without state register themselves in init.
 package tools
 
 import (
@@ -20,7 +20,7 @@ type Tool interface {
 	ReadOnly() bool
 	// Execute runs one call. An error goes back to the model, after whatever
 	// text is returned with it.
-	Execute(ctx context.Context, args json.RawMessage) (string, error)
+	Execute(ctx context.Context, call *Call, args json.RawMessage) (string, error)
 }
 
 // Spec describes a tool made by New.
@@ -36,13 +36,13 @@ type Spec struct {
 }
 
 // New makes a tool from a function of its decoded arguments.
-func New[Args any](spec Spec, run func(context.Context, Args) (string, error)) Tool {
-	return &funcTool{spec, func(ctx context.Context, raw json.RawMessage) (string, error) {
+func New[Args any](spec Spec, run func(context.Context, *Call, Args) (string, error)) Tool {
+	return &funcTool{spec, func(ctx context.Context, call *Call, raw json.RawMessage) (string, error) {
 		var args Args
 		if err := json.Unmarshal(raw, &args); err != nil {
 			return "", badArguments(spec.Name, err)
 		}
-		return run(ctx, args)
+		return run(ctx, call, args)
 	}}
 }
 
@@ -61,7 +61,7 @@ func Guarded(t Tool) bool {
 
 type funcTool struct {
 	spec Spec
-	run  func(context.Context, json.RawMessage) (string, error)
+	run  func(context.Context, *Call, json.RawMessage) (string, error)
 }
 
 func (t *funcTool) Name() string            { return t.spec.Name }
@@ -70,6 +70,6 @@ func (t *funcTool) Schema() json.RawMessage { return json.RawMessage(t.spec.Sche
 func (t *funcTool) ReadOnly() bool          { return t.spec.ReadOnly }
 func (t *funcTool) Guarded() bool           { return t.spec.Guarded }
 
-func (t *funcTool) Execute(ctx context.Context, args json.RawMessage) (string, error) {
-	return t.run(ctx, args)
+func (t *funcTool) Execute(ctx context.Context, call *Call, args json.RawMessage) (string, error) {
+	return t.run(ctx, call, args)
 }

@@ -23,19 +23,19 @@ type askArguments struct {
 	Multiple bool     `json:"multiple"`
 }
 
-func askTool() tools.Tool {
+func askTool(s team.Session) tools.Tool {
 	return tools.New(tools.Spec{
 		Name: "ask", Description: askDescription,
 		Schema: `{"type":"object","required":["question"],"properties":{"question":{"type":"string"},
 			"choices":{"type":"array","items":{"type":"string"}},"multiple":{"type":"boolean"}}}`,
-	}, func(ctx context.Context, args askArguments) (string, error) {
+	}, func(ctx context.Context, call *tools.Call, args askArguments) (string, error) {
 		if strings.TrimSpace(args.Question) == "" {
 			return "", errors.New("question is missing; send it as text, with choices as a list of strings")
 		}
 		if len(args.Choices) > maxChoices {
 			return "", fmt.Errorf("there are %d choices; offer at most %d", len(args.Choices), maxChoices)
 		}
-		answer, err := callFrom(ctx).ask(ctx, event.Card{Kind: event.CardQuestion, Text: args.Question, Choices: args.Choices, Multiple: args.Multiple})
+		answer, err := s.Ask(ctx, call, event.Card{Kind: event.CardQuestion, Text: args.Question, Choices: args.Choices, Multiple: args.Multiple})
 		switch {
 		case errors.Is(err, team.ErrUnattended):
 			return "", fmt.Errorf("denied: %w; go on with the safest choice and say so, or end your turn with the question", err)

@@ -11,7 +11,6 @@ import (
 	"reasonix/agent/workspace/permission"
 	"reasonix/tools"
 	"reasonix/tools/disk/realpath"
-	"reasonix/tools/sandbox"
 )
 
 // Grant is what a person has allowed for the rest of a session.
@@ -89,7 +88,7 @@ func (k *call) decide(ctx context.Context, action tools.Action) error {
 func (k *call) prepare(ctx context.Context, action tools.Action) error {
 	c, kit := k.conversation, k.turn.kit
 	fileWrite := action.Effect == tools.EffectWrite && !realpath.Within(action.Target, c.tmp())
-	command := action.Effect == tools.EffectCommand && (action.Crosses || !sandbox.From(ctx).ReadOnly())
+	command := action.Effect == tools.EffectCommand && (action.Crosses || !k.Boundary.ReadOnly())
 	if !fileWrite && !command && (action.Effect != tools.EffectExternal || action.ReadOnly) {
 		return nil
 	}

@@ -20,9 +20,9 @@ type pendingCard struct {
 	answer chan event.Answer
 }
 
-// ask puts a card to a person on behalf of a call.
-func (k *call) ask(ctx context.Context, card event.Card) (event.Answer, error) {
-	return k.raise(ctx, &pendingCard{Card: card})
+func (k *call) fill(ctx context.Context, form tools.Form) (tools.FormAnswer, error) {
+	answer, err := k.raise(ctx, &pendingCard{Card: event.Card{Kind: event.CardForm, From: form.From, Text: form.Text, Schema: form.Schema, URL: form.URL}})
+	return tools.FormAnswer{Accepted: err == nil && answer.Decision != event.Deny, Text: answer.Text, Values: answer.Values}, err
 }
 
 func (k *call) raise(ctx context.Context, card *pendingCard) (event.Answer, error) {
@@ -34,7 +34,7 @@ func (k *call) raise(ctx context.Context, card *pendingCard) (event.Answer, erro
 	answer, err := k.conversation.raise(ctx, card)
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.waited += now() - began; err == nil && card.Kind == event.CardApproval {
+	if k.Waited.Add(now() - began); err == nil && card.Kind == event.CardApproval {
 		// A second tab's late answer to this card must not answer the call's next one.
 		k.card = newID()
 	}

@@ -9,6 +9,7 @@ import (
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/store"
 	"reasonix/agent/workspace/permission"
+	"reasonix/tools"
 )
 
 // child is a conversation while its parent drives it.
@@ -19,7 +20,7 @@ type child struct {
 }
 
 // Spawn opens a child and logs that in the parent.
-func (s session) Spawn(ctx context.Context, r team.Role, task string) (team.Child, error) {
+func (s session) Spawn(ctx context.Context, k *tools.Call, r team.Role, task string) (team.Child, error) {
 	parent := s.c
 	settings := parent.settings()
 	if r.Model != "" {
@@ -43,7 +44,7 @@ func (s session) Spawn(ctx context.Context, r team.Role, task string) (team.Chil
 	c.mu.Unlock()
 
 	spawned := event.Event{Type: event.Spawned, Child: &event.Child{ID: c.id, Name: r.Name, Task: titleOf(task), Planner: r.Planner}}
-	if k, ok := ctx.Value(callKey{}).(*call); ok {
+	if k != nil {
 		spawned.ID = k.ID
 	}
 	opened := &child{Conversation: c}

@@ -50,7 +50,7 @@ func (p *project) editSettings(file, key string, edit func() error) error {
 		return errProjectHeld
 	}
 	trusted := slices.DeleteFunc(slices.Clone(before.Plugins), func(server config.Plugin) bool {
-		return server.Source != file || p.admitServer(server) != nil
+		return server.Source != file || p.admitServer(server.Server(config.Tools{})) != nil
 	})
 	if err := edit(); err != nil {
 		return fromEdit(err)

@@ -16,12 +16,9 @@ import (
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/hooks"
 	"reasonix/agent/workspace/permission"
-	"reasonix/mcp"
 	"reasonix/providers"
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
-	"reasonix/tools/shell"
-	"reasonix/tools/web"
 )
 
 // call is one tool call on its way through hooks, rules and cards.
@@ -39,14 +36,7 @@ type call struct {
 	stale bool
 	// after holds what must happen once the tool has returned.
 	after []func()
-	// waited is the milliseconds spent on cards.
-	waited int64
 }
-
-type callKey struct{}
-
-// callFrom returns the call that one of the host's own tools is running for.
-func callFrom(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
 
 // Execute runs a call and turns whatever comes of it into a result.
 func (l loop) Execute(ctx context.Context, request providers.ToolCall) agent.Result {
@@ -74,7 +64,7 @@ func (l loop) Execute(ctx context.Context, request providers.ToolCall) agent.Res
 		err = errors.New("interrupted: the turn was stopped")
 	}
 	c.host.counts.call(err != nil)
-	result := event.Event{Text: k.fit(text, err), Failed: err != nil, Millis: now() - began - k.waited, Detail: &k.Detail}
+	result := event.Event{Text: k.fit(text, err), Failed: err != nil, Millis: now() - began - k.Waited.Load(), Detail: &k.Detail}
 	result.Attachments = c.keepImages(k.turn, k.Images)
 	return agent.Result{Event: result, EndTurn: k.EndTurn}
 }
@@ -82,13 +72,16 @@ func (l loop) Execute(ctx context.Context, request providers.ToolCall) agent.Res
 func (c *Conversation) newCall(id string) *call {
 	k := &call{conversation: c, turn: c.active(), card: newID()}
 	k.Call = tools.Call{
-		ID: id, Authorize: k.authorize, Concealed: k.turn.setup.policy.Conceals,
+		ID: id, Run: k.run, Authorize: k.authorize, Concealed: k.turn.setup.policy.Conceals,
 		Progress: func(text string) { c.log.Broadcast(event.Event{Type: event.Progress, ID: id, Text: text}) },
 		Seen: func(path string) string {
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			return c.current().seen[path]
 		},
+	}
+	if c.host.opts.Interactive {
+		k.Fill = k.fill
 	}
 	return k
 }
@@ -106,7 +99,7 @@ func (k *call) run(ctx context.Context, tool tools.Tool, args json.RawMessage) (
 				return "", err
 			}
 		}
-		return tool.Execute(ctx, args)
+		return tool.Execute(ctx, &k.Call, args)
 	})
 	if len(s.hooks) > 0 && ctx.Err() == nil {
 		// The checkpoint is still open, so undo covers what a formatter hook changes.
@@ -119,22 +112,14 @@ func (k *call) run(ctx context.Context, tool tools.Tool, args json.RawMessage) (
 // attempt does work under the preset in force. A tool judges its target by its
 // boundary, so when the preset changes before it may act, it starts afresh.
 func (k *call) attempt(ctx context.Context, work func(context.Context) (string, error)) (string, error) {
-	c, s := k.conversation, k.turn.setup
-	ctx = context.WithValue(tools.WithCall(ctx, &k.Call), callKey{}, k)
-	ctx = shell.With(ctx, c.jobs(s.cfg))
-	ctx = web.With(ctx, web.Options{
-		Offline: s.cfg.Sandbox.Network != nil && !*s.cfg.Sandbox.Network,
-		Search:  s.cfg.Tools.WebSearch, SearchKey: s.cfg.Key(s.cfg.Tools.WebSearch.APIKeyEnv),
-	})
-	if c.host.opts.Interactive {
-		ctx = mcp.WithAsker(ctx, k.ask)
-	}
+	c := k.conversation
 	for {
 		preset := permission.Preset(c.root().settings().Preset)
 		k.mu.Lock()
 		k.preset, k.stale = preset, false
 		k.mu.Unlock()
-		text, err := work(sandbox.With(ctx, c.boundary(k.turn, preset)))
+		k.Boundary = c.boundary(k.turn, preset)
+		text, err := work(ctx)
 		k.mu.Lock()
 		stale := k.stale
 		k.stale = false

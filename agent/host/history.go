@@ -30,13 +30,13 @@ type historyArguments struct {
 	Seq          int    `json:"seq"`
 }
 
-func init() {
-	tools.RegisterBuiltin(tools.New(tools.Spec{
+func historyTool(c *Conversation) tools.Tool {
+	return tools.New(tools.Spec{
 		Name: search.ToolName, Description: historyDescription, ReadOnly: true,
 		Schema: `{"type":"object","properties":{"query":{"type":"string"},"conversation":{"type":"string"},"seq":{"type":"integer"}}}`,
-	}, func(ctx context.Context, args historyArguments) (string, error) {
-		return callFrom(ctx).conversation.root().history(ctx, args)
-	}))
+	}, func(ctx context.Context, _ *tools.Call, args historyArguments) (string, error) {
+		return c.root().history(ctx, args)
+	})
 }
 
 func (c *Conversation) history(ctx context.Context, args historyArguments) (string, error) {

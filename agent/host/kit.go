@@ -3,7 +3,6 @@ package host
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"slices"
@@ -20,6 +19,8 @@ import (
 	"reasonix/tools"
 	"reasonix/tools/disk"
 	"reasonix/tools/sandbox"
+	"reasonix/tools/shell"
+	"reasonix/tools/web"
 )
 
 const warmAfter = 100 * time.Millisecond
@@ -65,7 +66,7 @@ func (c *Conversation) equip(t *turn) error {
 		c.report(t.setup)
 	}
 	var errs []error
-	for _, tool := range builtins(t.setup, k.team) {
+	for _, tool := range builtins(c, t, k.team) {
 		enabled := t.setup.cfg.Tools.Enabled
 		if (len(enabled) == 0 || slices.Contains(enabled, tool.Name()) || isPlumbing(tool.Name())) && k.offers(t.setup, tool) {
 			errs = append(errs, k.registry.Add(tool))
@@ -84,13 +85,11 @@ func (c *Conversation) equip(t *turn) error {
 var registered = tools.Builtins
 
 // builtins lists every tool that is not an MCP server's.
-func builtins(s *setup, team *team.Team) []tools.Tool {
-	return slices.Concat(registered(), s.memory().Tools(), team.Tools(), []tools.Tool{
-		askTool(),
+func builtins(c *Conversation, t *turn, team *team.Team) []tools.Tool {
+	s := t.setup
+	return slices.Concat(registered(), shell.Tools(c.jobs(s.cfg)), web.Tools(s.cfg.Web()), s.memory().Tools(), team.Tools(), []tools.Tool{
+		askTool(session{c, t}), historyTool(c), mcp.UseCapability(t.reachable),
 		skills.Tool(func() *skills.Catalog { return skills.Load(s.sources()) }),
-		mcp.UseCapability(reachable, func(ctx context.Context, tool *mcp.Tool, args json.RawMessage) (string, error) {
-			return callFrom(ctx).run(ctx, tool, args)
-		}),
 	})
 }
 
@@ -106,8 +105,7 @@ func (k *kit) offers(s *setup, tool tools.Tool) bool {
 }
 
 // reachable lists the MCP tools that the calling conversation may use.
-func reachable(ctx context.Context) []*mcp.Tool {
-	t := callFrom(ctx).turn
+func (t *turn) reachable(ctx context.Context) []*mcp.Tool {
 	return slices.DeleteFunc(t.setup.servers.Tools(ctx), func(tool *mcp.Tool) bool { return !t.kit.offers(t.setup, tool) })
 }
 

@@ -120,7 +120,7 @@ func (h *Host) EditServer(workspace string, change config.Plugin) error {
 	if server.Headers, err = reveal(change.Headers, old.Raw.Headers); err != nil {
 		return err
 	}
-	if s.admitServer(old) != nil {
+	if s.admitServer(old.Server(config.Tools{})) != nil {
 		return s.editSettings(old.Source, "", func() error { return config.PutPlugin(old.Source, server) })
 	}
 	return s.putServer(old.Source, server)
@@ -183,7 +183,7 @@ func (h *Host) running(workspace, name string) (*mcp.Manager, error) {
 		return nil, failf(ErrConflict, "the server %s is switched off; switch it on in the settings, or with `reasonix mcp enable`", name)
 	}
 	s.syncServers()
-	return s.servers, fail(ErrConflict, s.admitServer(server))
+	return s.servers, fail(ErrConflict, s.admitServer(server.Server(config.Tools{})))
 }
 
 // RestartServer starts a server again in the background.

@@ -62,7 +62,7 @@ func (c *Conversation) hasPlanner(t *turn) bool {
 }
 
 func (c *Conversation) delegate(t *turn, message event.Event) error {
-	answer, err := t.kit.team.Delegate(t.ctx, team.Task{Prompt: message.Prompt, Profile: message.Name, Model: c.host.opts.Model, Effort: c.host.opts.Effort, ReadOnly: message.Code == codeTry})
+	answer, err := t.kit.team.Delegate(t.ctx, nil, team.Task{Prompt: message.Prompt, Profile: message.Name, Model: c.host.opts.Model, Effort: c.host.opts.Effort, ReadOnly: message.Code == codeTry})
 	if err != nil {
 		return err
 	}
@@ -110,9 +110,10 @@ func (s session) Boundary() *sandbox.Boundary {
 	return s.c.boundary(s.t, permission.Preset(s.c.settings().Preset))
 }
 
-func (s session) Ask(ctx context.Context, card event.Card) (event.Answer, error) {
-	if k, ok := ctx.Value(callKey{}).(*call); ok {
-		return k.ask(ctx, card)
+func (s session) Ask(ctx context.Context, k *tools.Call, card event.Card) (event.Answer, error) {
+	if k != nil {
+		card.Call = k.ID
+		defer func(began int64) { k.Waited.Add(now() - began) }(now())
 	}
 	return s.c.raise(ctx, &pendingCard{Card: card})
 }
@@ -130,7 +131,7 @@ func (s session) Check(ctx context.Context, command string) (output string, pass
 		if err := k.authorize(ctx, tools.Action{Tool: "bash", Effect: tools.EffectCommand, Target: command}); err != nil {
 			return "", err
 		}
-		result, err := s.c.jobs(s.t.setup.cfg).Run(ctx, command)
+		result, err := s.c.jobs(s.t.setup.cfg).Run(ctx, k.Boundary, command)
 		if passed = result.ExitCode == 0; result.TimedOut {
 			return result.Output + "\nIt timed out.", err
 		}

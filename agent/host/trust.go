@@ -9,6 +9,7 @@ import (
 
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/trust"
+	"reasonix/mcp"
 )
 
 // Untrusted is something of a project's that waits for a person's acceptance.
@@ -123,13 +124,13 @@ func settingOf(env map[string]string) string {
 
 // syncServers runs the servers that are declared and trusted, and no others.
 func (s *setup) syncServers() {
-	s.servers.Sync(slices.DeleteFunc(slices.Clone(s.cfg.Plugins), func(server config.Plugin) bool {
+	s.servers.Sync(slices.DeleteFunc(s.cfg.Servers(s.cfg.Plugins), func(server mcp.Server) bool {
 		return !server.Disabled && s.admitServer(server) != nil
-	}), s.cfg.Tools)
+	}))
 }
 
-func (p *project) admitServer(server config.Plugin) error {
-	if p.host.trust.Allowed(p.dir, trust.PluginItem(server)) {
+func (p *project) admitServer(server mcp.Server) error {
+	if p.host.trust.Allowed(p.dir, trust.ServerItem(server)) {
 		return nil
 	}
 	return fmt.Errorf("the server %s changed while the agent could write to it; accept it on the page or with `reasonix trust`", server.Name)

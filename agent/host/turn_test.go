@@ -52,7 +52,7 @@ func withTool(t *testing.T, tool tools.Tool) {
 func TestReadOnlyCallsRunTogetherAndAnswerInOrder(t *testing.T) {
 	var arrived sync.WaitGroup
 	arrived.Add(3)
-	withTool(t, tools.New(tools.Spec{Name: "meet", Schema: "{}", ReadOnly: true}, func(_ context.Context, a struct{ N int }) (string, error) {
+	withTool(t, tools.New(tools.Spec{Name: "meet", Schema: "{}", ReadOnly: true}, func(_ context.Context, _ *tools.Call, a struct{ N int }) (string, error) {
 		arrived.Done()
 		arrived.Wait()
 		return fmt.Sprint(a.N), nil
@@ -73,7 +73,7 @@ func (panicking) Stream(context.Context, providers.Request) (<-chan providers.Ch
 }
 
 func TestAPanicEndsThatTurnOnly(t *testing.T) {
-	withTool(t, tools.New(tools.Spec{Name: "boom", Schema: "{}"}, func(context.Context, struct{}) (string, error) { panic("tool broke") }))
+	withTool(t, tools.New(tools.Spec{Name: "boom", Schema: "{}"}, func(context.Context, *tools.Call, struct{}) (string, error) { panic("tool broke") }))
 	model := scripted.New(t, scripted.Call("boom", args{}), scripted.Text("Still here."))
 	r := newRig(t, model, "")
 	c := r.new(New{})
@@ -231,7 +231,7 @@ func TestAMessageThatJoinsResetsTheStormCount(t *testing.T) {
 
 func TestALongResultIsCutAndKeptWhole(t *testing.T) {
 	long := "head" + strings.Repeat("汉", 50_000) + "tail"
-	withTool(t, tools.New(tools.Spec{Name: "long", Schema: "{}", ReadOnly: true}, func(context.Context, struct{}) (string, error) { return long, nil }))
+	withTool(t, tools.New(tools.Spec{Name: "long", Schema: "{}", ReadOnly: true}, func(context.Context, *tools.Call, struct{}) (string, error) { return long, nil }))
 	model := scripted.NewFunc(t, func(r scripted.Request) scripted.Reply {
 		switch r.Index {
 		case 0:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -31,19 +32,28 @@ func rowOf(pkg string) int {
 	}
 }
 
-func TestNoPackageImportsFromARowAboveItsOwn(t *testing.T) {
-	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "reasonix/...").Output()
+// folders may each import only those after it, even in tests.
+var folders = []string{"cmd", "server", "web", "agent", "mcp", "tools", "providers"}
+
+func folderOf(pkg string) int { return slices.Index(folders, strings.Split(pkg, "/")[1]) }
+
+func TestImportsGoOneWay(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}} | {{join .TestImports " "}} {{join .XTestImports " "}}`, "reasonix/...").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(out)) {
 		fields := strings.Fields(line)
-		pkg := fields[0]
-		if rowOf(pkg) == 0 {
-			t.Errorf("%s is in no row", pkg)
+		pkg, tests := fields[0], slices.Index(fields, "|")
+		if rowOf(pkg) == 0 || folderOf(pkg) < 0 {
+			t.Errorf("%s is in no row or no known folder", pkg)
 		}
-		for _, imported := range fields[1:] {
-			if strings.HasPrefix(imported, "reasonix/") && rowOf(imported) < rowOf(pkg) {
+		for i, imported := range fields {
+			switch {
+			case !strings.HasPrefix(imported, "reasonix/"):
+			case folderOf(imported) < folderOf(pkg):
+				t.Errorf("%s imports %s, against the order %v", pkg, imported, folders)
+			case i < tests && rowOf(imported) < rowOf(pkg):
 				t.Errorf("%s (row %d) imports %s (row %d)", pkg, rowOf(pkg), imported, rowOf(imported))
 			}
 		}

@@ -76,7 +76,7 @@ func (r request) commit(ctx context.Context, c change, summary string) (string, 
 	detail := c.describe()
 	action := tools.Action{Tool: r.tool, Effect: tools.EffectWrite, Target: c.path.Real, Diff: detail.Diff}
 	// Where nothing is writable, the policy names the preset as the reason.
-	if action.Crosses = !c.path.Writable; action.Crosses && !r.boundary.ReadOnly() {
+	if action.Crosses = !c.path.Writable; action.Crosses && !r.Boundary.ReadOnly() {
 		action.Why = c.path.Display + " is outside what this conversation may change"
 	}
 	if err := r.Authorize(ctx, action); err != nil {

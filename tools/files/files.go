@@ -47,14 +47,13 @@ const budget = tools.MaxResult - 700
 // request is one running call.
 type request struct {
 	*tools.Call
-	tool     string
-	boundary *sandbox.Boundary
+	tool string
 }
 
 func register[Args any](spec tools.Spec, run func(context.Context, request, Args) (string, error)) {
 	spec.Guarded = true
-	tools.RegisterBuiltin(tools.New(spec, func(ctx context.Context, args Args) (string, error) {
-		return run(ctx, request{tools.CallFrom(ctx), spec.Name, sandbox.From(ctx)}, args)
+	tools.RegisterBuiltin(tools.New(spec, func(ctx context.Context, call *tools.Call, args Args) (string, error) {
+		return run(ctx, request{call, spec.Name}, args)
 	}))
 }
 
@@ -64,7 +63,7 @@ func (r request) resolve(name string) (sandbox.Path, error) {
 	if name == "" {
 		return sandbox.Path{}, required("path")
 	}
-	p, err := r.boundary.Resolve(name)
+	p, err := r.Boundary.Resolve(name)
 	r.Detail.Path = p.Display
 	return p, err
 }
@@ -93,7 +92,7 @@ func (r request) openToRead(ctx context.Context, name string) (source, error) {
 }
 
 func (r request) open(p sandbox.Path) (source, error) {
-	file, err := r.boundary.OpenReal(p.Real)
+	file, err := r.Boundary.OpenReal(p.Real)
 	if err != nil {
 		return source{}, named(p, err)
 	}
@@ -115,9 +114,9 @@ func named(p sandbox.Path, err error) error {
 
 // walkOptions leaves out of a walk what the model may not know of.
 func (r request) walkOptions(all bool) walk.Options {
-	workspace, _ := r.boundary.Resolve(".")
+	workspace, _ := r.Boundary.Resolve(".")
 	return walk.Options{Top: workspace.Real, All: all, Skip: func(e walk.Entry) bool {
-		return r.boundary.Hides(e.Path) || r.Concealed(e.Path)
+		return r.Boundary.Hides(e.Path) || r.Concealed(e.Path)
 	}}
 }
 

@@ -116,7 +116,7 @@ func (g *grepper) searchTree(ctx context.Context, r request, root sandbox.Path, 
 		if !e.Type().IsRegular() || !files.admits(e.Rel, name) {
 			return nil
 		}
-		file, err := r.boundary.OpenReal(e.Path)
+		file, err := r.Boundary.OpenReal(e.Path)
 		if err == nil {
 			err = g.searchFile(ctx, file, e.Rel, name)
 			file.Close()

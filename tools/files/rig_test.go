@@ -81,7 +81,8 @@ func (r *rig) run(name string, a args) (string, error) {
 	}
 	tool, _ := registry.Get(name)
 	raw, _ := json.Marshal(a)
-	out, err := tool.Execute(sandbox.With(tools.WithCall(r.Context(), r.call), r.boundary), raw)
+	r.call.Boundary = r.boundary
+	out, err := tool.Execute(r.Context(), r.call, raw)
 	if saw := r.call.Detail.Saw; saw != nil {
 		r.seen[saw.Path] = saw.Hash
 	}

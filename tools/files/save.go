@@ -19,7 +19,7 @@ var swapping sync.Mutex
 // save puts the new content in place by renaming, so that a reader or a crash
 // finds all of the old file or all of the new. The note is for the model.
 func (r request) save(c change) (note string, err error) {
-	dir, err := r.boundary.OpenParent(c.path)
+	dir, err := r.Boundary.OpenParent(c.path)
 	if err != nil {
 		return "", err
 	}

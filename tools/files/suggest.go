@@ -43,7 +43,7 @@ func (r request) notFound(ctx context.Context, missing sandbox.Path) error {
 		})
 	}
 	search(existingParent(missing), false)
-	if workspace, err := r.boundary.Resolve("."); err == nil && filepath.IsLocal(missing.Display) {
+	if workspace, err := r.Boundary.Resolve("."); err == nil && filepath.IsLocal(missing.Display) {
 		search(workspace, true)
 	}
 	if len(scores) == 0 {

@@ -3,10 +3,7 @@
 // macOS) and file tools, which run inside the server, get it from this package.
 package sandbox
 
-import (
-	"context"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // Boundary is what one tool call may touch. All paths are absolute. Where lists
 // overlap, the longest path wins, and Hidden wins a tie. A Boundary is safe for
@@ -42,13 +39,3 @@ type Boundary struct {
 
 // ReadOnly reports whether b lets nothing be changed, not even Tmp.
 func (b *Boundary) ReadOnly() bool { return !b.Unconfined && len(b.Writable) == 0 }
-
-type boundaryKey struct{}
-
-// With returns a context whose tools are bound by b.
-func With(ctx context.Context, b *Boundary) context.Context {
-	return context.WithValue(ctx, boundaryKey{}, b)
-}
-
-// From returns the boundary of a tool call.
-func From(ctx context.Context) *Boundary { return ctx.Value(boundaryKey{}).(*Boundary) }

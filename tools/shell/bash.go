@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,19 +10,6 @@ import (
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
 )
-
-//go:embed bash.md
-var bashDescription string
-
-func init() {
-	tools.RegisterBuiltin(tools.New(tools.Spec{
-		Name:        "bash",
-		Description: bashDescription,
-		Schema: `{"type":"object","required":["command"],"properties":{"command":{"type":"string"},"background":{"type":"boolean"},
-			"sandbox_permissions":{"type":"string","enum":["workspace-write","danger-full-access"]},"justification":{"type":"string"},"denial_id":{"type":"string"}}}`,
-		Guarded: true,
-	}, bash))
-}
 
 type bashArgs struct {
 	Command       string `json:"command"`
@@ -33,15 +19,14 @@ type bashArgs struct {
 	DenialID      string `json:"denial_id"`
 }
 
-func bash(ctx context.Context, args bashArgs) (string, error) {
-	s, call := from(ctx), tools.CallFrom(ctx)
+func (s *Session) bash(ctx context.Context, call *tools.Call, args bashArgs) (string, error) {
 	switch {
 	case strings.TrimSpace(args.Command) == "":
 		return "", errors.New(`the argument "command" is required`)
 	case strings.ContainsRune(args.Command, 0):
 		return "", errors.New(`a command cannot hold a NUL character; write it as \0 in printf`)
 	}
-	b, err := s.authorize(ctx, args)
+	b, err := s.authorize(ctx, call, args)
 	if err != nil {
 		return "", err
 	}
@@ -71,18 +56,18 @@ func bash(ctx context.Context, args bashArgs) (string, error) {
 }
 
 // authorize returns the boundary in which the call may run.
-func (s *Session) authorize(ctx context.Context, args bashArgs) (*sandbox.Boundary, error) {
-	b := sandbox.From(ctx)
+func (s *Session) authorize(ctx context.Context, call *tools.Call, args bashArgs) (*sandbox.Boundary, error) {
+	b := call.Boundary
 	action := tools.Action{Tool: "bash", Effect: tools.EffectCommand, Target: args.Command}
 	if args.Permissions == "" || b.Unconfined {
-		return b, tools.CallFrom(ctx).Authorize(ctx, action)
+		return b, call.Authorize(ctx, action)
 	}
 	wider, why, err := s.redeem(b, args)
 	if err != nil {
 		return nil, err
 	}
 	action.Crosses, action.Why, action.Escalation, action.Justification = true, why, args.Permissions, args.Justification
-	if err = tools.CallFrom(ctx).Authorize(ctx, action); errors.Is(err, tools.ErrStale) {
+	if err = call.Authorize(ctx, action); errors.Is(err, tools.ErrStale) {
 		// Nobody has answered, so the denial is good for the next attempt.
 		s.remember(denial{args.DenialID, args.Command, why})
 	}

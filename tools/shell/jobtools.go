@@ -2,35 +2,12 @@ package shell
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"time"
 
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
 )
-
-var (
-	//go:embed job_output.md
-	jobOutputDescription string
-	//go:embed job_stop.md
-	jobStopDescription string
-)
-
-func init() {
-	tools.RegisterBuiltin(tools.New(tools.Spec{
-		Name:        "job_output",
-		Description: jobOutputDescription,
-		Schema:      `{"type":"object","required":["id"],"properties":{"id":{"type":"string"},"wait":{"type":"number"}}}`,
-		ReadOnly:    true,
-	}, jobOutput))
-	tools.RegisterBuiltin(tools.New(tools.Spec{
-		Name:        "job_stop",
-		Description: jobStopDescription,
-		Schema:      `{"type":"object","required":["id"],"properties":{"id":{"type":"string"}}}`,
-		Guarded:     true,
-	}, jobStop))
-}
 
 const (
 	// startGrace is long enough to see a sandbox that cannot start.
@@ -63,8 +40,7 @@ func (s *Session) startInBackground(call *tools.Call, b *sandbox.Boundary, comma
 	return text, nil
 }
 
-func jobOutput(ctx context.Context, args jobArgs) (string, error) {
-	s := from(ctx)
+func (s *Session) jobOutput(ctx context.Context, call *tools.Call, args jobArgs) (string, error) {
 	j, err := s.job(args.ID)
 	if err != nil {
 		return "", err
@@ -75,11 +51,10 @@ func jobOutput(ctx context.Context, args jobArgs) (string, error) {
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-	return s.report(tools.CallFrom(ctx), j)
+	return s.report(call, j)
 }
 
-func jobStop(ctx context.Context, args jobArgs) (string, error) {
-	s, call := from(ctx), tools.CallFrom(ctx)
+func (s *Session) jobStop(ctx context.Context, call *tools.Call, args jobArgs) (string, error) {
 	j, err := s.job(args.ID)
 	if err != nil {
 		return "", err

@@ -54,15 +54,6 @@ func (s *Session) Close() {
 	s.running.Wait()
 }
 
-type sessionKey struct{}
-
-// With returns a context whose shell tools work in s.
-func With(ctx context.Context, s *Session) context.Context {
-	return context.WithValue(ctx, sessionKey{}, s)
-}
-
-func from(ctx context.Context) *Session { return ctx.Value(sessionKey{}).(*Session) }
-
 // Result is how a command ended.
 type Result struct {
 	// Output is both streams as clean text, cut to fit a tool result.
@@ -72,10 +63,9 @@ type Result struct {
 	TimedOut bool
 }
 
-// Run runs a command for the host, inside the boundary on ctx and without asking
-// anybody. A command that fails or times out is not an error.
-func (s *Session) Run(ctx context.Context, command string) (Result, error) {
-	b := sandbox.From(ctx)
+// Run runs a command inside a boundary, without asking anybody.
+// A command that fails or times out is not an error.
+func (s *Session) Run(ctx context.Context, b *sandbox.Boundary, command string) (Result, error) {
 	out := newOutput(b, nil)
 	code, err := s.run(ctx, b, command, out)
 	text, _ := out.all()

@@ -65,18 +65,18 @@ func confinedAndNot(t *testing.T, test func(f *fixture)) {
 
 func (f *fixture) call(name string, a args) (string, error) {
 	var registry tools.Registry
-	for _, tool := range tools.Builtins() {
+	for _, tool := range Tools(f.session) {
 		if err := registry.Add(tool); err != nil {
 			f.Fatal(err)
 		}
 	}
-	call := &tools.Call{Progress: f.progress, Authorize: func(_ context.Context, action tools.Action) error {
+	call := &tools.Call{Boundary: f.boundary, Progress: f.progress, Authorize: func(_ context.Context, action tools.Action) error {
 		f.asked = append(f.asked, action)
 		return f.refusal
 	}}
 	raw, _ := json.Marshal(a)
 	tool, _ := registry.Get(name)
-	text, err := tool.Execute(With(sandbox.With(tools.WithCall(f.ctx, call), f.boundary), f.session), raw)
+	text, err := tool.Execute(f.ctx, call, raw)
 	f.detail = call.Detail
 	return text, err
 }
@@ -154,7 +154,7 @@ func TestTimeout(t *testing.T) {
 		if _, err := f.call("bash", args{"command": "sleep 600"}); err == nil || !f.detail.TimedOut || f.detail.ExitCode != nil {
 			f.Errorf("got %v, %+v", err, f.detail)
 		}
-		if result, err := f.session.Run(sandbox.With(f.ctx, f.boundary), "sleep 600"); err != nil || !result.TimedOut || result.ExitCode != -1 {
+		if result, err := f.session.Run(f.ctx, f.boundary, "sleep 600"); err != nil || !result.TimedOut || result.ExitCode != -1 {
 			f.Errorf("got %+v, %v", result, err)
 		}
 	})

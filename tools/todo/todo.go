@@ -29,7 +29,7 @@ type arguments struct {
 	Todos []tools.Todo `json:"todos"`
 }
 
-func write(ctx context.Context, args arguments) (string, error) {
+func write(_ context.Context, call *tools.Call, args arguments) (string, error) {
 	if args.Todos == nil {
 		return "", errors.New("todos is missing; send the whole list, or [] to clear it")
 	}
@@ -49,6 +49,6 @@ func write(ctx context.Context, args arguments) (string, error) {
 			return "", fmt.Errorf("item %d has the status %q; use pending, in_progress or completed", i+1, item.Status)
 		}
 	}
-	tools.CallFrom(ctx).Detail.Todos = args.Todos
+	call.Detail.Todos = args.Todos
 	return fmt.Sprintf("Saved: %d of %d completed.", completed, len(args.Todos)), nil
 }

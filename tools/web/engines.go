@@ -33,7 +33,7 @@ type engine struct {
 }
 
 func engineFor(options Options, args searchArgs) (engine, error) {
-	switch name := cmp.Or(options.Search.Engine, "mojeek"); name {
+	switch name := cmp.Or(options.Engine, "mojeek"); name {
 	case "mojeek":
 		return engine{
 			origin: "https://www.mojeek.com", path: "/search", query: url.Values{"q": {args.Query}},
@@ -47,12 +47,12 @@ func engineFor(options Options, args searchArgs) (engine, error) {
 			remedy: "check the endpoint, and that search.formats in its settings.yml lists json",
 		}, nil
 	case "brave":
-		if options.SearchKey == "" {
+		if options.Key == "" {
 			return engine{}, errors.New("searching with Brave needs a key; set api_key_env in [tools.web_search], and the variable that it names")
 		}
 		return engine{
 			origin: "https://api.search.brave.com", path: "/res/v1/web/search", query: url.Values{"q": {args.Query}, "count": {strconv.Itoa(args.Limit)}},
-			header: http.Header{"Accept": {"application/json"}, "X-Subscription-Token": {options.SearchKey}}, parse: parseBrave,
+			header: http.Header{"Accept": {"application/json"}, "X-Subscription-Token": {options.Key}}, parse: parseBrave,
 			remedy: "check the Brave key and its quota",
 		}, nil
 	default:

@@ -29,7 +29,7 @@ type page struct {
 }
 
 // fetch follows redirects itself, because each one needs leave of its own.
-func (f fetcher) fetch(ctx context.Context, args fetchArgs) (string, error) {
+func (f fetcher) fetch(ctx context.Context, call *tools.Call, args fetchArgs) (string, error) {
 	next := strings.TrimSpace(args.URL)
 	if next != "" && !strings.Contains(next, "://") {
 		next = "https://" + next
@@ -40,7 +40,7 @@ func (f fetcher) fetch(ctx context.Context, args fetchArgs) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		transport, err := f.route(ctx, address)
+		transport, err := f.route(ctx, call, address)
 		if err != nil {
 			return "", err
 		}
@@ -54,7 +54,7 @@ func (f fetcher) fetch(ctx context.Context, args fetchArgs) (string, error) {
 			next = location.String()
 			continue
 		}
-		return p.report(tools.CallFrom(ctx), hop > 0)
+		return p.report(call, hop > 0)
 	}
 	return "", fmt.Errorf("%s redirects more than %d times", args.URL, maxRedirects)
 }

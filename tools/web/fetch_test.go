@@ -26,7 +26,7 @@ type person struct {
 	asked []string
 }
 
-func watching(ctx context.Context, lenient bool) (context.Context, *person) {
+func watching(lenient bool) (*tools.Call, *person) {
 	p := &person{}
 	p.Authorize = func(_ context.Context, a tools.Action) error {
 		p.asked = append(p.asked, fmt.Sprint(a.Target, " ", a.Crosses))
@@ -35,7 +35,7 @@ func watching(ctx context.Context, lenient bool) (context.Context, *person) {
 		}
 		return nil
 	}
-	return tools.WithCall(ctx, &p.Call), p
+	return &p.Call, p
 }
 
 func serve(t *testing.T, handler http.HandlerFunc) *url.URL {
@@ -89,8 +89,8 @@ func TestPagesBecomeText(t *testing.T) {
 			w.Header().Set("Content-Type", c.kind)
 			io.WriteString(w, c.body)
 		}).String()
-		ctx, _ := watching(t.Context(), true)
-		if got, err := systemFetcher().fetch(ctx, fetchArgs{origin + "/docs/a"}); got != strings.ReplaceAll(c.want, "ORIGIN", origin) || err != nil {
+		call, _ := watching(true)
+		if got, err := systemFetcher(Options{}).fetch(t.Context(), call, fetchArgs{origin + "/docs/a"}); got != strings.ReplaceAll(c.want, "ORIGIN", origin) || err != nil {
 			t.Errorf("%.60q gave %q, %v", c.body, got, err)
 		}
 	}
@@ -133,8 +133,10 @@ func TestOtherAnswers(t *testing.T) {
 			http.Error(w, "try /docs", http.StatusNotFound)
 		}
 	}).String()
-	ctx, p := watching(t.Context(), true)
-	fetch := func(path string) (string, error) { return systemFetcher().fetch(ctx, fetchArgs{origin + path}) }
+	call, p := watching(true)
+	fetch := func(path string) (string, error) {
+		return systemFetcher(Options{}).fetch(t.Context(), call, fetchArgs{origin + path})
+	}
 	for path, want := range map[string]string{"/pdf": "application/pdf", "/korean": "euc-kr", "/loop": "more than 10 times", "/file": "not an http or https address"} {
 		_, err := fetch(path)
 		wantError(t, err, want)
@@ -168,8 +170,8 @@ func TestPrivateAddressesNeedAGrant(t *testing.T) {
 	secret := unreached(t)
 	f := staged(nil, map[string][]string{"127.0.0.1": {"127.0.0.1"}, "localhost": {"127.0.0.1"}, "docs.test": {"::ffff:127.0.0.1"}})
 	for _, host := range []string{"127.0.0.1", "localhost", "docs.test"} {
-		ctx, _ := watching(t.Context(), false)
-		_, err := f.fetch(ctx, fetchArgs{"http://" + host + ":" + secret.Port()})
+		call, _ := watching(false)
+		_, err := f.fetch(t.Context(), call, fetchArgs{"http://" + host + ":" + secret.Port()})
 		wantError(t, err, "this machine or a private network")
 	}
 }
@@ -177,8 +179,8 @@ func TestPrivateAddressesNeedAGrant(t *testing.T) {
 func TestConnectionGoesToTheJudgedAddress(t *testing.T) {
 	origin := serve(t, func(w http.ResponseWriter, req *http.Request) { io.WriteString(w, req.Host) })
 	host := "docs.test:" + origin.Port()
-	ctx, p := watching(t.Context(), true)
-	text, err := staged(nil, map[string][]string{"docs.test": {"127.0.0.1"}}).fetch(ctx, fetchArgs{"http://" + host})
+	call, p := watching(true)
+	text, err := staged(nil, map[string][]string{"docs.test": {"127.0.0.1"}}).fetch(t.Context(), call, fetchArgs{"http://" + host})
 	if text != host || !slices.Equal(p.asked, []string{host + " false", host + " true"}) {
 		t.Errorf("%q, %v after %q", text, err, p.asked)
 	}
@@ -196,14 +198,14 @@ func TestEachRedirectIsJudgedBehindAProxy(t *testing.T) {
 		}
 	})
 	f := staged(proxy, map[string][]string{"inside.test": {"127.0.0.1"}})
-	ctx, p := watching(t.Context(), false)
-	text, err := f.fetch(ctx, fetchArgs{"http://a.test/?to=http://b.test/"})
+	call, p := watching(false)
+	text, err := f.fetch(t.Context(), call, fetchArgs{"http://a.test/?to=http://b.test/"})
 	if text != "[Redirected to http://b.test/]\n\narrived" || !slices.Equal(p.asked, []string{"a.test false", "b.test false"}) {
 		t.Errorf("%q, %v after %q", text, err, p.asked)
 	}
 	for _, inside := range []string{unreached(t).String(), "http://inside.test/", "http://wiki/"} {
 		fetched = nil
-		_, err := f.fetch(ctx, fetchArgs{"http://a.test/?to=" + inside})
+		_, err := f.fetch(t.Context(), call, fetchArgs{"http://a.test/?to=" + inside})
 		if wantError(t, err, "denied"); !slices.Equal(fetched, []string{"a.test"}) {
 			t.Errorf("fetched %q", fetched)
 		}
@@ -213,7 +215,8 @@ func TestEachRedirectIsJudgedBehindAProxy(t *testing.T) {
 func TestOfflineAsksBeforeAnyLookup(t *testing.T) {
 	f := staged(unreached(t), nil)
 	f.resolve = func(context.Context, string, string) ([]netip.Addr, error) { t.Error("looked up"); return nil, io.EOF }
-	ctx, _ := watching(With(t.Context(), Options{Offline: true}), false)
-	_, err := f.fetch(ctx, fetchArgs{"docs.test/page"})
+	f.Offline = true
+	call, _ := watching(false)
+	_, err := f.fetch(t.Context(), call, fetchArgs{"docs.test/page"})
 	wantError(t, err, "network is turned off")
 }

@@ -22,26 +22,26 @@ const (
 
 // fetcher is web_fetch with its view of the network.
 type fetcher struct {
+	Options
 	proxy   func(*http.Request) (*url.URL, error)
 	resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
 }
 
-func systemFetcher() fetcher {
-	return fetcher{proxy: http.ProxyFromEnvironment, resolve: net.DefaultResolver.LookupNetIP}
+func systemFetcher(options Options) fetcher {
+	return fetcher{Options: options, proxy: http.ProxyFromEnvironment, resolve: net.DefaultResolver.LookupNetIP}
 }
 
 // route gets leave to reach address, and returns a transport that connects only
 // to the addresses that were judged. A name that resolves differently a moment
 // later thus gains nothing.
-func (f fetcher) route(ctx context.Context, address *url.URL) (*http.Transport, error) {
-	host, asked := hostname(address), action(ctx, "web_fetch", address)
-	authorize := tools.CallFrom(ctx).Authorize
+func (f fetcher) route(ctx context.Context, call *tools.Call, address *url.URL) (*http.Transport, error) {
+	host, asked := hostname(address), f.action("web_fetch", address)
 	knownPrivate := privateHost(host)
 	if knownPrivate {
 		asked.Crosses, asked.Why = true, host+" is on this machine or a private network"
 	}
 	// This comes before the look-up, which already sends the name out.
-	if err := authorize(ctx, asked); err != nil {
+	if err := call.Authorize(ctx, asked); err != nil {
 		return nil, err
 	}
 	proxy, err := f.proxy(&http.Request{URL: address})
@@ -56,7 +56,7 @@ func (f fetcher) route(ctx context.Context, address *url.URL) (*http.Transport, 
 	}
 	if at := slices.IndexFunc(ips, private); at >= 0 && !knownPrivate {
 		asked.Crosses, asked.Why = true, fmt.Sprintf("%s leads to %s, which is on this machine or a private network", host, ips[at].Unmap())
-		if err := authorize(ctx, asked); err != nil {
+		if err := call.Authorize(ctx, asked); err != nil {
 			return nil, err
 		}
 	}

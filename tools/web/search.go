@@ -26,7 +26,7 @@ type searchArgs struct {
 // search asks the configured engine. The user chose its address, so a private
 // one, as a SearXNG's usually is, needs no grant. Redirects are not followed:
 // they could carry the key elsewhere.
-func search(ctx context.Context, args searchArgs) (string, error) {
+func (o Options) search(ctx context.Context, call *tools.Call, args searchArgs) (string, error) {
 	if args.Query = strings.TrimSpace(args.Query); args.Query == "" {
 		return "", errors.New("query is empty")
 	}
@@ -34,16 +34,15 @@ func search(ctx context.Context, args searchArgs) (string, error) {
 		args.Limit = defaultResults
 	}
 	args.Limit = min(args.Limit, maxResults)
-	options, call := optionsFrom(ctx), tools.CallFrom(ctx)
-	e, err := engineFor(options, args)
+	e, err := engineFor(o, args)
 	if err != nil {
 		return "", err
 	}
-	address, err := e.address(options.Search.Endpoint)
+	address, err := e.address(o.Endpoint)
 	if err != nil {
 		return "", err
 	}
-	asked := action(ctx, "web_search", address)
+	asked := o.action("web_search", address)
 	asked.Preview = args.Query
 	if err := call.Authorize(ctx, asked); err != nil {
 		return "", err

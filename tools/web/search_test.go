@@ -5,14 +5,12 @@ import (
 	"net/http"
 	"slices"
 	"testing"
-
-	"reasonix/agent/workspace/config"
 )
 
 func searching(t *testing.T, engine string, handler http.HandlerFunc) (string, error) {
 	endpoint := serve(t, handler)
-	ctx, p := watching(With(t.Context(), Options{Search: config.WebSearch{Engine: engine, Endpoint: endpoint.String() + "/"}, SearchKey: "key"}), false)
-	text, err := search(ctx, searchArgs{Query: "go & 中文", Limit: 1})
+	call, p := watching(false)
+	text, err := Options{Engine: engine, Endpoint: endpoint.String() + "/", Key: "key"}.search(t.Context(), call, searchArgs{Query: "go & 中文", Limit: 1})
 	if !slices.Equal(p.asked, []string{endpoint.Host + " false"}) {
 		t.Errorf("asked %q", p.asked)
 	}
@@ -53,12 +51,12 @@ func TestSearchFailuresNameARemedy(t *testing.T) {
 
 	endpoint := unreached(t).String()
 	for want, options := range map[string]Options{
-		"needs a key":           {Search: config.WebSearch{Engine: "brave", Endpoint: endpoint}},
-		"set endpoint":          {Search: config.WebSearch{Engine: "searxng"}},
-		"network is turned off": {Search: config.WebSearch{Endpoint: endpoint}, Offline: true},
+		"needs a key":           {Engine: "brave", Endpoint: endpoint},
+		"set endpoint":          {Engine: "searxng"},
+		"network is turned off": {Endpoint: endpoint, Offline: true},
 	} {
-		ctx, _ := watching(With(t.Context(), options), false)
-		_, err := search(ctx, searchArgs{Query: "go"})
+		call, _ := watching(false)
+		_, err := options.search(t.Context(), call, searchArgs{Query: "go"})
 		wantError(t, err, want)
 	}
 }

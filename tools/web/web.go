@@ -4,13 +4,11 @@
 package web
 
 import (
-	"context"
 	_ "embed"
 	"net/url"
 	"strings"
 	"time"
 
-	"reasonix/agent/workspace/config"
 	"reasonix/tools"
 )
 
@@ -28,21 +26,9 @@ type Options struct {
 	// Offline makes every request cross the boundary. It is set when the user has
 	// turned the sandbox's network off.
 	Offline bool
-	Search  config.WebSearch
-	// SearchKey is the value of the variable that Search.APIKeyEnv names.
-	SearchKey string
-}
-
-type optionsKey struct{}
-
-// With returns a context whose web tools follow options.
-func With(ctx context.Context, options Options) context.Context {
-	return context.WithValue(ctx, optionsKey{}, options)
-}
-
-func optionsFrom(ctx context.Context) Options {
-	options, _ := ctx.Value(optionsKey{}).(Options)
-	return options
+	// Engine is mojeek, which is the default, searxng or brave. Endpoint is empty for
+	// its public address, and Key is the secret that Brave needs.
+	Engine, Endpoint, Key string
 }
 
 var (
@@ -52,27 +38,24 @@ var (
 	searchDescription string
 )
 
-func init() {
-	tools.RegisterBuiltin(tools.New(tools.Spec{
-		Name:        "web_fetch",
-		Description: fetchDescription,
-		Schema:      `{"type":"object","required":["url"],"properties":{"url":{"type":"string"}}}`,
-		ReadOnly:    true,
-		Guarded:     true,
-	}, systemFetcher().fetch))
-	tools.RegisterBuiltin(tools.New(tools.Spec{
-		Name:        "web_search",
-		Description: searchDescription,
-		Schema:      `{"type":"object","required":["query"],"properties":{"query":{"type":"string"},"limit":{"type":"integer"}}}`,
-		ReadOnly:    true,
-		Guarded:     true,
-	}, search))
+// Tools returns web_fetch and web_search.
+func Tools(options Options) []tools.Tool {
+	return []tools.Tool{
+		tools.New(tools.Spec{
+			Name: "web_fetch", Description: fetchDescription, ReadOnly: true, Guarded: true,
+			Schema: `{"type":"object","required":["url"],"properties":{"url":{"type":"string"}}}`,
+		}, systemFetcher(options).fetch),
+		tools.New(tools.Spec{
+			Name: "web_search", Description: searchDescription, ReadOnly: true, Guarded: true,
+			Schema: `{"type":"object","required":["query"],"properties":{"query":{"type":"string"},"limit":{"type":"integer"}}}`,
+		}, options.search),
+	}
 }
 
 // action describes a request to address, as rules see it.
-func action(ctx context.Context, tool string, address *url.URL) tools.Action {
+func (o Options) action(tool string, address *url.URL) tools.Action {
 	a := tools.Action{Tool: tool, Effect: tools.EffectNetwork, Target: target(address), ReadOnly: true, Preview: address.Redacted()}
-	if optionsFrom(ctx).Offline {
+	if o.Offline {
 		a.Crosses, a.Why = true, "the network is turned off in [sandbox]"
 	}
 	return a

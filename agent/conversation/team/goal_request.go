@@ -73,7 +73,7 @@ func (t *Team) updateGoalTool() tools.Tool {
 	return tools.New(tools.Spec{
 		Name: "update_goal", Description: updateGoalDescription,
 		Schema: `{"type":"object","required":["status","reason"],"properties":{"status":{"type":"string","enum":["continue","complete","blocked"]},"reason":{"type":"string"}}}`,
-	}, func(_ context.Context, report goalReport) (string, error) {
+	}, func(_ context.Context, _ *tools.Call, report goalReport) (string, error) {
 		goal := t.session.Goal()
 		if goal == nil || goal.Status != event.GoalActive {
 			return "", errors.New("no goal is active, and only the user can start one; carry on with the task")

@@ -22,14 +22,14 @@ func (t *Team) exitPlanTool() tools.Tool {
 	return tools.New(tools.Spec{
 		Name: "exit_plan_mode", Description: exitPlanDescription,
 		Schema: `{"type":"object","required":["plan"],"properties":{"plan":{"type":"string"}}}`,
-	}, func(ctx context.Context, args planArguments) (string, error) {
+	}, func(ctx context.Context, call *tools.Call, args planArguments) (string, error) {
 		if t.session.Settings().Mode != event.ModePlan {
 			return "", errors.New("this is not Plan mode, which only the user can enter; carry on with the task")
 		}
 		if strings.TrimSpace(args.Plan) == "" {
 			return "", errors.New("plan is empty; send the whole plan")
 		}
-		answer, err := t.propose(ctx, args.Plan)
+		answer, err := t.propose(ctx, call, args.Plan)
 		switch {
 		case errors.Is(err, ErrUnattended):
 			return "", fmt.Errorf("denied: %w, so the plan is not approved; change nothing, and end your turn with the plan as your answer", err)
@@ -40,15 +40,15 @@ func (t *Team) exitPlanTool() tools.Tool {
 		case answer.Text != "":
 			return "The plan is not approved yet. Revise it and call exit_plan_mode again. The user says: " + answer.Text, nil
 		}
-		tools.CallFrom(ctx).EndTurn = true
+		call.EndTurn = true
 		return "The user cancelled this plan. Do not carry it out.", nil
 	})
 }
 
 // propose stores a plan, where it outlasts a restart, and asks for its approval.
-func (t *Team) propose(ctx context.Context, plan string) (event.Answer, error) {
+func (t *Team) propose(ctx context.Context, call *tools.Call, plan string) (event.Answer, error) {
 	if err := t.session.Append(event.Event{Type: event.Planned, Text: plan}); err != nil {
 		return event.Answer{}, err
 	}
-	return t.session.Ask(ctx, event.Card{Kind: event.CardPlan, Text: plan})
+	return t.session.Ask(ctx, call, event.Card{Kind: event.CardPlan, Text: plan})
 }

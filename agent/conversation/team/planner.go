@@ -86,7 +86,7 @@ func (c *coordinator) Run(ctx context.Context) error {
 // approve asks until a plan is approved, cancelled or left for later.
 func (c *coordinator) approve(ctx context.Context, plan string) error {
 	for {
-		answer, err := c.propose(ctx, plan)
+		answer, err := c.propose(ctx, nil, plan)
 		switch {
 		case errors.Is(err, ErrUnattended):
 			return c.hold(plan)
@@ -131,7 +131,7 @@ func (c *coordinator) background() string {
 
 // plan runs one turn of the planner, and takes it back if it yields no plan.
 func (c *coordinator) plan(ctx context.Context, depth, request string) (string, error) {
-	planner, err := c.session.Spawn(ctx, Role{Name: "planner", System: plannerPrompt, Model: c.settings.PlannerModel, ReadOnly: true, Planner: true}, "Planning")
+	planner, err := c.session.Spawn(ctx, nil, Role{Name: "planner", System: plannerPrompt, Model: c.settings.PlannerModel, ReadOnly: true, Planner: true}, "Planning")
 	if err != nil {
 		return "", fmt.Errorf("the planner could not start: %w", err)
 	}

@@ -52,16 +52,16 @@ func (t *Team) fleetTool() tools.Tool {
 	}, t.fleet)
 }
 
-// Delegate runs one subagent and returns its answer.
-func (t *Team) Delegate(ctx context.Context, task Task) (string, error) {
+// Delegate runs one subagent and returns its answer. call is nil outside a tool.
+func (t *Team) Delegate(ctx context.Context, call *tools.Call, task Task) (string, error) {
 	role, err := t.cast(task)
 	if err != nil {
 		return "", err
 	}
-	return t.work(ctx, role, task.Prompt, t.seats.queue(role))
+	return t.work(ctx, call, role, task.Prompt, t.seats.queue(role))
 }
 
-func (t *Team) fleet(ctx context.Context, args fleetArguments) (string, error) {
+func (t *Team) fleet(ctx context.Context, call *tools.Call, args fleetArguments) (string, error) {
 	if len(args.Tasks) == 0 || len(args.Tasks) > maxFleet {
 		return "", fmt.Errorf("tasks has %d items; give 1 to %d", len(args.Tasks), maxFleet)
 	}
@@ -77,7 +77,7 @@ func (t *Team) fleet(ctx context.Context, args fleetArguments) (string, error) {
 	var running sync.WaitGroup
 	for i, role := range roles {
 		seat := t.seats.queue(role)
-		running.Go(func() { answers[i], errs[i] = t.work(ctx, role, args.Tasks[i].Prompt, seat) })
+		running.Go(func() { answers[i], errs[i] = t.work(ctx, call, role, args.Tasks[i].Prompt, seat) })
 	}
 	running.Wait()
 	failed := 0
@@ -95,14 +95,14 @@ func (t *Team) fleet(ctx context.Context, args fleetArguments) (string, error) {
 	return strings.Join(answers, "\n\n"), err
 }
 
-func (t *Team) work(ctx context.Context, role Role, prompt string, seat *seat) (string, error) {
+func (t *Team) work(ctx context.Context, call *tools.Call, role Role, prompt string, seat *seat) (string, error) {
 	defer t.seats.leave(seat)
 	select {
 	case <-seat.ready:
 	case <-ctx.Done():
 		return "", errors.New("the turn was stopped before it began")
 	}
-	child, err := t.session.Spawn(ctx, role, prompt)
+	child, err := t.session.Spawn(ctx, call, role, prompt)
 	if err != nil {
 		return "", err
 	}

@@ -31,8 +31,9 @@ type Session interface {
 	Goal() *event.Goal
 	// Spent is the conversation's known cost in dollars.
 	Spent() float64
-	// Ask shows a card and waits for its answer.
-	Ask(ctx context.Context, card event.Card) (event.Answer, error)
+	// Ask shows a card and waits for its answer. Here and in Spawn, call is nil
+	// outside a tool.
+	Ask(ctx context.Context, call *tools.Call, card event.Card) (event.Answer, error)
 	// Check runs a person's command in the sandbox, and returns its output.
 	Check(ctx context.Context, command string) (output string, passed bool, err error)
 	// Aside puts a question to the model outside the conversation.
@@ -41,7 +42,7 @@ type Session interface {
 	Boundary() *sandbox.Boundary
 	// Spawn opens a child conversation, described by task. The planner's is the
 	// same from turn to turn.
-	Spawn(ctx context.Context, role Role, task string) (Child, error)
+	Spawn(ctx context.Context, call *tools.Call, role Role, task string) (Child, error)
 }
 
 // Child is a subagent's or the planner's conversation.

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+
+	"reasonix/tools/web"
 )
 
 // The names of the files, the first in the home and the next two in a project.
@@ -87,6 +89,12 @@ func (c *Config) Source(key string) string {
 // Key returns a secret by the name of its variable: from the process
 // environment, or else from the home's .env, and never from the project's.
 func (c *Config) Key(name string) string { return c.env.user(name) }
+
+// Web returns the options of the web tools.
+func (c *Config) Web() web.Options {
+	search := c.Tools.WebSearch
+	return web.Options{Offline: c.Sandbox.Network != nil && !*c.Sandbox.Network, Engine: search.Engine, Endpoint: search.Endpoint, Key: c.Key(search.APIKeyEnv)}
+}
 
 // SecretEnv names, in order, the variables that commands, hooks and MCP servers
 // must not inherit.

@@ -9,6 +9,7 @@ import (
 
 	"reasonix/agent/workspace/config/internal/bind"
 	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/mcp"
 )
 
 // Plugin is an MCP server, from [[plugins]] or from .mcp.json.
@@ -50,6 +51,25 @@ type OAuth struct {
 	ClientSecret string   `toml:"client_secret,omitempty" json:"clientSecret,omitempty"`
 	Scopes       []string `toml:"scopes,omitempty" json:"scopes,omitempty"`
 	CallbackPort int      `toml:"callback_port,omitempty" json:"callbackPort,omitempty" max:"65535"`
+}
+
+// Server is p as an mcp.Manager takes it. general has the timeouts that p leaves out.
+func (p Plugin) Server(general Tools) mcp.Server {
+	return mcp.Server{
+		Name: p.Name, Type: p.Type, Command: p.Command, Args: p.Args, Env: p.Env, URL: p.URL, Headers: p.Headers, HeadersHelper: p.HeadersHelper,
+		OAuth:                 mcp.OAuth{ClientID: p.OAuth.ClientID, ClientSecret: p.OAuth.ClientSecret, Scopes: p.OAuth.Scopes},
+		StartupTimeoutSeconds: cmp.Or(p.StartupTimeoutSeconds, general.MCPStartupTimeoutSeconds),
+		CallTimeoutSeconds:    cmp.Or(p.CallTimeoutSeconds, general.MCPCallTimeoutSeconds),
+		ToolTimeoutSeconds:    p.ToolTimeoutSeconds, Disabled: p.Disabled, Source: p.Source, EnvSource: p.EnvSource,
+	}
+}
+
+// Servers returns plugins as an mcp.Manager takes them.
+func (c *Config) Servers(plugins []Plugin) (servers []mcp.Server) {
+	for _, p := range plugins {
+		servers = append(servers, p.Server(c.Tools))
+	}
+	return servers
 }
 
 func (l *loader) readPlugins(f *file) []Plugin {

@@ -33,7 +33,7 @@ func use(t *testing.T, s *Store, name, args string, verdict error) (string, tool
 	if err := new(tools.Registry).Add(tool); err != nil || tools.Guarded(tool) == tool.ReadOnly() {
 		t.Fatalf("%s: %v", name, err)
 	}
-	result, err := tool.Execute(tools.WithCall(t.Context(), call), []byte(args))
+	result, err := tool.Execute(t.Context(), call, []byte(args))
 	return result, asked, err
 }
 

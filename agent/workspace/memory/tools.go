@@ -52,7 +52,7 @@ func (s *Store) Tools() []tools.Tool {
 	}
 }
 
-func (s *Store) recall(_ context.Context, args lookup) (string, error) {
+func (s *Store) recall(_ context.Context, _ *tools.Call, args lookup) (string, error) {
 	if args.Name != "" {
 		fact, err := s.Read(args.Scope, args.Name)
 		if err != nil {
@@ -81,7 +81,7 @@ func (s *Store) recall(_ context.Context, args lookup) (string, error) {
 	return strings.Join(append(parts, fmt.Sprintf("%d of %d memories match.", len(hits), len(facts))), "\n\n"), nil
 }
 
-func (s *Store) remember(ctx context.Context, fact Fact) (string, error) {
+func (s *Store) remember(ctx context.Context, call *tools.Call, fact Fact) (string, error) {
 	fact, old, err := s.prepare(fact)
 	if err != nil {
 		return "", err
@@ -90,7 +90,7 @@ func (s *Store) remember(ctx context.Context, fact Fact) (string, error) {
 	if old.Path != "" {
 		preview += "\n\n--- It replaces ---\n" + old.show()
 	}
-	if err := authorize(ctx, "remember", fact, preview); err != nil {
+	if err := call.Authorize(ctx, fact.action("remember", preview)); err != nil {
 		return "", err
 	}
 	if _, err := s.Save(fact); err != nil {
@@ -99,12 +99,12 @@ func (s *Store) remember(ctx context.Context, fact Fact) (string, error) {
 	return fmt.Sprintf("Saved %s to %s memory.", fact.Name, fact.Scope), nil
 }
 
-func (s *Store) forget(ctx context.Context, args lookup) (string, error) {
+func (s *Store) forget(ctx context.Context, call *tools.Call, args lookup) (string, error) {
 	fact, err := s.Read(args.Scope, args.Name)
 	if err != nil {
 		return "", err
 	}
-	if err := authorize(ctx, "forget", fact, fact.show()); err != nil {
+	if err := call.Authorize(ctx, fact.action("forget", fact.show())); err != nil {
 		return "", err
 	}
 	if err := s.archive(fact); err != nil {
@@ -113,9 +113,8 @@ func (s *Store) forget(ctx context.Context, args lookup) (string, error) {
 	return fmt.Sprintf("Archived %s from %s memory. Disregard it from now on.", fact.Name, fact.Scope), nil
 }
 
-func authorize(ctx context.Context, tool string, fact Fact, preview string) error {
-	action := tools.Action{Tool: tool, Effect: tools.EffectMemory, Target: string(fact.Scope) + "/" + fact.Name, Preview: preview}
-	return tools.CallFrom(ctx).Authorize(ctx, action)
+func (f Fact) action(tool, preview string) tools.Action {
+	return tools.Action{Tool: tool, Effect: tools.EffectMemory, Target: string(f.Scope) + "/" + f.Name, Preview: preview}
 }
 
 func (f Fact) heading() string {

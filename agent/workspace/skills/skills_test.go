@@ -38,7 +38,7 @@ func tree(t *testing.T, files ...string) Sources {
 const project = "ws/.reasonix/skills/"
 
 func runSkill(t *testing.T, sources Sources, args string) string {
-	result, err := Tool(func() *Catalog { return Load(sources) }).Execute(t.Context(), []byte(args))
+	result, err := Tool(func() *Catalog { return Load(sources) }).Execute(t.Context(), nil, []byte(args))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,7 +25,7 @@ func Tool(load func() *Catalog) tools.Tool {
 		Description: description,
 		Schema:      `{"type":"object","properties":{"name":{"type":"string"},"arguments":{"type":"string"}},"required":["name"]}`,
 		ReadOnly:    true,
-	}, func(_ context.Context, args runArgs) (string, error) {
+	}, func(_ context.Context, _ *tools.Call, args runArgs) (string, error) {
 		catalog := load()
 		skill, ok := catalog.Find(args.Name)
 		switch {

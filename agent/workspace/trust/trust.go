@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"reasonix/agent/workspace/config"
+	"reasonix/mcp"
 	"reasonix/tools/disk/realpath"
 )
 
@@ -47,7 +48,10 @@ type Item struct {
 }
 
 // PluginItem describes an MCP server as Load gave it.
-func PluginItem(p config.Plugin) Item {
+func PluginItem(p config.Plugin) Item { return ServerItem(p.Server(config.Tools{})) }
+
+// ServerItem describes an MCP server that is about to start.
+func ServerItem(p mcp.Server) Item {
 	item := Item{Kind: "mcp", Name: p.Name, Source: p.Source, EnvSource: p.EnvSource, Command: p.Command, Args: p.Args, Env: p.Env}
 	if p.Type != "stdio" {
 		item.Command, item.URL, item.Headers = p.HeadersHelper, p.URL, p.Headers

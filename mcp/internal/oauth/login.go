@@ -16,7 +16,6 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/oauth2"
 
-	"reasonix/agent/workspace/config"
 	"reasonix/tools/disk"
 )
 
@@ -32,7 +31,13 @@ type Login struct {
 	// Resource is the server's address.
 	Resource string
 	// Client is empty where the server registers clients itself.
-	Client config.OAuth
+	Client Client
+}
+
+// Client is a registration that was made ahead of time.
+type Client struct {
+	ClientID, ClientSecret string
+	Scopes                 []string
 }
 
 type record struct {

@@ -65,7 +65,7 @@ func (c *command) rows(cfg *config.Config) []row {
 		r := row{Name: server.Name, Type: server.Type, Target: summary(*server.Raw), Source: server.Source, State: "enabled"}
 		if server.Disabled {
 			r.State = string(mcp.Disabled)
-		} else if err := c.admit(cfg, server); err != nil {
+		} else if err := c.admit(cfg, server.Server(cfg.Tools)); err != nil {
 			r.State, r.Error = "untrusted", err.Error()
 		}
 		rows = append(rows, r)
@@ -97,15 +97,15 @@ func (c *command) check(cfg *config.Config, rows []row) (err error) {
 func (c *command) start(ctx context.Context, cfg *config.Config, servers []config.Plugin) *mcp.Manager {
 	manager := mcp.NewManager(mcp.Options{
 		Home: cfg.Home, Workspace: cfg.Workspace, Version: c.version, SecretEnv: cfg.SecretEnv,
-		Admit: func(server config.Plugin) error { return c.admit(cfg, server) },
+		Admit: func(server mcp.Server) error { return c.admit(cfg, server) },
 	})
-	manager.Sync(servers, cfg.Tools)
+	manager.Sync(cfg.Servers(servers))
 	manager.Wait(ctx)
 	return manager
 }
 
-func (c *command) admit(cfg *config.Config, server config.Plugin) error {
-	if !c.trust.Allowed(cfg.Workspace, trust.PluginItem(server)) {
+func (c *command) admit(cfg *config.Config, server mcp.Server) error {
+	if !c.trust.Allowed(cfg.Workspace, trust.ServerItem(server)) {
 		return errUntrusted
 	}
 	return nil

@@ -12,32 +12,48 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/workspace/config"
+	"reasonix/mcp/internal/oauth"
 )
 
-// The values of config.Plugin.Type.
+// The values of Server.Type.
 const (
 	overStdio = "stdio"
 	overHTTP  = "http"
 	overSSE   = "sse"
 )
 
-// declaration is a server's settings, with the general timeouts filled in.
-type declaration struct{ config.Plugin }
-
-func declare(server config.Plugin, general config.Tools) declaration {
-	server.StartupTimeoutSeconds = cmp.Or(server.StartupTimeoutSeconds, general.MCPStartupTimeoutSeconds, 30)
-	server.CallTimeoutSeconds = cmp.Or(server.CallTimeoutSeconds, general.MCPCallTimeoutSeconds, 300)
-	return declaration{server}
+// Server says how to reach one server. Its variables are expanded already.
+type Server struct {
+	Name string
+	// Type is "stdio", "http" or "sse".
+	Type    string
+	Command string
+	Args    []string
+	Env     map[string]string
+	URL     string
+	Headers map[string]string
+	// HeadersHelper is a shell command that prints more headers as JSON.
+	HeadersHelper string
+	OAuth         OAuth
+	Disabled      bool
+	// The timeouts to start and for a call are 30 and 300 when zero.
+	StartupTimeoutSeconds, CallTimeoutSeconds int
+	ToolTimeoutSeconds                        map[string]int
+	// Source is the file that declares it, and EnvSource the one that its variables
+	// came from, if that matters to Options.Admit.
+	Source, EnvSource string
 }
 
+// OAuth identifies Reasonix to a server that does not register clients itself.
+type OAuth = oauth.Client
+
 // timeout is the limit for a tool, by the server's name for it.
-func (d declaration) timeout(tool string) time.Duration {
-	return time.Duration(cmp.Or(d.ToolTimeoutSeconds[tool], d.CallTimeoutSeconds)) * time.Second
+func (d Server) timeout(tool string) time.Duration {
+	return time.Duration(cmp.Or(d.ToolTimeoutSeconds[tool], d.CallTimeoutSeconds, 300)) * time.Second
 }
 
 // environment is ours less the secrets, plus what the declaration sets.
-func (d declaration) environment(secrets []string) []string {
+func (d Server) environment(secrets []string) []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.ContainsFunc(secrets, func(secret string) bool {

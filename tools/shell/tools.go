@@ -1,0 +1,35 @@
+package shell
+
+import (
+	_ "embed"
+
+	"reasonix/tools"
+)
+
+var (
+	//go:embed bash.md
+	bashDescription string
+	//go:embed job_output.md
+	jobOutputDescription string
+	//go:embed job_stop.md
+	jobStopDescription string
+)
+
+// Tools returns bash, job_output and job_stop, which work in session.
+func Tools(session *Session) []tools.Tool {
+	return []tools.Tool{
+		tools.New(tools.Spec{
+			Name: "bash", Description: bashDescription, Guarded: true,
+			Schema: `{"type":"object","required":["command"],"properties":{"command":{"type":"string"},"background":{"type":"boolean"},
+				"sandbox_permissions":{"type":"string","enum":["workspace-write","danger-full-access"]},"justification":{"type":"string"},"denial_id":{"type":"string"}}}`,
+		}, session.bash),
+		tools.New(tools.Spec{
+			Name: "job_output", Description: jobOutputDescription, ReadOnly: true,
+			Schema: `{"type":"object","required":["id"],"properties":{"id":{"type":"string"},"wait":{"type":"number"}}}`,
+		}, session.jobOutput),
+		tools.New(tools.Spec{
+			Name: "job_stop", Description: jobStopDescription, Guarded: true,
+			Schema: `{"type":"object","required":["id"],"properties":{"id":{"type":"string"}}}`,
+		}, session.jobStop),
+	}
+}
