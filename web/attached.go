@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"reasonix/agent/attach"
 	"reasonix/agent/host"
-	"reasonix/server/attach"
 	"reasonix/tools/sandbox"
 	"reasonix/web/ui"
 )

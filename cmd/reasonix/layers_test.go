@@ -12,8 +12,8 @@ import (
 var rows = map[string]int{
 	"cmd":                       1,
 	"cmd/reasonix/internal/tui": 2, "server": 2,
-	"web": 3, "server/auth": 3, "server/remote": 3, "server/attach": 3,
-	"agent/host":  4,
+	"web": 3, "server/auth": 3, "server/remote": 3,
+	"agent/host": 4, "agent/attach": 4,
 	"agent/slash": 5, "agent/review": 5, "agent/settings": 5, "agent/automation": 5,
 	"agent/conversation": 6,
 	"agent":              7, "agent/gate": 7,

@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"context"
 	"path"
-	"reasonix/server/attach"
+	"reasonix/agent/attach"
 	"reasonix/web/ui"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/server/attach"
+	"reasonix/agent/attach"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/server/attach"
+	"reasonix/agent/attach"
 )
 
 func init() {

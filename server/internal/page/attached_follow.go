@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"reasonix/agent/attach"
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
-	"reasonix/server/attach"
 	"reasonix/web"
 	"reasonix/web/transcript"
 	"reasonix/web/ui"

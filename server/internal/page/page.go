@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"reasonix/agent/attach"
 	"reasonix/agent/host"
-	"reasonix/server/attach"
 	"reasonix/server/auth"
 	"reasonix/web/assets"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/server/attach"
+	"reasonix/agent/attach"
 	"reasonix/web/settings"
 	"reasonix/web/ui"
 )
