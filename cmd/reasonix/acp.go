@@ -4,23 +4,22 @@ import (
 	"context"
 	"os"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/server/acp"
 )
 
-func init() {
-	register(subcommand{name: "acp", summary: "Serve an editor with the Agent Client Protocol on standard input and output", define: defineACP})
-}
-
-func defineACP(flags *pflag.FlagSet) action {
-	opts := hostFlags(flags)
+func acpCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "acp", Short: "Serve an editor with the Agent Client Protocol on standard input and output"}
+	opts := hostFlags(cmd.Flags())
 	opts.Interactive = true
-	return withHost(opts, func(ctx context.Context, h *host.Host, args []string) error {
+	cmd.RunE = withHost(opts, func(ctx context.Context, h *host.Host, args []string) error {
 		if len(args) > 0 {
-			return usagef("there are no arguments, but got %q; the editor names each session's folder", args[0])
+			return cmdline.Usagef("there are no arguments, but got %q; the editor names each session's folder", args[0])
 		}
 		return acp.Serve(ctx, h, opts.Version, os.Stdin, os.Stdout)
 	})
+	return cmd
 }

@@ -8,40 +8,47 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"reasonix/agent/host"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/tui"
 )
-
-func init() {
-	register(subcommand{summary: "Chat in this terminal", define: defineChat})
-}
 
 // pickFromList is the value of a --resume that names no conversation.
 const pickFromList = "pick"
 
-func defineChat(flags *pflag.FlagSet) action {
+// chatCommand is the root: it runs when no other is named.
+func chatCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "reasonix", Short: "Chat in this terminal",
+		Long: "Reasonix is a self-hosted coding agent. Without a command, it chats in this terminal.",
+	}
 	var resume resumeFlags
+	flags := cmd.Flags()
 	opts := hostFlags(flags)
 	resume.define(flags)
 	// A flag whose value is optional takes none after a space, so that id is an argument.
 	flags.Lookup("resume").NoOptDefVal = pickFromList
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if resume.id == pickFromList && len(args) == 1 {
+			return nil
+		}
+		return cmdline.OnlyCommands(cmd, args)
+	}
 	opts.Interactive = true
-	return withHost(opts, func(ctx context.Context, h *host.Host, args []string) error {
-		if resume.id == pickFromList && len(args) > 0 {
-			resume.id, args = args[0], args[1:]
+	chat := withHost(opts, func(ctx context.Context, h *host.Host, args []string) error {
+		resume := resume // Args reads the flag again.
+		if len(args) > 0 {
+			resume.id = args[0]
 		}
 		pick := resume.id == pickFromList
 		if pick {
 			resume.id = ""
 		}
-		if len(args) > 0 {
-			return usagef("the chat takes no arguments, but got %q; `reasonix run TASK` runs a task", args[0])
-		}
 		if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) || os.Getenv("TERM") == "dumb" {
-			return usagef("the chat needs a terminal; use `reasonix run TASK` in a script or a pipe, or `reasonix serve` for the web page")
+			return cmdline.Usagef("the chat needs a terminal; use `reasonix run TASK` in a script or a pipe, or `reasonix serve` for the web page")
 		}
 		// A closed window ends the turn in order, as a signal does.
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
@@ -57,6 +64,15 @@ func defineChat(flags *pflag.FlagSet) action {
 		}
 		return err
 	})
+	version := flags.BoolP("version", "v", false, "print the version")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *version {
+			printVersion()
+			return nil
+		}
+		return chat(cmd, args)
+	}
+	return cmd
 }
 
 // needModel stops a first run before the chat opens. A model that was named, or

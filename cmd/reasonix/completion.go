@@ -1,59 +1,68 @@
 package main
 
 import (
-	"context"
-	"slices"
+	"fmt"
+	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"reasonix/agent/workspace/permission"
-	"reasonix/cmd/reasonix/internal/completion"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/providers"
 )
 
-func init() {
-	register(subcommand{
-		name: "completion", usage: strings.Join(completion.Shells, "|"), summary: "Print a shell's completion script", verbs: completion.Shells,
-		define: func(*pflag.FlagSet) action {
-			return func(_ context.Context, args []string) error {
-				if len(args) != 1 || !slices.Contains(completion.Shells, strings.ToLower(args[0])) {
-					return usagef("name one shell: %s", strings.Join(completion.Shells, ", "))
-				}
-				return printDocument(completion.Script(strings.ToLower(args[0]), commandLine()))
+// plainBash stands in for the bash-completion package, on which cobra's script
+// relies and which macOS and most containers lack. It is not called beside it.
+const plainBash = `
+__reasonix_init_completion()
+{
+    local line=${COMP_LINE:0:COMP_POINT}
+    read -ra words <<<"$line"
+    [[ $line == *' ' ]] && words+=('')
+    cword=$((${#words[@]} - 1))
+    cur=${words[cword]}
+    declare -F _filedir >/dev/null || _filedir() { :; }
+}
+`
+
+func completionCommand() *cobra.Command {
+	shells := []string{"bash", "zsh", "fish", "powershell"}
+	return &cobra.Command{
+		Use: "completion " + strings.Join(shells, "|"), Short: "Print a shell's completion script", ValidArgs: shells,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch root := cmd.Root(); strings.ToLower(strings.Join(args, " ")) {
+			case "bash":
+				defer fmt.Print(plainBash)
+				return root.GenBashCompletionV2(os.Stdout, false)
+			case "zsh":
+				return root.GenZshCompletion(os.Stdout)
+			case "fish":
+				return root.GenFishCompletion(os.Stdout, true)
+			case "powershell":
+				return root.GenPowerShellCompletion(os.Stdout)
 			}
+			return cmdline.Usagef("name one shell: %s", strings.Join(shells, ", "))
 		},
-	})
-}
-
-// commandLine describes every subcommand, once under each of its names. The first
-// is the one with no name, whose verbs are the others.
-func commandLine() []completion.Command {
-	all := []completion.Command{{}, {Name: "help", Summary: "Show a command's flags"}}
-	for _, c := range subcommands {
-		if c.name == "" {
-			all[0].Flags = c.flags()
-			continue
-		}
-		for _, name := range append([]string{c.name}, c.aliases...) {
-			all = append(all, completion.Command{Name: name, Summary: c.summary, Verbs: c.verbs, Flags: c.flags()})
-			all[1].Verbs = append(all[1].Verbs, name)
-		}
 	}
-	all[0].Verbs = append([]string{"help"}, all[1].Verbs...)
-	return all
 }
 
-func (c subcommand) flags() (flags []completion.Flag) {
-	set := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
-	c.define(set)
-	set.VisitAll(func(f *pflag.Flag) {
-		if !f.Hidden {
-			value, usage := pflag.UnquoteUsage(f)
-			flags = append(flags, completion.Flag{Name: f.Name, Usage: usage, Value: value, Choices: flagChoices(f.Name)})
-		}
-	})
-	return append(flags, completion.Flag{Name: "help", Usage: "show the flags"})
+// completeFlags has each flag's value completed as the quoted word of its usage says.
+func completeFlags(cmd *cobra.Command) {
+	register := func(f *pflag.Flag) {
+		cmd.RegisterFlagCompletionFunc(f.Name, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			switch value, _ := pflag.UnquoteUsage(f); value {
+			case "folder":
+				return nil, cobra.ShellCompDirectiveFilterDirs
+			case "file":
+				return nil, cobra.ShellCompDirectiveDefault
+			}
+			return flagChoices(f.Name), cobra.ShellCompDirectiveNoFileComp
+		})
+	}
+	cmd.Flags().VisitAll(register)
+	cmd.PersistentFlags().VisitAll(register)
 }
 
 // flagChoices lists the values of the flags that take only a few.

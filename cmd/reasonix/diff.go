@@ -7,22 +7,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/compare"
 	"reasonix/tools/disk/document"
 )
 
-func init() {
-	register(subcommand{name: "diff", usage: "A B", summary: "Compare two conversations, each an id or a file", define: defineDiff})
-}
-
-func defineDiff(flags *pflag.FlagSet) action {
-	asJSON := flags.Bool("json", false, "print JSON")
-	return withHost(&host.Options{}, func(_ context.Context, h *host.Host, args []string) error {
+func diffCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "diff A B", Short: "Compare two conversations, each an id or a file"}
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = withHost(&host.Options{}, func(_ context.Context, h *host.Host, args []string) error {
 		if len(args) != 2 {
-			return usagef("give two conversations, each as an id or a file")
+			return cmdline.Usagef("give two conversations, each as an id or a file")
 		}
 		a, err := readSaved(h, args[0])
 		if err != nil {
@@ -44,6 +42,7 @@ func defineDiff(flags *pflag.FlagSet) action {
 		printParting(c.Parting)
 		return nil
 	})
+	return cmd
 }
 
 func figureRows(a, b compare.Side) [][]string {

@@ -6,25 +6,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/doctor"
 )
 
-func init() {
-	register(subcommand{name: "doctor", summary: "Check the settings, key, sandbox and proxies, and name each fix", define: defineDoctor})
-}
-
-func defineDoctor(flags *pflag.FlagSet) action {
+func doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "doctor", Short: "Check the settings, key, sandbox and proxies, and name each fix"}
+	flags := cmd.Flags()
 	opts := &host.Options{}
 	flags.StringVar(&opts.Dir, "dir", "", "the project's `folder` (default: the current one)")
 	flags.StringVar(&opts.Model, "model", "", "check this `model` in place of the default one")
 	offline := flags.Bool("offline", false, "do not try the key at the provider")
 	asJSON := flags.Bool("json", false, "print JSON")
-	return withHost(opts, func(ctx context.Context, h *host.Host, args []string) error {
+	cmd.RunE = withHost(opts, func(ctx context.Context, h *host.Host, args []string) error {
 		if len(args) > 0 {
-			return usagef("doctor takes only flags, not %q", args[0])
+			return cmdline.Usagef("doctor takes only flags, not %q", args[0])
 		}
 		checks := doctor.Examine(ctx, h, doctor.Options{Model: opts.Model, Offline: *offline})
 		ok := !slices.ContainsFunc(checks, func(c doctor.Check) bool { return c.Status == doctor.Failed })
@@ -42,10 +41,11 @@ func defineDoctor(flags *pflag.FlagSet) action {
 		}
 		return nil
 	})
+	return cmd
 }
 
 func printChecks(checks []doctor.Check) {
-	fmt.Println("reasonix", buildVersion())
+	printVersion()
 	for _, c := range checks {
 		if c.Fix != "" {
 			c.Detail += "\nFix: " + c.Fix

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"reasonix/agent/host"
 	"reasonix/agent/workspace/permission"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/providers"
 )
 
@@ -29,33 +31,41 @@ func hostFlags(flags *pflag.FlagSet) *host.Options {
 func openHost(opts *host.Options) (*host.Host, error) {
 	if opts.Preset != "" {
 		if _, err := permission.ParsePreset(opts.Preset); err != nil {
-			return nil, usagef("--permission-mode: %w", err)
+			return nil, cmdline.Usagef("--permission-mode: %w", err)
 		}
 	}
 	if effort := strings.ToLower(opts.Effort); effort != "" && effort != "auto" && !slices.Contains(providers.Efforts, effort) {
-		return nil, usagef("--effort: %q is unknown; use auto, %s", opts.Effort, strings.Join(providers.Efforts, ", "))
+		return nil, cmdline.Usagef("--effort: %q is unknown; use auto, %s", opts.Effort, strings.Join(providers.Efforts, ", "))
 	}
 	opts.Version = buildVersion()
 	h, err := host.Open(*opts)
 	if errors.Is(err, host.ErrInvalid) {
-		return nil, usageError{err}
+		return nil, cmdline.Usagef("%w", err)
 	}
 	return h, err
 }
 
-// withHost makes an action that has the host open while it runs.
-func withHost(opts *host.Options, run func(ctx context.Context, h *host.Host, args []string) error) action {
-	return func(ctx context.Context, args []string) error {
+// hostBody is what a command does with the host.
+type hostBody func(ctx context.Context, h *host.Host, args []string) error
+
+// withHost has the host open while a command runs.
+func withHost(opts *host.Options, run hostBody) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
 		h, err := openHost(opts)
 		if err != nil {
 			return err
 		}
-		err = run(ctx, h, args)
+		err = run(cmd.Context(), h, args)
 		if closeErr := h.Close(); err == nil {
 			return closeErr
 		}
 		return err
 	}
+}
+
+// verb is a subcommand's subcommand.
+func verb(use, short string, count cobra.PositionalArgs, opts *host.Options, run hostBody) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: cmdline.Takes(count), RunE: withHost(opts, run)}
 }
 
 // resumeFlags choose between a new conversation and a stored one.
@@ -77,13 +87,13 @@ func (r *resumeFlags) open(h *host.Host, opts *host.Options) (*host.Conversation
 			return nil, err
 		}
 		if _, err := cfg.ResolveModel(opts.Model); err != nil {
-			return nil, usagef("--model: %w", err)
+			return nil, cmdline.Usagef("--model: %w", err)
 		}
 	}
 	id := r.id
 	switch {
 	case r.latest && id != "":
-		return nil, usagef("give --continue or --resume, not both")
+		return nil, cmdline.Usagef("give --continue or --resume, not both")
 	case r.latest:
 		var err error
 		if id, err = h.Latest(""); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
@@ -45,18 +46,25 @@ func manualBlocks() map[string]string {
 	shared, none := pflag.NewFlagSet("", 0), pflag.NewFlagSet("", 0)
 	hostFlags(shared)
 	blocks := map[string]string{"shared flags": flagTable(shared, none)}
-	for _, c := range subcommands {
-		set, except, call := pflag.NewFlagSet("", 0), none, strings.TrimSpace("reasonix "+c.name)
-		c.define(set)
-		usage, _, _ := strings.Cut(c.usage, "\n")
-		block := fmt.Sprintf("\n    %s\n\n%s.", strings.TrimSpace(call+" "+usage), c.summary)
-		for _, alias := range c.aliases {
+	root := commands()
+	for _, c := range append(root.Commands(), root) {
+		if c.Name() == "help" {
+			continue
+		}
+		block, except := "\n", none
+		walk(c, func(form *cobra.Command) {
+			if c != root || form == root {
+				block += "    " + strings.TrimSuffix(form.UseLine(), " [flags]") + "\n"
+			}
+		})
+		block += "\n" + c.Short + "."
+		for _, alias := range c.Aliases {
 			block += " Also `reasonix " + alias + "`."
 		}
-		if set.Lookup("permission-mode") != nil && set.Lookup("add-dir") != nil {
+		if c.Flag("permission-mode") != nil && c.Flag("add-dir") != nil {
 			block, except = block+" It takes the [shared flags](#shared-flags).", shared
 		}
-		blocks[call] = block + "\n" + flagTable(set, except)
+		blocks[c.CommandPath()] = block + "\n" + flagTable(c.LocalFlags(), except)
 	}
 	return blocks
 }

@@ -8,30 +8,33 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/server/remote"
 	"reasonix/server/remote/bootstrap"
 )
 
-var remoteVerbs = []string{"connect", "status", "stop"}
-
-func init() {
-	register(subcommand{
-		name: "remote", usage: "[status | stop] [USER@]HOST [DIR]", summary: "Work on another machine over SSH", verbs: remoteVerbs,
-		define: func(flags *pflag.FlagSet) action {
-			r := &remoting{flags: flags}
-			flags.StringVarP(&r.ssh.Port, "port", "p", "", "the host's SSH `port`")
-			flags.StringArrayVarP(&r.ssh.Identities, "identity", "i", nil, "try the private key in this `file` first")
-			flags.StringVarP(&r.ssh.ConfigFile, "ssh-config", "F", "", "read this `file` in place of ~/.ssh/config")
-			flags.IntVar(&r.tunnel.LocalPort, "local-port", 0, "serve the page on this local `port`, in place of the folder's usual one")
-			flags.StringVar(&r.tunnel.Binary, "binary", "", "upload this `file`, for a host with another system or processor")
-			flags.BoolVar(&r.open, "open", false, "open the page in a browser (the default in a terminal on a desktop)")
-			flags.BoolVar(&r.noOpen, "no-open", false, "do not open a browser")
-			flags.BoolVar(&r.all, "all", false, "with stop: stop the servers of every folder")
-			return r.run
-		},
-	})
+func remoteCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "remote [USER@]HOST [DIR]", Short: "Work on another machine over SSH"}
+	flags := cmd.PersistentFlags()
+	r := &remoting{flags: flags}
+	flags.StringVarP(&r.ssh.Port, "port", "p", "", "the host's SSH `port`")
+	flags.StringArrayVarP(&r.ssh.Identities, "identity", "i", nil, "try the private key in this `file` first")
+	flags.StringVarP(&r.ssh.ConfigFile, "ssh-config", "F", "", "read this `file` in place of ~/.ssh/config")
+	flags.IntVar(&r.tunnel.LocalPort, "local-port", 0, "serve the page on this local `port`, in place of the folder's usual one")
+	flags.StringVar(&r.tunnel.Binary, "binary", "", "upload this `file`, for a host with another system or processor")
+	flags.BoolVar(&r.open, "open", false, "open the page in a browser (the default in a terminal on a desktop)")
+	flags.BoolVar(&r.noOpen, "no-open", false, "do not open a browser")
+	flags.BoolVar(&r.all, "all", false, "with stop: stop the servers of every folder")
+	cmd.RunE = r.run
+	cmd.AddCommand(
+		&cobra.Command{Use: "connect [USER@]HOST [DIR]", Short: "Start or reach the folder's server, and bring its page here (the default)", RunE: r.run},
+		&cobra.Command{Use: "status [USER@]HOST [DIR]", Short: "List the servers that run there", RunE: r.run},
+		&cobra.Command{Use: "stop [USER@]HOST [DIR]", Short: "Stop the folder's server, or the only one", RunE: r.run},
+	)
+	return cmd
 }
 
 // remoting is one run of `reasonix remote`.
@@ -42,28 +45,25 @@ type remoting struct {
 	open, noOpen, all bool
 }
 
-func (r *remoting) run(ctx context.Context, args []string) (err error) {
-	verb := "connect"
-	if len(args) > 0 && slices.Contains(remoteVerbs, args[0]) {
-		verb, args = args[0], args[1:]
-	}
+func (r *remoting) run(cmd *cobra.Command, args []string) (err error) {
+	ctx, verb := cmd.Context(), cmd.Name()
 	switch {
 	case len(args) == 0:
-		return usagef("name the host, as in: reasonix remote %s user@host", verb)
+		return cmdline.Usagef("name the host, as in: %s user@host", cmd.CommandPath())
 	case len(args) > 2:
-		return usagef("give one host and one folder; quote a folder that has spaces")
+		return cmdline.Usagef("give one host and one folder; quote a folder that has spaces")
 	case r.all && (verb != "stop" || len(args) > 1):
-		return usagef("--all goes with stop, in place of a folder")
+		return cmdline.Usagef("--all goes with stop, in place of a folder")
 	case r.tunnel.LocalPort < 0 || r.tunnel.LocalPort > 65535:
-		return usagef("--local-port must be a number from 1 to 65535")
+		return cmdline.Usagef("--local-port must be a number from 1 to 65535")
 	case len(args) == 2:
 		r.tunnel.Dir = args[1]
 	}
 	r.ssh.Prompts = terminalPrompts()
 	if r.tunnel.Dialer, err = remote.NewDialer(args[0], r.ssh); err != nil {
-		return usageError{err}
+		return cmdline.Usagef("%w", err)
 	}
-	if verb == "connect" {
+	if verb != "status" && verb != "stop" {
 		return r.connect(ctx)
 	}
 	client, err := r.tunnel.Dialer.Dial(ctx)
@@ -132,7 +132,7 @@ func (r *remoting) stop(ctx context.Context, host *bootstrap.Host) error {
 	servers := r.chosen(host)
 	if len(servers) > 1 && !r.all {
 		r.status(host)
-		return usagef("several servers are running; name the folder of one, or give --all")
+		return cmdline.Usagef("several servers are running; name the folder of one, or give --all")
 	}
 	for _, s := range servers {
 		if err := host.Stop(ctx, s); err != nil {

@@ -6,15 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/cmd/reasonix/internal/cmdline"
 )
-
-func init() {
-	register(subcommand{name: "replay", usage: "[ID|FILE]", summary: "Show a saved conversation step by step, without a model", define: defineReplay})
-}
 
 // longestPause keeps a paced replay from sitting through someone's lunch.
 const longestPause = 3 * time.Second
@@ -26,16 +23,18 @@ type player struct {
 	speed         float64
 }
 
-func defineReplay(flags *pflag.FlagSet) action {
+func replayCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "replay [ID|FILE]", Short: "Show a saved conversation step by step, without a model"}
+	flags := cmd.Flags()
 	p := player{figures: true}
 	flags.BoolVar(&p.full, "full", false, "also show reasoning, arguments and results")
 	flags.Float64Var(&p.speed, "speed", 0, "keep the original pace, sped up by this `factor`")
-	return withHost(&host.Options{}, func(ctx context.Context, h *host.Host, args []string) error {
+	cmd.RunE = withHost(&host.Options{}, func(ctx context.Context, h *host.Host, args []string) error {
 		switch {
 		case len(args) > 1:
-			return usagef("give one conversation; `reasonix diff A B` compares two")
+			return cmdline.Usagef("give one conversation; `reasonix diff A B` compares two")
 		case !(p.speed >= 0):
-			return usagef("--speed cannot be negative")
+			return cmdline.Usagef("--speed cannot be negative")
 		case len(args) == 0:
 			latest, err := h.Latest("")
 			if err != nil {
@@ -49,6 +48,7 @@ func defineReplay(flags *pflag.FlagSet) action {
 		}
 		return p.play(ctx, events)
 	})
+	return cmd
 }
 
 func (p player) play(ctx context.Context, events []event.Event) error {

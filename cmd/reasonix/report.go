@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/cmd/reasonix/internal/cmdline"
 )
 
 // report is the output of an unattended run: progress on standard error, and the
@@ -54,7 +54,7 @@ func (r *report) define(flags *pflag.FlagSet) {
 
 func (r *report) check() error {
 	if r.format != "text" && r.format != "json" && r.format != "stream-json" {
-		return usagef("--output-format: %q is unknown; use text, json or stream-json", r.format)
+		return cmdline.Usagef("--output-format: %q is unknown; use text, json or stream-json", r.format)
 	}
 	return nil
 }
@@ -133,13 +133,8 @@ func (r *report) ended(c *host.Conversation, end event.Event) error {
 // finish prints the answer, and passes err on.
 func (r *report) finish(err error) error {
 	if r.format == "text" {
-		answer := strings.TrimRight(r.Result, "\n")
-		// A pipe gets the answer as it is.
-		if term.IsTerminal(int(os.Stdout.Fd())) {
-			answer = printable(answer)
-		}
-		if answer != "" {
-			fmt.Println(answer)
+		if answer := strings.TrimRight(r.Result, "\n"); answer != "" {
+			printDocument(answer + "\n")
 		}
 		return err
 	}

@@ -7,19 +7,18 @@ import (
 	"os"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/permission"
+	"reasonix/cmd/reasonix/internal/cmdline"
 )
 
-func init() {
-	register(subcommand{name: "run", usage: "[TASK]", summary: "Run one task unattended; it may come on standard input", define: defineRun})
-}
-
-func defineRun(flags *pflag.FlagSet) action {
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "run [TASK]", Short: "Run one task unattended; it may come on standard input"}
+	flags := cmd.Flags()
 	var (
 		resume  resumeFlags
 		out     report
@@ -30,12 +29,12 @@ func defineRun(flags *pflag.FlagSet) action {
 	out.define(flags)
 	flags.IntVar(&opts.MaxSteps, "max-steps", 0, "stop after this `number` of requests")
 	flags.StringArrayVar(&allowed, "allowed-tools", nil, "allow `rules` for this run, such as \"Edit(docs/**),WebFetch\"")
-	return func(ctx context.Context, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := out.check(); err != nil {
 			return err
 		}
 		if opts.MaxSteps < 0 {
-			return usagef("--max-steps cannot be negative")
+			return cmdline.Usagef("--max-steps cannot be negative")
 		}
 		task, err := readTask(args)
 		if err != nil {
@@ -43,7 +42,7 @@ func defineRun(flags *pflag.FlagSet) action {
 		}
 		opts.AllowedTools = splitRules(allowed)
 		if _, err := permission.NewPolicy("", opts.AllowedTools, nil, nil, ""); err != nil {
-			return usagef("--allowed-tools: %w", err)
+			return cmdline.Usagef("--allowed-tools: %w", err)
 		}
 		return withHost(opts, func(ctx context.Context, h *host.Host, _ []string) error {
 			c, err := resume.open(h, opts)
@@ -52,8 +51,9 @@ func defineRun(flags *pflag.FlagSet) action {
 			}
 			defer c.Release()
 			return out.finish(out.follow(ctx, c, func() (host.Receipt, error) { return c.Send(ctx, host.Input{Text: task}) }))
-		})(ctx, nil)
+		})(cmd, nil)
 	}
+	return cmd
 }
 
 // readTask takes the task from the arguments, or else from standard input. A last
@@ -70,12 +70,12 @@ func readTask(args []string) (string, error) {
 			return "", err
 		}
 		if len(piped) > host.MaxMessage {
-			return "", usagef("the task is over 2 MB; save it in the workspace and refer to it with @")
+			return "", cmdline.Usagef("the task is over 2 MB; save it in the workspace and refer to it with @")
 		}
 		task = strings.TrimSpace(task + "\n\n" + strings.TrimPrefix(string(piped), "\uFEFF"))
 	}
 	if strings.TrimSpace(task) == "" {
-		return "", usagef("there is no task; give it as an argument or on standard input")
+		return "", cmdline.Usagef("there is no task; give it as an argument or on standard input")
 	}
 	return task, nil
 }

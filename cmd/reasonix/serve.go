@@ -4,25 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
+	"os"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"reasonix/agent/host"
 	"reasonix/agent/workspace/config"
+	"reasonix/cmd/reasonix/internal/cmdline"
+	"reasonix/cmd/reasonix/internal/prompt"
 	"reasonix/server"
 	"reasonix/server/auth"
 )
 
-func init() {
-	register(subcommand{
-		name: "serve", aliases: []string{"web"}, summary: "Serve the web page and the API",
-		define: func(flags *pflag.FlagSet) action {
-			s := &serving{flags: newServeFlags(flags), options: hostFlags(flags)}
-			return s.run
-		},
-	})
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "serve", Aliases: []string{"web"}, Short: "Serve the web page and the API"}
+	s := &serving{flags: newServeFlags(cmd.Flags()), options: hostFlags(cmd.Flags())}
+	cmd.RunE = s.run
+	return cmd
 }
 
 // serving is one run of `reasonix serve`.
@@ -38,12 +40,12 @@ type serving struct {
 	page string
 }
 
-func (s *serving) run(ctx context.Context, args []string) error {
+func (s *serving) run(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
-		return usagef("serve takes only flags, not %q; name the workspace with --dir", args[0])
+		return cmdline.Usagef("serve takes only flags, not %q; name the workspace with --dir", args[0])
 	}
 	if s.flags.hashPassword {
-		return printPasswordHash(ctx, s.flags.password)
+		return printPasswordHash(cmd.Context(), s.flags.password)
 	}
 	if err := s.prepare(); err != nil {
 		return err
@@ -51,7 +53,25 @@ func (s *serving) run(ctx context.Context, args []string) error {
 	o := s.options
 	o.Interactive, o.NoLogin, o.SecretFiles, o.Logger = true, s.gate.Mode() == auth.None, s.flags.secretFiles(), s.log
 	o.Link = func(id string) string { return s.page + "s/" + id }
-	return withHost(o, s.serve)(ctx, nil)
+	return withHost(o, s.serve)(cmd, nil)
+}
+
+func printPasswordHash(ctx context.Context, password string) error {
+	if password == "" {
+		var questions io.Writer = os.Stderr
+		if !term.IsTerminal(int(os.Stdin.Fd())) {
+			questions = io.Discard
+		}
+		// No answer is an empty password, which is refused below.
+		if password, _ = prompt.New(os.Stdin, questions).Exact(ctx, "Password: ", false); ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	hash, err := auth.HashPassword(password)
+	if err == nil {
+		fmt.Println(hash)
+	}
+	return err
 }
 
 // prepare settles who may log in, and where. A user's file that cannot be read
@@ -79,7 +99,7 @@ func (s *serving) prepare() (err error) {
 func (s *serving) serve(ctx context.Context, h *host.Host, _ []string) error {
 	if s.options.Model != "" {
 		if _, err := h.Defaults(""); errors.Is(err, host.ErrInvalid) {
-			return usageError{err}
+			return cmdline.Usagef("%w", err)
 		}
 	}
 	f := s.flags

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"reasonix/agent/workspace/config"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/server/auth"
 	"reasonix/tools/disk"
 )
@@ -72,18 +73,18 @@ func (f *serveFlags) mode() (auth.Mode, error) {
 			continue
 		}
 		if f.set.Lookup(name).Value.String() == "" {
-			return "", usagef("--%s is empty; give it a value or leave it out", name)
+			return "", cmdline.Usagef("--%s is empty; give it a value or leave it out", name)
 		}
 		if f.set.Changed("auth") && mode != implied {
-			return "", usagef("--%s needs --auth %s", name, implied)
+			return "", cmdline.Usagef("--%s needs --auth %s", name, implied)
 		}
 		mode, given = implied, given+1
 	}
 	switch {
 	case given > 1:
-		return "", usagef("give only one of --token, --token-file and --password")
+		return "", cmdline.Usagef("give only one of --token, --token-file and --password")
 	case mode != auth.Token && mode != auth.Password && mode != auth.None:
-		return "", usagef("--auth is token, password or none, not %q", f.AuthMode)
+		return "", cmdline.Usagef("--auth is token, password or none, not %q", f.AuthMode)
 	}
 	return mode, nil
 }
@@ -93,9 +94,9 @@ func (f *serveFlags) address(mode auth.Mode) (*net.TCPAddr, error) {
 	addr, err := net.ResolveTCPAddr("tcp", f.Addr)
 	switch {
 	case err != nil || f.Addr == "":
-		return nil, usagef("%q is no address to listen on; give --addr a host and a port, such as 127.0.0.1:8787", f.Addr)
+		return nil, cmdline.Usagef("%q is no address to listen on; give --addr a host and a port, such as 127.0.0.1:8787", f.Addr)
 	case mode == auth.None && (f.BehindProxy || !addr.IP.IsLoopback()):
-		return nil, usagef("without a login, whoever reaches the server can run commands as you, so it must be on loopback" +
+		return nil, cmdline.Usagef("without a login, whoever reaches the server can run commands as you, so it must be on loopback" +
 			" and not behind a proxy; use --auth token or --auth password")
 	}
 	return addr, nil
@@ -133,7 +134,7 @@ func (f *serveFlags) secretFiles() (paths []string) {
 func (f *serveFlags) logger() (*slog.Logger, error) {
 	var level slog.Level
 	if level.UnmarshalText([]byte(f.logLevel)) != nil {
-		return nil, usagef("--log-level is debug, info, warn or error, not %q", f.logLevel)
+		return nil, cmdline.Usagef("--log-level is debug, info, warn or error, not %q", f.logLevel)
 	}
 	switch options := (&slog.HandlerOptions{Level: level}); f.logFormat {
 	case "text":
@@ -141,5 +142,5 @@ func (f *serveFlags) logger() (*slog.Logger, error) {
 	case "json":
 		return slog.New(slog.NewJSONHandler(os.Stderr, options)), nil
 	}
-	return nil, usagef("--log-format is text or json, not %q", f.logFormat)
+	return nil, cmdline.Usagef("--log-format is text or json, not %q", f.logFormat)
 }

@@ -9,60 +9,42 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
+	"reasonix/cmd/reasonix/internal/cmdline"
 )
 
-func init() {
-	register(subcommand{
-		name: "session", aliases: []string{"sessions"}, summary: "List, search, show, export and delete stored conversations",
-		usage: "list | search WORDS | show ID | export ID | delete ID...",
-		verbs: []string{"list", "search", "show", "export", "delete"}, define: defineSession,
-	})
-}
-
-// sessionCommand is the flags of session, and the host that it works on.
-type sessionCommand struct {
-	host          *host.Host
+// sessions is the flags of session.
+type sessions struct {
 	options       host.Options
 	format        string
 	asJSON, force bool
 }
 
-func defineSession(flags *pflag.FlagSet) action {
-	s := &sessionCommand{}
+func sessionCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "session", Aliases: []string{"sessions"}, Short: "List, search, show, export and delete stored conversations",
+		Args: cmdline.OnlyCommands,
+	}
+	s, flags := &sessions{}, cmd.PersistentFlags()
 	flags.StringVar(&s.options.Dir, "dir", "", "list or search only the conversations of this `folder`")
 	flags.BoolVar(&s.asJSON, "json", false, "print JSON")
 	flags.StringVar(&s.format, "format", "markdown", "the `format` to export: markdown or json")
 	flags.BoolVar(&s.force, "force", false, "delete a conversation together with its unmerged worktree")
-	return withHost(&s.options, func(ctx context.Context, h *host.Host, args []string) error {
-		s.host = h
-		if len(args) == 0 {
-			return s.list()
-		}
-		switch verb, args := args[0], args[1:]; {
-		case verb == "list" && len(args) == 0:
-			return s.list()
-		case verb == "search" && len(args) > 0:
-			return s.search(strings.Join(args, " "))
-		case verb == "show" && len(args) == 1:
-			return s.show(ctx, args[0])
-		case verb == "export" && len(args) == 1:
-			return s.export(args[0])
-		case verb == "delete" && len(args) > 0:
-			return s.delete(args)
-		}
-		return usagef("give list, search WORDS, show ID, export ID or delete ID")
-	})
+	cmd.RunE = withHost(&s.options, s.list)
+	cmd.AddCommand(
+		verb("list", "List the conversations, the latest first (the default)", cobra.NoArgs, &s.options, s.list),
+		verb("search WORDS", "Find the conversations that have all the words", cobra.MinimumNArgs(1), &s.options, s.search),
+		verb("show ID", "Print a conversation", cobra.ExactArgs(1), &s.options, s.show),
+		verb("export ID", "Print a conversation as Markdown or JSON", cobra.ExactArgs(1), &s.options, s.export),
+		verb("delete ID...", "Delete conversations, without asking", cobra.MinimumNArgs(1), &s.options, s.delete),
+	)
+	return cmd
 }
 
-func (s *sessionCommand) elsewhere(c host.Summary) bool {
-	return s.options.Dir != "" && c.Workspace != s.host.Dir()
-}
-
-func (s *sessionCommand) list() error {
-	list := slices.DeleteFunc(s.host.List(), s.elsewhere)
+func (s *sessions) list(_ context.Context, h *host.Host, _ []string) error {
+	list := slices.DeleteFunc(h.List(), func(c host.Summary) bool { return s.options.Dir != "" && c.Workspace != h.Dir() })
 	if s.asJSON {
 		printJSON(map[string][]host.Summary{"sessions": list})
 		return nil
@@ -86,10 +68,11 @@ func (s *sessionCommand) list() error {
 	return nil
 }
 
-func (s *sessionCommand) search(query string) error {
-	hits := s.host.Search(query)
+func (s *sessions) search(_ context.Context, h *host.Host, words []string) error {
+	query := strings.Join(words, " ")
+	hits := h.Search(query)
 	if s.options.Dir != "" {
-		hits = s.host.SearchIn(s.host.Dir(), query)
+		hits = h.SearchIn(h.Dir(), query)
 	}
 	if s.asJSON {
 		printJSON(map[string][]host.Hit{"sessions": hits})
@@ -107,11 +90,11 @@ func (s *sessionCommand) search(query string) error {
 	return nil
 }
 
-func (s *sessionCommand) show(ctx context.Context, id string) error {
+func (s *sessions) show(ctx context.Context, h *host.Host, args []string) error {
 	if s.asJSON {
-		return s.export(id)
+		return s.export(ctx, h, args)
 	}
-	c, events, err := s.host.Read(id)
+	c, events, err := h.Read(args[0])
 	if err != nil {
 		return err
 	}
@@ -122,14 +105,14 @@ func (s *sessionCommand) show(ctx context.Context, id string) error {
 	return player{}.play(ctx, events)
 }
 
-func (s *sessionCommand) export(id string) error {
+func (s *sessions) export(_ context.Context, h *host.Host, args []string) error {
 	if s.asJSON {
 		s.format = "json"
 	}
 	var text strings.Builder
-	err := s.host.Export(&text, id, strings.ToLower(s.format))
+	err := h.Export(&text, args[0], strings.ToLower(s.format))
 	if errors.Is(err, host.ErrInvalid) {
-		return usageError{err}
+		return cmdline.Usagef("%w", err)
 	}
 	if err != nil {
 		return err
@@ -138,12 +121,12 @@ func (s *sessionCommand) export(id string) error {
 }
 
 // delete carries on past a conversation that cannot be deleted.
-func (s *sessionCommand) delete(ids []string) error {
+func (s *sessions) delete(_ context.Context, h *host.Host, ids []string) error {
 	var errs []error
 	for _, id := range ids {
-		if c, _, err := s.host.Read(id); err == nil && c.Worktree != "" && !s.force {
+		if c, _, err := h.Read(id); err == nil && c.Worktree != "" && !s.force {
 			errs = append(errs, fmt.Errorf("conversation %s still has the worktree %s; merge it on the page, or lose it with --force", id, c.Worktree))
-		} else if err := s.host.Delete(id); err != nil {
+		} else if err := h.Delete(id); err != nil {
 			errs = append(errs, err)
 		} else {
 			fmt.Println("Deleted", printable(id))

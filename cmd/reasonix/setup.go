@@ -12,18 +12,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
 	"reasonix/agent/workspace/config"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/prompt"
 	"reasonix/providers"
 	"reasonix/tools/disk/document"
 )
-
-func init() {
-	register(subcommand{name: "setup", summary: "Choose a model and store its key", define: defineSetup})
-}
 
 // firstRun asks for whatever its flags have not said.
 type firstRun struct {
@@ -35,16 +32,18 @@ type firstRun struct {
 	ask  *prompt.Asker
 }
 
-func defineSetup(flags *pflag.FlagSet) action {
+func setupCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "setup", Short: "Choose a model and store its key"}
+	flags := cmd.Flags()
 	f := &firstRun{}
 	flags.StringVar(&f.provider, "provider", "", "the provider's `name`: "+strings.Join(vendorNames(), ", ")+" or other")
 	flags.StringVar(&f.address, "base-url", "", "the API's `address`, for another server")
 	flags.StringVar(&f.kind, "kind", "", "the `kind` of API at that address: openai, responses or anthropic")
 	flags.StringVar(&f.model, "model", "", "the default `model`")
 	flags.BoolVar(&f.noTest, "no-test", false, "save without trying the address and the key")
-	return withHost(&host.Options{}, func(ctx context.Context, h *host.Host, args []string) (err error) {
+	cmd.RunE = withHost(&host.Options{}, func(ctx context.Context, h *host.Host, args []string) (err error) {
 		if len(args) > 0 {
-			return usagef("setup takes only flags; it reads the key from standard input, which keeps it out of the shell's history")
+			return cmdline.Usagef("setup takes only flags; it reads the key from standard input, which keeps it out of the shell's history")
 		}
 		f.host, f.ask = h, prompt.New(os.Stdin, os.Stderr)
 		if f.user, err = config.Load(config.Options{Home: h.Home()}); err != nil {
@@ -52,6 +51,7 @@ func defineSetup(flags *pflag.FlagSet) action {
 		}
 		return f.run(ctx)
 	})
+	return cmd
 }
 
 func (f *firstRun) run(ctx context.Context) error {
@@ -111,7 +111,7 @@ func (f *firstRun) chooseVendor(ctx context.Context) (config.Vendor, error) {
 		}
 		// The answer is not repeated, for it may be a key given too early.
 		if f.provider != "" || !f.ask.Terminal {
-			return config.Vendor{}, usagef("the provider is none of %s or other; to pipe in only the key, name one with --provider", strings.Join(vendorNames(), ", "))
+			return config.Vendor{}, cmdline.Usagef("the provider is none of %s or other; to pipe in only the key, name one with --provider", strings.Join(vendorNames(), ", "))
 		}
 		fmt.Fprintln(os.Stderr, "That is none of these.")
 	}
@@ -129,7 +129,7 @@ func (f *firstRun) locate(ctx context.Context, vendor config.Vendor) (p config.P
 	p.BaseURL = cmp.Or(f.address, p.BaseURL)
 	address, err := url.Parse(p.BaseURL)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return p, usagef("the address must be like https://api.example.com/v1")
+		return p, cmdline.Usagef("the address must be like https://api.example.com/v1")
 	}
 	if p.Name == "" {
 		p.Name, p.Kind = strings.NewReplacer(".", "-", ":", "-", "[", "", "]", "").Replace(address.Host), "openai"

@@ -6,31 +6,30 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/usage"
+	"reasonix/cmd/reasonix/internal/cmdline"
 )
-
-func init() {
-	register(subcommand{name: "stats", summary: "Show tokens, cache hits and cost, by period, model and conversation", define: defineStats})
-}
 
 var statsPeriods = []string{"today", "week", "month", "all-time"}
 
-func defineStats(flags *pflag.FlagSet) action {
+func statsCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "stats", Short: "Show tokens, cache hits and cost, by period, model and conversation"}
+	flags := cmd.Flags()
 	period := flags.String("period", "all-time", "the `period` to break down: today, week, month or all-time")
 	top := flags.Int("top", 10, "list this `number` of the dearest conversations; 0 lists all")
 	asJSON := flags.Bool("json", false, "print every period and the last 30 days as JSON")
-	return withHost(&host.Options{}, func(_ context.Context, h *host.Host, args []string) error {
+	cmd.RunE = withHost(&host.Options{}, func(_ context.Context, h *host.Host, args []string) error {
 		chosen := slices.Index(statsPeriods, *period)
 		switch {
 		case len(args) > 0:
-			return usagef("stats takes only flags, not %q", args[0])
+			return cmdline.Usagef("stats takes only flags, not %q", args[0])
 		case chosen < 0:
-			return usagef("--period: %q is unknown; use today, week, month or all-time", *period)
+			return cmdline.Usagef("--period: %q is unknown; use today, week, month or all-time", *period)
 		case *top < 0:
-			return usagef("--top cannot be negative")
+			return cmdline.Usagef("--top cannot be negative")
 		}
 		report, err := h.Usage()
 		if err != nil {
@@ -49,6 +48,7 @@ func defineStats(flags *pflag.FlagSet) action {
 		}
 		return nil
 	})
+	return cmd
 }
 
 func printStats(h *host.Host, periods []usage.Period, chosen usage.Period, top int) {

@@ -6,24 +6,17 @@ import (
 	"io"
 	"os"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"reasonix/agent/host"
 	"reasonix/agent/workspace/skills"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/tools/disk"
 )
 
-func init() {
-	register(subcommand{
-		name: "subagent", summary: "Manage subagent profiles, and run one on a task",
-		usage: "list | create NAME | edit NAME | delete NAME | try NAME TASK | run NAME TASK",
-		verbs: []string{"list", "create", "edit", "delete", "try", "run"}, define: defineSubagent,
-	})
-}
-
-// subagentCommand is the flags of subagent, and the host that it works on.
-type subagentCommand struct {
-	host    *host.Host
+// profiles is the flags of subagent.
+type profiles struct {
 	options *host.Options
 	flags   *pflag.FlagSet
 	out     report
@@ -33,8 +26,10 @@ type subagentCommand struct {
 	yes        bool
 }
 
-func defineSubagent(flags *pflag.FlagSet) action {
-	s := &subagentCommand{options: hostFlags(flags), flags: flags}
+func subagentCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "subagent", Short: "Manage subagent profiles, and run one on a task", Args: cmdline.OnlyCommands}
+	flags := cmd.PersistentFlags()
+	s := &profiles{options: hostFlags(flags), flags: flags}
 	flags.StringVar(&s.given.Description, "description", "", "when to use the profile, as `text`")
 	flags.StringVar(&s.given.Body, "prompt", "", "the profile's instructions, as `text`")
 	flags.StringVar(&s.promptFile, "prompt-file", "", "read the instructions from this `file`, or with - from standard input")
@@ -45,31 +40,20 @@ func defineSubagent(flags *pflag.FlagSet) action {
 	flags.BoolVar(&s.yes, "yes", false, "confirm a deletion")
 	flags.IntVar(&s.options.MaxSteps, "max-steps", 0, "stop after this `number` of requests")
 	s.out.define(flags)
-	return withHost(s.options, func(ctx context.Context, h *host.Host, args []string) error {
-		s.host = h
-		if len(args) == 0 {
-			return s.list()
-		}
-		switch verb, args := args[0], args[1:]; {
-		case verb == "list" && len(args) == 0:
-			return s.list()
-		case verb == "create" && len(args) == 1:
-			return s.create(args[0])
-		case verb == "edit" && len(args) == 1:
-			return s.edit(args[0])
-		case verb == "delete" && len(args) == 1 && !s.yes:
-			return usagef("add --yes to delete %s", args[0])
-		case verb == "delete" && len(args) == 1:
-			return h.DeleteProfile("", args[0])
-		case (verb == "try" || verb == "run") && len(args) > 0:
-			return s.run(ctx, args[0], args[1:], verb == "try")
-		}
-		return usagef("give list, create NAME, edit NAME, delete NAME, try NAME TASK or run NAME TASK")
-	})
+	cmd.RunE = withHost(s.options, s.list)
+	cmd.AddCommand(
+		verb("list", "List the profiles (the default)", cobra.NoArgs, s.options, s.list),
+		verb("create NAME", "Write a new profile", cobra.ExactArgs(1), s.options, s.create),
+		verb("edit NAME", "Change the fields that flags give", cobra.ExactArgs(1), s.options, s.edit),
+		verb("delete NAME", "Delete a profile, with --yes", cobra.ExactArgs(1), s.options, s.delete),
+		verb("try NAME TASK", "Give a profile a task, read-only", cobra.MinimumNArgs(1), s.options, s.run(true)),
+		verb("run NAME TASK", "Give a profile a task", cobra.MinimumNArgs(1), s.options, s.run(false)),
+	)
+	return cmd
 }
 
-func (s *subagentCommand) list() error {
-	catalog, err := s.host.Skills("")
+func (s *profiles) list(_ context.Context, h *host.Host, _ []string) error {
+	catalog, err := h.Skills("")
 	if err != nil {
 		return err
 	}
@@ -88,30 +72,37 @@ func (s *subagentCommand) list() error {
 	return nil
 }
 
-func (s *subagentCommand) create(name string) error {
+func (s *profiles) create(_ context.Context, h *host.Host, args []string) error {
 	if err := s.readPrompt(); err != nil {
 		return err
 	}
-	profile := skills.Skill{Name: name, Scope: s.given.Scope}
+	profile := skills.Skill{Name: args[0], Scope: s.given.Scope}
 	s.apply(&profile)
-	path, err := s.host.CreateProfile("", profile)
+	path, err := h.CreateProfile("", profile)
 	if err == nil {
 		fmt.Println("Created", printable(path))
 	}
 	return err
 }
 
-func (s *subagentCommand) edit(name string) error {
+func (s *profiles) edit(_ context.Context, h *host.Host, args []string) error {
 	if err := s.readPrompt(); err != nil {
 		return err
 	}
-	return s.host.EditProfile("", name, s.apply)
+	return h.EditProfile("", args[0], s.apply)
 }
 
-func (s *subagentCommand) readPrompt() (err error) {
+func (s *profiles) delete(_ context.Context, h *host.Host, args []string) error {
+	if !s.yes {
+		return cmdline.Usagef("add --yes to delete %s", args[0])
+	}
+	return h.DeleteProfile("", args[0])
+}
+
+func (s *profiles) readPrompt() (err error) {
 	switch {
 	case s.promptFile != "" && s.given.Body != "":
-		return usagef("give --prompt or --prompt-file, not both")
+		return cmdline.Usagef("give --prompt or --prompt-file, not both")
 	case s.promptFile == "-":
 		var piped []byte
 		piped, err = io.ReadAll(io.LimitReader(os.Stdin, host.MaxMessage))
@@ -123,8 +114,11 @@ func (s *subagentCommand) readPrompt() (err error) {
 }
 
 // apply sets the fields whose flags were given, and leaves the rest.
-func (s *subagentCommand) apply(profile *skills.Skill) {
-	s.flags.Visit(func(flag *pflag.Flag) {
+func (s *profiles) apply(profile *skills.Skill) {
+	s.flags.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Changed {
+			return
+		}
 		switch flag.Name {
 		case "description":
 			profile.Description = s.given.Description
@@ -144,18 +138,20 @@ func (s *subagentCommand) apply(profile *skills.Skill) {
 	})
 }
 
-func (s *subagentCommand) run(ctx context.Context, name string, words []string, readOnly bool) error {
-	if err := s.out.check(); err != nil {
-		return err
+func (s *profiles) run(readOnly bool) hostBody {
+	return func(ctx context.Context, h *host.Host, args []string) error {
+		if err := s.out.check(); err != nil {
+			return err
+		}
+		task, err := readTask(args[1:])
+		if err != nil {
+			return err
+		}
+		c, err := h.Create(host.New{})
+		if err != nil {
+			return err
+		}
+		defer c.Release()
+		return s.out.finish(s.out.follow(ctx, c, func() (host.Receipt, error) { return c.Delegate(ctx, args[0], task, readOnly) }))
 	}
-	task, err := readTask(words)
-	if err != nil {
-		return err
-	}
-	c, err := s.host.Create(host.New{})
-	if err != nil {
-		return err
-	}
-	defer c.Release()
-	return s.out.finish(s.out.follow(ctx, c, func() (host.Receipt, error) { return c.Delegate(ctx, name, task, readOnly) }))
 }

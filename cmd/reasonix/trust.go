@@ -9,28 +9,27 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/prompt"
 )
 
-func init() {
-	register(subcommand{name: "trust", summary: "Review and accept a project's settings, hooks and MCP servers", define: defineTrust})
-}
-
-func defineTrust(flags *pflag.FlagSet) action {
+func trustCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "trust", Short: "Review and accept a project's settings, hooks and MCP servers"}
+	flags := cmd.Flags()
 	opts := &host.Options{}
 	flags.StringVar(&opts.Dir, "dir", "", "the project's `folder` (default: the current one)")
 	yes := flags.BoolP("yes", "y", false, "accept everything that is shown, without asking")
 	list := flags.Bool("list", false, "only show what waits")
 	asJSON := flags.Bool("json", false, "only show what waits, as JSON")
-	return withHost(opts, func(ctx context.Context, h *host.Host, args []string) error {
+	cmd.RunE = withHost(opts, func(ctx context.Context, h *host.Host, args []string) error {
 		switch {
 		case len(args) > 0:
-			return usagef("trust takes only flags, not %q; name the project with --dir", args[0])
+			return cmdline.Usagef("trust takes only flags, not %q; name the project with --dir", args[0])
 		case *yes && (*list || *asJSON):
-			return usagef("--list and --json accept nothing, so they do not go with --yes")
+			return cmdline.Usagef("--list and --json accept nothing, so they do not go with --yes")
 		}
 		waiting, err := h.Untrusted("")
 		switch {
@@ -49,6 +48,7 @@ func defineTrust(flags *pflag.FlagSet) action {
 		}
 		return nil
 	})
+	return cmd
 }
 
 // reviewUntrusted asks about each thing once. It lists them afresh each time,

@@ -9,25 +9,24 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/workspace/config"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/release"
 )
 
-func init() {
-	register(subcommand{name: "update", aliases: []string{"upgrade"}, summary: "Replace this program with the release at update.url", define: defineUpdate})
-}
-
-func defineUpdate(flags *pflag.FlagSet) action {
+func updateCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "update", Aliases: []string{"upgrade"}, Short: "Replace this program with the release at update.url"}
+	flags := cmd.Flags()
 	address := flags.String("url", "", "the release `address`, in place of update.url")
 	check := flags.Bool("check", false, "say whether there is a newer release, and install nothing")
 	force := flags.Bool("force", false, "install the release even if it is not newer")
-	return func(ctx context.Context, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 0 {
-			return usagef("update takes only flags, not %q", args[0])
+			return cmdline.Usagef("update takes only flags, not %q", args[0])
 		}
-		latest, err := latestRelease(ctx, *address)
+		latest, err := latestRelease(cmd.Context(), *address)
 		if err != nil {
 			return err
 		}
@@ -48,8 +47,9 @@ func defineUpdate(flags *pflag.FlagSet) action {
 		if !install {
 			return nil
 		}
-		return installRelease(ctx, latest)
+		return installRelease(cmd.Context(), latest)
 	}
+	return cmd
 }
 
 // latestRelease takes the address from the user's file alone, never from a project's.

@@ -1,24 +1,20 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"runtime/debug"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 )
 
 // version is set by the Makefile, from git describe.
 var version string
 
-func init() {
-	register(subcommand{name: "version", summary: "Print the version", define: func(*pflag.FlagSet) action {
-		return func(context.Context, []string) error {
-			fmt.Println("reasonix", buildVersion())
-			return nil
-		}
-	}})
+func versionCommand() *cobra.Command {
+	return &cobra.Command{Use: "version", Short: "Print the version", Run: func(*cobra.Command, []string) { printVersion() }}
 }
+
+func printVersion() { fmt.Println("reasonix", buildVersion()) }
 
 // buildVersion falls back on what go install records.
 func buildVersion() string {

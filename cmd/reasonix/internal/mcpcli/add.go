@@ -10,27 +10,38 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/trust"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/tools/disk/document"
 )
 
-func (c *command) add(flags *pflag.FlagSet, args []string) error {
-	project := flags.Bool("project", false, "save it in the project's reasonix.toml")
-	replace := flags.Bool("replace", false, "replace the server of that name, in the file that declares it")
-	server, err := parseServer(flags, args)
-	if err != nil {
-		return err
+func (c *command) addCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "add [NAME] (URL | -- COMMAND [ARG...])", Short: "Declare a remote server, or a local one"}
+	project := cmd.Flags().Bool("project", false, "save it in the project's reasonix.toml, not in your config.toml")
+	replace := cmd.Flags().Bool("replace", false, "replace the server of that name, in the file that declares it")
+	given := newServerFlags(cmd.Flags())
+	cmd.RunE = func(*cobra.Command, []string) error {
+		server, err := given.parse(cmd)
+		if err != nil {
+			return err
+		}
+		return c.add(server, *project, *replace)
 	}
+	return cmd
+}
+
+func (c *command) add(server config.Plugin, project, replace bool) error {
 	cfg, err := c.declared()
 	if err != nil {
 		return err
 	}
-	file := fileFor(cfg, *project)
-	if old, err := find(cfg, server.Name); err == nil && (old.Project || !*project) {
-		if !*replace {
+	file := fileFor(cfg, project)
+	if old, err := find(cfg, server.Name); err == nil && (old.Project || !project) {
+		if !replace {
 			return fmt.Errorf("%s already declares %q; choose another name, or pass --replace", old.Source, old.Name)
 		}
 		file = old.Source
@@ -79,39 +90,54 @@ func fileFor(cfg *config.Config, project bool) string {
 	return filepath.Join(cfg.Home, config.UserFile)
 }
 
-// parseServer reads "[NAME] [URL | [--] COMMAND...]". Our flags may stand
-// anywhere before the command; what follows it is the command's own.
-func parseServer(flags *pflag.FlagSet, args []string) (server config.Plugin, err error) {
+// serverFlags describe a server, together with the arguments.
+type serverFlags struct {
+	http, sse    string
+	env, headers []string
+}
+
+func newServerFlags(flags *pflag.FlagSet) *serverFlags {
+	f := &serverFlags{}
 	flags.SetInterspersed(false)
-	flags.StringVar(&server.URL, "http", "", "the `URL` of a remote server")
-	sse := flags.String("sse", "", "the `URL` of a remote server with the 2024 transport")
-	env := flags.StringArrayP("env", "e", nil, "set a variable, as `K=V`")
-	headers := flags.StringArrayP("header", "H", nil, "send a header, as `K=V`")
-	for len(args) > 0 {
-		if err := parseFlags(flags, args); err != nil {
-			return server, err
-		}
-		switch args = flags.Args(); {
-		case len(args) == 0:
-		case flags.ArgsLenAtDash() < 0 && strings.Contains(args[0], "://"):
-			server.URL, args = args[0], args[1:]
+	flags.StringVar(&f.http, "http", "", "the `URL` of a remote server")
+	flags.StringVar(&f.sse, "sse", "", "the `URL` of a remote server with the 2024 transport")
+	flags.StringArrayVarP(&f.env, "env", "e", nil, "set a variable, as `K=V`")
+	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send a header, as `K=V`")
+	return f
+}
+
+// parse reads "[NAME] [URL | [--] COMMAND...]". Our flags may stand anywhere before
+// the command and what follows it is the command's own, so the flags are parsed up
+// to each argument in turn.
+func (f *serverFlags) parse(cmd *cobra.Command) (server config.Plugin, err error) {
+	for flags := cmd.Flags(); flags.NArg() > 0 && server.Command == ""; {
+		rest := flags.Args()[1:]
+		switch word := flags.Arg(0); {
+		case flags.ArgsLenAtDash() < 0 && strings.Contains(word, "://"):
+			f.http = word
 		case flags.ArgsLenAtDash() < 0 && server.Name == "":
-			server.Name, args = args[0], args[1:]
+			server.Name = word
 		default:
-			server.Command, server.Args, args = args[0], args[1:], nil
+			server.Command, server.Args, rest = word, rest, nil
+		}
+		if err := flags.Parse(rest); err != nil {
+			return server, cmdline.FlagError(cmd, err)
+		} else if flags.Changed("help") {
+			return server, pflag.ErrHelp
 		}
 	}
-	if given := slices.DeleteFunc([]string{server.Command, server.URL, *sse}, func(s string) bool { return s == "" }); len(given) != 1 {
-		return server, usagef("give either a command or one URL, as in: reasonix mcp add NAME -- COMMAND [ARG...]")
-	} else if server.Command != "" && len(*headers) > 0 {
-		return server, usagef("--header is for remote servers; give a local one --env")
+	server.URL = f.http
+	if given := slices.DeleteFunc([]string{server.Command, server.URL, f.sse}, func(s string) bool { return s == "" }); len(given) != 1 {
+		return server, cmdline.Usagef("give either a command or one URL, as in: reasonix mcp add NAME -- COMMAND [ARG...]")
+	} else if server.Command != "" && len(f.headers) > 0 {
+		return server, cmdline.Usagef("--header is for remote servers; give a local one --env")
 	}
-	if *sse != "" {
-		server.Type, server.URL = "sse", *sse
+	if f.sse != "" {
+		server.Type, server.URL = "sse", f.sse
 	}
 	server.Name = cmp.Or(server.Name, guessName(server))
-	if server.Env, err = parsePairs("--env", *env); err == nil {
-		server.Headers, err = parsePairs("--header", *headers)
+	if server.Env, err = parsePairs("--env", f.env); err == nil {
+		server.Headers, err = parsePairs("--header", f.headers)
 	}
 	return server, err
 }
@@ -122,7 +148,7 @@ func parsePairs(flag string, pairs []string) (map[string]string, error) {
 	for _, pair := range pairs {
 		at := strings.IndexAny(pair, "=:")
 		if at < 1 {
-			return nil, usagef("%s takes NAME=VALUE", flag)
+			return nil, cmdline.Usagef("%s takes NAME=VALUE", flag)
 		}
 		values[strings.TrimSpace(pair[:at])] = strings.TrimSpace(pair[at+1:])
 	}

@@ -8,16 +8,14 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/spf13/pflag"
-
 	"reasonix/agent/workspace/config"
 	"reasonix/mcp"
 	"reasonix/tools/disk/document"
 )
 
 // auth logs in to a remote server, and takes the browser's return on loopback.
-func (c *command) auth(flags *pflag.FlagSet, args []string) error {
-	cfg, server, err := c.named(flags, args, c.inEffect)
+func (c *command) auth(name string) error {
+	cfg, server, err := named(name, c.inEffect)
 	if err != nil {
 		return err
 	}

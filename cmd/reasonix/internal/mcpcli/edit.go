@@ -3,13 +3,11 @@ package mcpcli
 import (
 	"fmt"
 
-	"github.com/spf13/pflag"
-
 	"reasonix/agent/workspace/config"
 )
 
-func (c *command) remove(flags *pflag.FlagSet, args []string) error {
-	_, server, err := c.named(flags, args, c.declared)
+func (c *command) remove(name string) error {
+	_, server, err := named(name, c.declared)
 	if err != nil {
 		return err
 	}
@@ -28,8 +26,8 @@ func (c *command) remove(flags *pflag.FlagSet, args []string) error {
 }
 
 // toggle accepts nothing: whoever enables a server has not been shown what it runs.
-func (c *command) toggle(flags *pflag.FlagSet, args []string, disabled bool) error {
-	_, server, err := c.named(flags, args, c.declared)
+func (c *command) toggle(name string, disabled bool) error {
+	_, server, err := named(name, c.declared)
 	if err != nil {
 		return err
 	}

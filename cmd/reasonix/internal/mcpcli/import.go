@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/workspace/config"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/tools/disk/document"
 )
 
@@ -35,19 +36,22 @@ func knownOrigins(workspace string) []origin {
 	}, func(o origin) bool { return !filepath.IsAbs(o.file) })
 }
 
-func (c *command) importServers(flags *pflag.FlagSet, args []string) error {
-	project := flags.Bool("project", false, "save them in the project's reasonix.toml")
-	if err := parseFlags(flags, args); err != nil {
-		return err
-	} else if flags.NArg() > 1 {
-		return usagef("import takes one source: claude, claude-desktop, cursor or a file")
+func (c *command) importCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "import [SOURCE]", Short: "Copy servers from claude, claude-desktop, cursor or a file", Args: cmdline.Takes(cobra.MaximumNArgs(1)),
 	}
+	project := cmd.Flags().Bool("project", false, "save them in the project's reasonix.toml")
+	cmd.RunE = func(*cobra.Command, []string) error { return c.importServers(cmd.Flags().Arg(0), *project) }
+	return cmd
+}
+
+func (c *command) importServers(from string, project bool) error {
 	cfg, err := c.declared()
 	if err != nil {
 		return err
 	}
 	origins := knownOrigins(cfg.Workspace)
-	if from := flags.Arg(0); from != "" {
+	if from != "" {
 		origins = slices.DeleteFunc(origins, func(o origin) bool { return o.program != strings.TrimSuffix(from, "-code") })
 		if len(origins) == 0 {
 			if _, err := os.Stat(from); err != nil {
@@ -63,7 +67,7 @@ func (c *command) importServers(flags *pflag.FlagSet, args []string) error {
 			fmt.Fprintf(c.out, "Skipped %s, which %s already declares\n", document.OneLine(old.Name), old.Source)
 			continue
 		}
-		problems = errors.Join(problems, c.install(fileFor(cfg, *project), withOurVariables(server)))
+		problems = errors.Join(problems, c.install(fileFor(cfg, project), withOurVariables(server)))
 	}
 	return problems
 }

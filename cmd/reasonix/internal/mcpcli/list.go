@@ -8,10 +8,11 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/trust"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/mcp"
 	"reasonix/tools/disk/document"
 )
@@ -30,14 +31,15 @@ type row struct {
 	Tools []string `json:"tools,omitempty"`
 }
 
-func (c *command) list(flags *pflag.FlagSet, args []string) error {
-	check := flags.Bool("check", false, "start the servers and show how that went")
-	asJSON := flags.Bool("json", false, "print JSON")
-	if err := parseFlags(flags, args); err != nil {
-		return err
-	} else if flags.NArg() > 0 {
-		return usagef("list takes no arguments")
-	}
+func (c *command) listCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "Show the servers (the default)", Args: cmdline.Takes(cobra.NoArgs)}
+	check := cmd.Flags().Bool("check", false, "start the servers and show how that went")
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = func(*cobra.Command, []string) error { return c.list(*check, *asJSON) }
+	return cmd
+}
+
+func (c *command) list(check, asJSON bool) error {
 	cfg, err := c.inEffect()
 	if err != nil {
 		return err
@@ -49,10 +51,10 @@ func (c *command) list(flags *pflag.FlagSet, args []string) error {
 		fmt.Fprintln(c.notes, "warning:", document.OneLine(held.String()))
 	}
 	rows := c.rows(cfg)
-	if *check {
+	if check {
 		err = c.check(cfg, rows)
 	}
-	if *asJSON {
+	if asJSON {
 		return errors.Join(json.NewEncoder(c.out).Encode(rows), err)
 	}
 	c.table(rows)

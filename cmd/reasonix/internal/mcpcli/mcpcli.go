@@ -4,39 +4,19 @@ package mcpcli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/trust"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/tools/disk/document"
 )
-
-// Usage is the help that follows "reasonix mcp".
-const Usage = `COMMAND
-
-  list [--check] [--json]            Show the servers; --check starts them too
-  add [NAME] -- COMMAND [ARG...]     Declare a local server (--env K=V)
-  add [NAME] URL                     Declare a remote one (--header K=V)
-  add NAME --http URL | --sse URL    The same, naming the transport
-  enable NAME, disable NAME          Switch a server on or off
-  remove NAME                        Remove the declaration in effect
-  import [SOURCE]                    Copy from claude, claude-desktop, cursor or a file
-  auth NAME                          Log in to a remote server
-
-add and import write to your config.toml, or with --project to reasonix.toml.
-add --replace changes a server in the file that declares it.`
-
-// UsageError is a mistake on the command line.
-type UsageError struct{ error }
-
-func usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
 type command struct {
 	ctx        context.Context
@@ -46,47 +26,35 @@ type command struct {
 	trust      *trust.Store
 }
 
-// Run carries out a verb, args[0], with its arguments. Results go to out and
-// warnings to notes.
-func Run(ctx context.Context, args []string, version string, out, notes io.Writer) error {
-	c := &command{ctx: ctx, out: out, notes: notes, version: version, trust: trust.Open(config.Home())}
-	flags := pflag.NewFlagSet("mcp", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.StringVar(&c.dir, "dir", ".", "the project's folder")
-	err := c.dispatch(flags, args)
-	if errors.Is(err, pflag.ErrHelp) {
-		_, err = fmt.Fprintln(out, "Usage: reasonix mcp", Usage)
+// Command returns mcp with its verbs.
+func Command(version string) *cobra.Command {
+	c := &command{version: version}
+	cmd := &cobra.Command{
+		Use: "mcp", Short: "Manage MCP servers", Args: cmdline.OnlyCommands,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			c.ctx, c.out, c.notes, c.trust = cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr(), trust.Open(config.Home())
+		},
+		RunE: func(*cobra.Command, []string) error { return c.list(false, false) },
 	}
-	return err
+	cmd.PersistentFlags().StringVar(&c.dir, "dir", ".", "the project's `folder`")
+	cmd.AddCommand(
+		c.listCommand(),
+		c.addCommand(),
+		c.importCommand(),
+		onServer("enable", "Switch a server on", func(name string) error { return c.toggle(name, false) }),
+		onServer("disable", "Switch a server off", func(name string) error { return c.toggle(name, true) }),
+		onServer("remove", "Remove the declaration in effect", c.remove, "rm"),
+		onServer("auth", "Log in to a remote server", c.auth),
+	)
+	return cmd
 }
 
-func (c *command) dispatch(flags *pflag.FlagSet, args []string) error {
-	switch verb, args := args[0], args[1:]; verb {
-	case "list", "ls":
-		return c.list(flags, args)
-	case "add":
-		return c.add(flags, args)
-	case "enable", "disable":
-		return c.toggle(flags, args, verb == "disable")
-	case "remove", "rm":
-		return c.remove(flags, args)
-	case "import":
-		return c.importServers(flags, args)
-	case "auth":
-		return c.auth(flags, args)
-	case "help":
-		return pflag.ErrHelp
-	default:
-		return usagef("mcp has no command %q", verb)
+// onServer is a verb that takes the name of one server.
+func onServer(verb, short string, run func(name string) error, aliases ...string) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " NAME", Short: short, Aliases: aliases, Args: cmdline.Takes(cobra.ExactArgs(1)),
+		RunE: func(_ *cobra.Command, args []string) error { return run(args[0]) },
 	}
-}
-
-func parseFlags(flags *pflag.FlagSet, args []string) error {
-	err := flags.Parse(args)
-	if err != nil && !errors.Is(err, pflag.ErrHelp) {
-		return UsageError{err}
-	}
-	return err
 }
 
 // inEffect loads what a conversation would use.
@@ -104,23 +72,18 @@ func (c *command) load(accepted func(string) bool) (*config.Config, error) {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
-		return nil, usagef("--dir %s is not a folder", c.dir)
+		return nil, cmdline.Usagef("--dir %s is not a folder", c.dir)
 	}
 	return config.Load(config.Options{Workspace: dir, Accepted: accepted})
 }
 
-// named reads a command line that names one server, and finds it.
-func (c *command) named(flags *pflag.FlagSet, args []string, load func() (*config.Config, error)) (*config.Config, config.Plugin, error) {
-	if err := parseFlags(flags, args); err != nil {
-		return nil, config.Plugin{}, err
-	} else if flags.NArg() != 1 {
-		return nil, config.Plugin{}, usagef("name one server; reasonix mcp list shows them")
-	}
+// named finds a server in the settings that load gives.
+func named(name string, load func() (*config.Config, error)) (*config.Config, config.Plugin, error) {
 	cfg, err := load()
 	if err != nil {
 		return nil, config.Plugin{}, err
 	}
-	server, err := find(cfg, flags.Arg(0))
+	server, err := find(cfg, name)
 	return cfg, server, err
 }
 

@@ -14,9 +14,10 @@ import (
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"reasonix/agent/workspace/trust"
+	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/tools/disk"
 )
 
@@ -39,8 +40,18 @@ func newPlace(t *testing.T) place {
 
 func (p place) try(line string) (string, error) {
 	var out strings.Builder
-	err := Run(p.Context(), strings.Fields(line), "test", &out, &out)
+	err := p.run(line, &out)
 	return out.String(), err
+}
+
+func (p place) run(line string, out io.Writer) error {
+	cmd := Command("test")
+	cmd.SetArgs(strings.Fields(line))
+	cmd.SetOut(out)
+	cmd.SetErr(out)
+	cmd.SetFlagErrorFunc(cmdline.FlagError)
+	cmd.SilenceUsage = true
+	return cmd.ExecuteContext(p.Context())
 }
 
 // want runs a line, which must succeed and say each of texts.
@@ -65,7 +76,10 @@ func TestAddTakesEveryForm(t *testing.T) {
 		"pay https://a.test --header X-Key:k=":           "pay https://a.test [] map[X-Key:k=]",
 		"pay --header Authorization=${K} --sse http://a": "pay ssehttp://a [] map[Authorization:${K}]",
 	} {
-		s, err := parseServer(pflag.NewFlagSet("", pflag.ContinueOnError), strings.Fields(line))
+		cmd := &cobra.Command{}
+		given := newServerFlags(cmd.Flags())
+		cmd.ParseFlags(strings.Fields(line))
+		s, err := given.parse(cmd)
 		pairs := s.Headers
 		if s.Command != "" {
 			pairs = s.Env
@@ -79,11 +93,12 @@ func TestAddTakesEveryForm(t *testing.T) {
 func TestMistakesAreUsageErrors(t *testing.T) {
 	p := newPlace(t)
 	for _, line := range []string{"frob", "add", "add a", "add a --http http://a -- run", "add a --env B run", "add a --bogus", "remove", "list x", "list --dir absent"} {
-		if _, err := p.try(line); !errors.As(err, new(UsageError)) {
+		if _, err := p.try(line); !errors.Is(err, cmdline.ErrUsage) {
 			t.Errorf("%s gave %v", line, err)
 		}
 	}
 	p.want("add --help", "Usage:")
+	p.want("add a --help", "Usage:")
 	p.want("list --json", "[]")
 }
 
@@ -168,7 +183,7 @@ func TestAuth(t *testing.T) {
 	}
 
 	printed, out := io.Pipe()
-	go func() { out.CloseWithError(Run(t.Context(), []string{"auth", "far"}, "test", out, out)) }()
+	go func() { out.CloseWithError(p.run("auth far", out)) }()
 	lines := bufio.NewScanner(printed)
 	for lines.Scan() {
 		if address := strings.TrimSpace(lines.Text()); strings.HasPrefix(address, web.URL) {

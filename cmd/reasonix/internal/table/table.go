@@ -5,7 +5,7 @@ package table
 import (
 	"strings"
 
-	"golang.org/x/text/width"
+	"github.com/charmbracelet/x/ansi"
 
 	"reasonix/tools/disk/document"
 )
@@ -15,7 +15,7 @@ func Format(align string, rows [][]string) string {
 	widths := make([]int, len(align))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], columns(document.OneLine(cell)))
+			widths[i] = max(widths[i], ansi.StringWidth(document.OneLine(cell)))
 		}
 	}
 	var text strings.Builder
@@ -23,7 +23,7 @@ func Format(align string, rows [][]string) string {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			cell = document.OneLine(cell)
-			padding := strings.Repeat(" ", widths[i]-columns(cell))
+			padding := strings.Repeat(" ", widths[i]-ansi.StringWidth(cell))
 			if cells[i] = cell + padding; align[i] == 'r' {
 				cells[i] = padding + cell
 			}
@@ -31,15 +31,4 @@ func Format(align string, rows [][]string) string {
 		text.WriteString(strings.TrimRight(strings.Join(cells, "  "), " ") + "\n")
 	}
 	return text.String()
-}
-
-func columns(text string) int {
-	n := 0
-	for _, r := range text {
-		n++
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			n++
-		}
-	}
-	return n
 }

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"reasonix/cmd/reasonix/internal/rig"
 )
 
 // Each script loads the completions, and prints those for the line in $LINE.
 var shells = map[string][]string{
-	"bash": {"bash", "-c", `source ./script; read -ra COMP_WORDS <<<"$LINE"; [[ $LINE == *' ' ]] && COMP_WORDS+=('')
-		COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _reasonix; printf '%s\n' "${COMPREPLY[@]}"`},
+	"bash": {"bash", "-c", `source ./script; COMP_LINE=$LINE COMP_POINT=${#LINE}; __start_reasonix; printf '%s\n' "${COMPREPLY[@]}"`},
 	"fish": {"fish", "--no-config", "-c", `source ./script; complete -C "$LINE" | cut -f1`},
 	"powershell": {"pwsh", "-NoProfile", "-Command",
 		`Get-Content -Raw script | Invoke-Expression; (TabExpansion2 $env:LINE $env:LINE.Length).CompletionMatches.CompletionText`},
@@ -30,10 +31,13 @@ func TestShellsCompleteCommandsFlagsAndValues(t *testing.T) {
 			}
 			m := newMachine(t)
 			m.Env = append(m.Env, "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
+			m.Shadow("reasonix", `exec "`+rig.Binary(t)+`" "$@"`)
 			m.Write("script", m.exits(0, "completion", shell).Stdout)
 			for line, want := range map[string][]string{
 				"reasonix do":                        {"doctor"},
 				"reasonix session ex":                {"export"},
+				"reasonix subagent run --effort m":   {"max", "medium"},
+				"reasonix mcp list --c":              {"--check"},
 				"reasonix web --tls":                 {"--tls-cert", "--tls-key"},
 				"reasonix run -p --permission-mode ": {"danger-full-access", "read-only", "workspace-write"},
 			} {
