@@ -1,19 +1,17 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"reasonix/providers"
+	"reasonix/tools/disk/textfile"
 )
-
-// maxImage is the most bytes that stay within every provider's 5 MB once encoded.
-const maxImage = 3_750_000
 
 // Content is a result, prompt or resource as a model can take it. What a model
 // cannot take, such as audio, is named in the text.
@@ -65,18 +63,15 @@ func (c *Content) addResource(resource *sdk.ResourceContents) {
 // addBytes goes by the bytes and not by their label: a provider refuses the whole
 // conversation over one mislabelled image.
 func (c *Content) addBytes(label string, data []byte) {
-	switch kind := http.DetectContentType(data); kind {
-	case "image/png", "image/jpeg", "image/gif", "image/webp":
-		if len(data) <= maxImage {
-			c.Images = append(c.Images, providers.Image{MediaType: kind, Data: data})
-			c.say(fmt.Sprintf("[%s, %d bytes]", kind, len(data)))
-			return
-		}
-	case "text/plain; charset=utf-8", "text/html; charset=utf-8", "text/xml; charset=utf-8":
+	switch kind, isImage := textfile.MediaType(bytes.NewReader(data)); {
+	case isImage && len(data) <= textfile.MaxImage:
+		c.Images = append(c.Images, providers.Image{MediaType: kind, Data: data})
+		c.say(fmt.Sprintf("[%s, %d bytes]", kind, len(data)))
+	case strings.HasSuffix(kind, "charset=utf-8"):
 		c.say(strings.ToValidUTF8(string(data), "\uFFFD"))
-		return
+	default:
+		c.say(fmt.Sprintf("[%s, %d bytes, not shown]", cmp.Or(label, "binary data"), len(data)))
 	}
-	c.say(fmt.Sprintf("[%s, %d bytes, not shown]", cmp.Or(label, "binary data"), len(data)))
 }
 
 func (c *Content) say(text string) {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/idna"
+
 	"reasonix/tools"
 )
 
@@ -59,15 +61,19 @@ func (f fetcher) fetch(ctx context.Context, call *tools.Call, args fetchArgs) (s
 	return "", fmt.Errorf("%s redirects more than %d times", args.URL, maxRedirects)
 }
 
-// parseAddress takes only a host in ASCII. The client would map any other to a
-// name that the rules have not judged.
+// parseAddress gives the host in ASCII. Left to the client, an international name
+// would become one that the rules have not judged.
 func parseAddress(text string) (*url.URL, error) {
 	address, err := url.Parse(text)
 	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, fmt.Errorf("%q is not an http or https address", text)
 	}
 	if name := address.Hostname(); strings.ContainsFunc(name, func(r rune) bool { return r > 127 }) {
-		return nil, fmt.Errorf("the host name %q is not in ASCII; give its xn-- form", name)
+		ascii, err := idna.Lookup.ToASCII(name)
+		if err != nil || ascii == "" {
+			return nil, fmt.Errorf("%q is not a valid host name", name)
+		}
+		address.Host = ascii + strings.TrimPrefix(address.Host, name)
 	}
 	return address, nil
 }

@@ -82,6 +82,10 @@ func TestPagesBecomeText(t *testing.T) {
 		{"text/plain; charset=ISO-8859-1", "café", "café"},
 		{"text/plain", "\xff\xfeh\x00i\x00", "hi"},
 		{"application/json", `["` + ascii + `中文"]`, `["` + ascii + `中文"]`},
+		{"text/html; charset=EUC-KR", "\xc7\xd1\xb1\xb9", "한국"},
+		{"text/html", "<meta charset=Shift_JIS><p>\x93\xfa\x96\x7b", "日本"},
+		{"text/html", "<meta charset=windows-1252><p>caf\xe9", "café"},
+		{"text/plain", ascii + "\xd6\xd0\xce\xc4", ascii + "中文"},
 		{"text/markdown", "<b>kept</b>", "<b>kept</b>"},
 		{"text/html", "<div id=app></div>", "(The page has no text. It may need JavaScript.)"},
 	} {
@@ -114,9 +118,6 @@ func TestOtherAnswers(t *testing.T) {
 		switch req.URL.Path {
 		case "/image":
 			io.WriteString(w, "GIF89a\x01\x00")
-		case "/korean":
-			w.Header().Set("Content-Type", "text/html; charset=EUC-KR")
-			io.WriteString(w, "\xc7\xd1\xb1\xb9")
 		case "/pdf":
 			io.WriteString(w, "%PDF-1.7")
 		case "/loop":
@@ -137,7 +138,7 @@ func TestOtherAnswers(t *testing.T) {
 	fetch := func(path string) (string, error) {
 		return systemFetcher(Options{}).fetch(t.Context(), call, fetchArgs{origin + path})
 	}
-	for path, want := range map[string]string{"/pdf": "application/pdf", "/korean": "euc-kr", "/loop": "more than 10 times", "/file": "not an http or https address"} {
+	for path, want := range map[string]string{"/pdf": "application/pdf", "/loop": "more than 10 times", "/file": "not an http or https address"} {
 		_, err := fetch(path)
 		wantError(t, err, want)
 	}
@@ -169,7 +170,7 @@ func TestStalledPageKeepsWhatCame(t *testing.T) {
 func TestPrivateAddressesNeedAGrant(t *testing.T) {
 	secret := unreached(t)
 	f := staged(nil, map[string][]string{"127.0.0.1": {"127.0.0.1"}, "localhost": {"127.0.0.1"}, "docs.test": {"::ffff:127.0.0.1"}})
-	for _, host := range []string{"127.0.0.1", "localhost", "docs.test"} {
+	for _, host := range []string{"127.0.0.1", "localhost", "docs.test", "ｌocalhost", "１２７。0。0。1"} {
 		call, _ := watching(false)
 		_, err := f.fetch(t.Context(), call, fetchArgs{"http://" + host + ":" + secret.Port()})
 		wantError(t, err, "this machine or a private network")

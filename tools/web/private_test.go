@@ -44,13 +44,16 @@ func TestOneTargetForEachHost(t *testing.T) {
 		"http://u:p@example.com:080": "example.com",
 		"http://example.com:443":     "example.com:443",
 		"http://[::1]:8080":          "[::1]:8080",
+		"http://ｅxample。com。":        "example.com",
+		"http://%EF%BD%85xample.com": "example.com",
+		"http://Bücher.example:81":   "xn--bcher-kva.example:81",
 	} {
 		if address, err := parseAddress(text); err != nil || target(address) != want {
 			t.Errorf("%s gave %v, %v", text, address, err)
 		}
 	}
-	for _, text := range []string{"http://ｅxample。com", "http://bücher.example", "http://%EF%BD%85xample.com"} {
+	for _, text := range []string{"http://a.test／b.test", "http://\u00ad", "http://a.test：81"} {
 		_, err := parseAddress(text)
-		wantError(t, err, "xn--")
+		wantError(t, err, "not a valid host name")
 	}
 }

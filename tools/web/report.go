@@ -1,23 +1,23 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"mime"
-	"net/http"
-	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/charmap"
 
 	"reasonix/providers"
 	"reasonix/tools"
+	"reasonix/tools/disk/textfile"
 )
 
-const (
-	// maxImage is the most bytes that stay within every provider's 5 MB once encoded.
-	maxImage = 3_750_000
-	// maxErrorPage is how much of the page that comes with an error status is kept.
-	maxErrorPage = 2000
-)
+// maxErrorPage is how much of the page that comes with an error status is kept.
+const maxErrorPage = 2000
 
 // report words a page for the model.
 func (p *page) report(call *tools.Call, redirected bool) (string, error) {
@@ -39,10 +39,9 @@ func (p *page) report(call *tools.Call, redirected bool) (string, error) {
 }
 
 func (p *page) content(call *tools.Call) (string, error) {
-	sniffed := http.DetectContentType(p.body)
+	sniffed, isImage := textfile.MediaType(bytes.NewReader(p.body))
 	kind, _, _ := mime.ParseMediaType(cmp.Or(p.Header.Get("Content-Type"), sniffed))
-	isImage := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, sniffed)
-	if isImage && p.StatusCode < 300 && p.cut == "" && len(p.body) <= maxImage {
+	if isImage && p.StatusCode < 300 && p.cut == "" && len(p.body) <= textfile.MaxImage {
 		call.Images = append(call.Images, providers.Image{MediaType: sniffed, Data: p.body})
 		return fmt.Sprintf("[%s, %d bytes]", sniffed, len(p.body)), nil
 	}
@@ -55,4 +54,19 @@ func (p *page) content(call *tools.Call) (string, error) {
 		return text, err
 	}
 	return markdown(text, p.Request.URL)
+}
+
+// text decodes the body by the charset that it declares. Many pages in UTF-8 are
+// labelled as something else, and one with no label is read as a file would be.
+func (p *page) text() (string, error) {
+	body := p.body
+	// The library gives charmap's own value only when it finds no label.
+	if declared, _, _ := charset.DetermineEncoding(body, p.Header.Get("Content-Type")); declared != charmap.Windows1252 && !utf8.Valid(body) {
+		body, _ = declared.NewDecoder().Bytes(body) // It replaces what it cannot read.
+	}
+	file, err := textfile.Decode(body)
+	if err != nil {
+		return "", fmt.Errorf("%w; download it with a command", err)
+	}
+	return file.Text, nil
 }

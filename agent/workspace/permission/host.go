@@ -3,6 +3,8 @@ package permission
 import (
 	"net"
 	"strings"
+
+	"golang.org/x/net/idna"
 )
 
 // hostPattern matches a host, at any port unless it names one.
@@ -18,6 +20,10 @@ func newHostPattern(text string) hostPattern {
 	name, port, err := net.SplitHostPort(text)
 	if err != nil {
 		name = strings.Trim(text, "[]")
+	}
+	// Tools name an international host in ASCII. A strict profile would refuse the *.
+	if ascii, err := idna.New(idna.MapForLookup(), idna.StrictDomainName(false)).ToASCII(name); err == nil {
+		name = ascii
 	}
 	return hostPattern{strings.TrimSuffix(name, "."), strings.TrimPrefix(port, "*")}
 }

@@ -79,6 +79,8 @@ func TestDecide(t *testing.T) {
 		{"another server", rules{deny: list("mcp__db")}, mcp("db2", "get", true), [3]Decision{Allow, Allow, Allow}},
 		{"a server's tools", rules{allow: list("mcp__db__*")}, mcp("db", "put", false), [3]Decision{Allow, Allow, Allow}},
 		{"a subdomain", rules{deny: list("WebFetch(domain:example.com)")}, fetch("A.Example.com.:8443", false), [3]Decision{Deny, Deny, Deny}},
+		{"an international domain", rules{deny: list("WebFetch(Bücher.example)")}, fetch("a.xn--bcher-kva.example", false), [3]Decision{Deny, Deny, Deny}},
+		{"its subdomains", rules{allow: list("web_fetch(*.bücher.example:81)")}, fetch("a.xn--bcher-kva.example:81", true), [3]Decision{Allow, Allow, Allow}},
 		{"a like domain", rules{deny: list("WebFetch(domain:example.com)")}, fetch("notexample.com", false), [3]Decision{Allow, Allow, Allow}},
 		{"a named private host", rules{allow: list("web_fetch(http://localhost:3000/*)")}, fetch("localhost:3000", true), [3]Decision{Allow, Allow, Allow}},
 		{"an unnamed one", rules{allow: list("WebFetch", "WebFetch(localhost:3000)")}, fetch("localhost:22", true), [3]Decision{Ask, Ask, Allow}},
