@@ -10,6 +10,7 @@ import (
 
 	"reasonix/agent/log/event"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // Reply is one whole answer of a model.
@@ -96,7 +97,7 @@ func (a *Agent) ask(ctx context.Context, model Model, req providers.Request, liv
 		}
 		backoff := min(firstBackoff<<(attempt-1), maxBackoff)
 		wait := max(fault.RetryAfter, backoff/2) + rand.N(backoff/2)
-		a.host.Retrying(&Retry{attempt, limit, time.Now().Add(wait).UnixMilli(), fault.Message})
+		a.host.Retrying(&Retry{attempt, limit, time.Now().Add(wait).UnixMilli(), fault.Error()})
 		select {
 		case <-ctx.Done():
 		case <-time.After(wait):
@@ -124,7 +125,7 @@ func (a *Agent) stream(ctx context.Context, model Model, req providers.Request, 
 	}
 	var text, reasoning strings.Builder
 	reply := &Reply{}
-	err = &providers.Error{Fault: providers.FaultStream, Message: model.Ref + " ended its reply half-way"}
+	err = &providers.Error{Fault: providers.FaultStream, Says: phrase.New("%s ended its reply half-way", model.Ref)}
 	for chunk := range chunks {
 		shown := event.Event{Text: chunk.Text}
 		switch chunk.Type {

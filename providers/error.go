@@ -1,6 +1,10 @@
 package providers
 
-import "time"
+import (
+	"time"
+
+	"reasonix/providers/phrase"
+)
 
 // Fault classifies a failed request by what can be done about it.
 type Fault string
@@ -21,8 +25,8 @@ const (
 // Error is a failed request. Its text gives the cause and the remedy, and
 // never holds the key.
 type Error struct {
-	Fault   Fault
-	Message string
+	Fault Fault
+	Says  phrase.Phrase
 	// RetryAfter is how long the provider asked to be left alone.
 	RetryAfter time.Duration
 	// Window is the most tokens that a prompt may have, and Prompt how many this one
@@ -30,4 +34,7 @@ type Error struct {
 	Window, Prompt int
 }
 
-func (e *Error) Error() string { return e.Message }
+func (e *Error) Error() string { return e.Says.String() }
+
+// Phrase makes the error a phrase.Speaker.
+func (e *Error) Phrase() phrase.Phrase { return e.Says }

@@ -1,10 +1,11 @@
 package providers
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"reasonix/providers/phrase"
 )
 
 // Factory builds a provider of one kind. It does no I/O.
@@ -22,7 +23,7 @@ func Kinds() []string { return slices.Sorted(maps.Keys(factories)) }
 func New(kind string, cfg Config) (Provider, error) {
 	f, ok := factories[kind]
 	if !ok {
-		return nil, fmt.Errorf("provider %q has the unknown kind %q; use one of %s", cfg.Name, kind, strings.Join(Kinds(), ", "))
+		return nil, phrase.Errorf("provider %q has the unknown kind %q; use one of %s", cfg.Name, kind, strings.Join(Kinds(), ", "))
 	}
 	return f(cfg)
 }

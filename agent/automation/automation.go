@@ -4,13 +4,13 @@
 package automation
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
@@ -45,13 +45,13 @@ func (s *Spec) Clean() error {
 	s.Notify.URL = strings.TrimSpace(s.Notify.URL)
 	switch {
 	case s.Name == "" || utf8.RuneCountInString(s.Name) > maxName:
-		return fmt.Errorf("give the automation a name of 1 to %d characters", maxName)
+		return refusal.Invalid.Errorf("give the automation a name of 1 to %d characters", maxName)
 	case s.Prompt == "":
-		return errors.New("the prompt is empty; write what each run should do")
+		return refusal.Invalid.Errorf("the prompt is empty; write what each run should do")
 	case len(s.Prompt) > maxPrompt:
-		return fmt.Errorf("the prompt is over %d KB; put the text in a file and refer to it with @", maxPrompt>>10)
+		return refusal.Invalid.Errorf("the prompt is over %d KB; put the text in a file and refer to it with @", maxPrompt>>10)
 	case !(s.CapUSD > 0 && s.CapUSD < 1e9):
-		return errors.New("nobody watches a run, so it needs a spending cap; give an amount of dollars above 0")
+		return refusal.Invalid.Errorf("nobody watches a run, so it needs a spending cap; give an amount of dollars above 0")
 	}
 	if _, err := s.Schedule.Next(time.Now()); err != nil {
 		return err
@@ -71,7 +71,7 @@ type Automation struct {
 	// Runs is the history, the latest first.
 	Runs []Run `json:"runs,omitempty"`
 	// Problem says why the file cannot be read. Only ID is set then.
-	Problem string `json:"-"`
+	Problem phrase.Phrase `json:"-"`
 }
 
 // Trigger is what asked for a run.
@@ -120,6 +120,19 @@ type Run struct {
 	Unpriced bool    `json:"unpriced,omitempty"`
 	// Undelivered says why the outgoing webhook last failed to tell of this run.
 	Undelivered string `json:"undelivered,omitempty"`
+	// Phrase and UndeliveredPhrase are Detail and Undelivered with their keys, where
+	// Reasonix worded them.
+	Phrase            phrase.Phrase `json:"phrase,omitzero"`
+	UndeliveredPhrase phrase.Phrase `json:"undeliveredPhrase,omitzero"`
+}
+
+// Describe sets Detail to the start of what is said.
+func (r *Run) Describe(said phrase.Phrase) {
+	const length = 500
+	r.Detail, r.Phrase = document.Clip(strings.TrimSpace(said.String()), length), phrase.Phrase{}
+	if said.Text == "" {
+		r.Phrase = said.Clip(length)
+	}
 }
 
 // Record adds to the history. Runs skipped or missed in a row share an entry, so

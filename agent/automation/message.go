@@ -6,6 +6,8 @@ import (
 	"mime"
 	"net/http"
 	"strings"
+
+	"reasonix/providers/phrase"
 )
 
 // message tells of a run. As it is, it is the body for the service JSON.
@@ -28,7 +30,8 @@ func newMessage(a *Automation, run Run) message {
 		verb = "was " + string(run.State)
 	}
 	m := message{Automation: a.ID, Name: a.Name, Run: run, Title: fmt.Sprintf("Reasonix: %s %s", a.Name, verb)}
-	if m.Undelivered = ""; a.Notify.Page != "" {
+	m.Undelivered, m.UndeliveredPhrase, m.Phrase = "", phrase.Phrase{}, phrase.Phrase{}
+	if a.Notify.Page != "" {
 		m.Link = a.Notify.Page + "/automations"
 		if run.Conversation != "" {
 			m.Link = a.Notify.Page + "/s/" + run.Conversation

@@ -5,13 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"slices"
 	"time"
 
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
@@ -47,10 +48,10 @@ func (t Target) check() error {
 		return nil
 	}
 	if !slices.Contains(Services(), t.Service) {
-		return fmt.Errorf("the service %q is unknown; use one of %v", t.Service, Services())
+		return refusal.Invalid.Errorf("the service %q is unknown; use one of %v", t.Service, Services())
 	}
 	if u, err := url.Parse(t.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return errors.New("the address to notify must be a whole URL that starts with https:// or http://")
+		return refusal.Invalid.Errorf("the address to notify must be a whole URL that starts with https:// or http://")
 	}
 	return nil
 }
@@ -90,18 +91,18 @@ func (a *Automation) Tell(ctx context.Context, run Run) error {
 
 func (t Target) unreachable(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("%s did not answer within %s", t.Host(), notifyTimeout)
+		return phrase.Errorf("%s did not answer within %s", t.Host(), notifyTimeout)
 	}
 	if withAddress, ok := errors.AsType[*url.Error](err); ok {
 		err = withAddress.Err
 	}
-	return fmt.Errorf("%s cannot be reached (%w); check the address", t.Host(), err)
+	return phrase.Errorf("%s cannot be reached (%w); check the address", t.Host(), err)
 }
 
 // refusal leaves out the body of an error page, which often repeats the path.
 func (t Target) refusal(response *http.Response) error {
 	if code := response.StatusCode; code >= 300 {
-		return fmt.Errorf("%s answered %d %s; check the address and the service", t.Host(), code, http.StatusText(code))
+		return phrase.Errorf("%s answered %d %s; check the address and the service", t.Host(), code, http.StatusText(code))
 	}
 	// Feishu refuses with status 200.
 	var verdict struct {
@@ -109,7 +110,7 @@ func (t Target) refusal(response *http.Response) error {
 		Msg  string
 	}
 	if t.Service == Feishu && json.NewDecoder(io.LimitReader(response.Body, 4<<10)).Decode(&verdict) == nil && verdict.Code != 0 {
-		return fmt.Errorf("%s refused the message with code %d: %s", t.Host(), verdict.Code, document.Clip(verdict.Msg, 200))
+		return phrase.Errorf("%s refused the message with code %d: %s", t.Host(), verdict.Code, document.Clip(verdict.Msg, 200))
 	}
 	return nil
 }

@@ -1,11 +1,12 @@
 package automation
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	cron "github.com/netresearch/go-cron"
+
+	"reasonix/agent/refusal"
 )
 
 const (
@@ -37,7 +38,7 @@ func (s Schedule) Next(after time.Time) (time.Time, error) {
 	}
 	next := step(after)
 	if next.IsZero() {
-		return next, fmt.Errorf("the schedule %q never comes; check its day and month", s.Cron)
+		return next, refusal.Invalid.Errorf("the schedule %q never comes; check its day and month", s.Cron)
 	}
 	return next, nil
 }
@@ -48,16 +49,16 @@ func (s Schedule) parse() (func(time.Time) time.Time, error) {
 	if s.Zone != "" {
 		var err error
 		if zone, err = time.LoadLocation(s.Zone); err != nil {
-			return nil, fmt.Errorf("the time zone %q is unknown; write it like Europe/Berlin, Asia/Shanghai or UTC, and check that tzdata is installed", s.Zone)
+			return nil, refusal.Invalid.Errorf("the time zone %q is unknown; write it like Europe/Berlin, Asia/Shanghai or UTC, and check that tzdata is installed", s.Zone)
 		}
 	}
 	if strings.Contains(s.Cron, "=") {
-		return nil, fmt.Errorf("the schedule %q names a time zone; give that in its own field", s.Cron)
+		return nil, refusal.Invalid.Errorf("the schedule %q names a time zone; give that in its own field", s.Cron)
 	}
 	// February 29 can be eight years away.
 	parsed, err := cron.MustNewParser(syntax).WithMinEveryInterval(time.Minute).WithMaxSearchYears(9).Parse(strings.ToLower(s.Cron))
 	if err != nil {
-		return nil, fmt.Errorf("the schedule %q cannot be read (%w); write minute, hour, day, month and weekday, as in 0 9 * * 1-5", s.Cron, err)
+		return nil, refusal.Invalid.Errorf("the schedule %q cannot be read (%w); write minute, hour, day, month and weekday, as in 0 9 * * 1-5", s.Cron, err)
 	}
 	// A job for every hour keeps its rhythm when the clocks go back; any other runs once.
 	const allHours = 1<<24 - 1

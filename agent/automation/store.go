@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -21,7 +22,7 @@ import (
 const format = 1
 
 // ErrNotFound is an id that names no automation.
-var ErrNotFound = errors.New("no such automation; it may have been deleted")
+var ErrNotFound = refusal.NotFound.Errorf("no such automation; it may have been deleted")
 
 // Store is the folder of automations, one private file each. Processes may share it.
 type Store struct{ dir string }
@@ -46,7 +47,7 @@ func (s Store) path(id string) string {
 func (s Store) List() ([]Automation, error) {
 	entries, err := os.ReadDir(s.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("list automations: %w", err)
+		return nil, phrase.Errorf("list automations: %w", err)
 	}
 	var list []Automation
 	for _, entry := range entries {
@@ -57,7 +58,7 @@ func (s Store) List() ([]Automation, error) {
 		if a, err := s.Get(id); err == nil {
 			list = append(list, a)
 		} else if !errors.Is(err, ErrNotFound) {
-			list = append(list, Automation{ID: id, Problem: err.Error()})
+			list = append(list, Automation{ID: id, Problem: phrase.Of(err)})
 		}
 	}
 	slices.SortStableFunc(list, func(a, b Automation) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
@@ -76,13 +77,13 @@ func (s Store) Get(id string) (Automation, error) {
 		err = json.Unmarshal([]byte(text), &f)
 	}
 	if f.Format > format {
-		return Automation{}, fmt.Errorf("%s has format %d, newer than this Reasonix reads; update Reasonix", path, f.Format)
+		return Automation{}, phrase.Errorf("%s has format %d, newer than this Reasonix reads; update Reasonix", path, f.Format)
 	}
 	if err == nil {
 		err = f.Clean()
 	}
 	if err != nil {
-		return Automation{}, fmt.Errorf("%s cannot be used (%w); correct or delete it", path, err)
+		return Automation{}, phrase.Errorf("%s cannot be used (%v); correct or delete it", path, err)
 	}
 	f.ID = id
 	return f.Automation, nil
@@ -101,7 +102,7 @@ func (s Store) Save(a *Automation) error {
 		err = disk.Replace(s.path(a.ID), append(data, '\n'), 0o600)
 	}
 	if err != nil {
-		return fmt.Errorf("save the automation: %w", err)
+		return phrase.Errorf("save the automation: %w", err)
 	}
 	return nil
 }
@@ -145,7 +146,7 @@ func (s Store) lock(id string) (*flock.Flock, error) {
 	}
 	lock := flock.New(filepath.Join(s.dir, id+".lock"))
 	if err := lock.Lock(); err != nil {
-		return nil, fmt.Errorf("lock the automation: %w", disk.Explain(err))
+		return nil, phrase.Errorf("lock the automation: %w", disk.Explain(err))
 	}
 	return lock, nil
 }

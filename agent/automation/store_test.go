@@ -45,7 +45,7 @@ func TestOneBadFileIsNamedLeftAloneAndHidesNoOther(t *testing.T) {
 	} {
 		os.WriteFile(s.path("other"), []byte(content), 0o600)
 		other, _ := s.List()
-		if len(other) != 2 || !strings.Contains(other[0].Problem, want) || (want == "") != (other[0].Problem == "") || other[1].Problem != "" {
+		if len(other) != 2 || !strings.Contains(other[0].Problem.String(), want) || (want == "") != (other[0].Problem.String() == "") || !other[1].Problem.IsZero() {
 			t.Errorf("want %q in %+v", want, other)
 		}
 		if err := s.Update("other", func(*Automation) error { return nil }); want != "" && (err == nil || read(s, "other") != content) {

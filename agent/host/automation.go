@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"reasonix/agent/automation"
@@ -34,7 +33,7 @@ func (s *Automations) List() ([]automation.Automation, error) {
 // Get returns one automation.
 func (s *Automations) Get(id string) (automation.Automation, error) {
 	a, err := s.store.Get(id)
-	return a, fromAutomation(err)
+	return a, err
 }
 
 // Save changes an automation, or with an empty id adds one. An empty address to
@@ -143,7 +142,7 @@ func (s *Automations) TestNotify(ctx context.Context, id string) error {
 // Delete removes an automation. Its conversations stay, and one at work goes on.
 func (s *Automations) Delete(id string) error {
 	defer s.announce()
-	return fromAutomation(s.store.Delete(id))
+	return s.store.Delete(id)
 }
 
 func (s *Automations) update(id string, change func(*automation.Automation) error) error {
@@ -151,7 +150,7 @@ func (s *Automations) update(id string, change func(*automation.Automation) erro
 	if err == nil {
 		s.announce()
 	}
-	return fromAutomation(err)
+	return err
 }
 
 // announce signals those who Watch the host.
@@ -159,11 +158,4 @@ func (s *Automations) announce() {
 	s.host.list.mu.Lock()
 	defer s.host.list.mu.Unlock()
 	s.host.list.signal()
-}
-
-func fromAutomation(err error) error {
-	if errors.Is(err, automation.ErrNotFound) {
-		return fail(ErrNotFound, err)
-	}
-	return err
 }

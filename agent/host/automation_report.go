@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"reasonix/agent/automation"
 	"reasonix/agent/log/event"
-	"reasonix/tools/disk/document"
+	"reasonix/providers/phrase"
 )
 
 // detailLength is how much of an answer or a cause goes into a record and a message.
-const detailLength = 500
 
 // follow keeps a run's record current until it ends, and releases its conversation.
 // A run that a shutdown ends is left for the next server to adopt.
@@ -110,8 +108,8 @@ func (s *Automations) report(id string, now automation.Run) {
 		if run == nil || !run.State.Live() {
 			return errUnchanged
 		}
-		now.Time, now.Trigger, now.Undelivered = run.Time, run.Trigger, run.Undelivered
-		now.Detail = document.Clip(strings.TrimSpace(now.Detail), detailLength)
+		now.Time, now.Trigger, now.Undelivered, now.UndeliveredPhrase = run.Time, run.Trigger, run.Undelivered, run.UndeliveredPhrase
+		now.Describe(now.Phrase.Or(now.Detail))
 		*run, told = now, *a
 		return nil
 	})
@@ -132,7 +130,7 @@ func (s *Automations) tell(a *automation.Automation, run automation.Run) {
 	// The line above is all that is left if this cannot be saved.
 	_ = s.update(a.ID, func(a *automation.Automation) error {
 		if kept := a.Find(func(kept automation.Run) bool { return kept.Time.Equal(run.Time) }); kept != nil {
-			kept.Undelivered = failure.Error()
+			kept.Undelivered, kept.UndeliveredPhrase = failure.Error(), phrase.Of(failure)
 		}
 		return nil
 	})

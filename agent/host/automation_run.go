@@ -9,7 +9,7 @@ import (
 
 	"reasonix/agent/automation"
 	"reasonix/agent/log/event"
-	"reasonix/tools/disk/document"
+	"reasonix/providers/phrase"
 )
 
 // Whether a run is still at work is never taken from its record, which a crash
@@ -59,7 +59,8 @@ func (s *Automations) launch(a *automation.Automation, by automation.Trigger, pa
 	}
 	s.host.opts.Logger.Info("automation triggered", "automation", a.ID, "by", by, "conversation", run.Conversation, "started", err == nil)
 	if err != nil {
-		a.Runs[0].State, a.Runs[0].Detail = automation.Failed, document.Clip(err.Error(), detailLength)
+		a.Runs[0].State = automation.Failed
+		a.Runs[0].Describe(phrase.Of(err))
 		told, failed := *a, a.Runs[0]
 		s.host.background(func() { s.tell(&told, failed) })
 		return "", err

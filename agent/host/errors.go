@@ -5,15 +5,16 @@ import (
 	"fmt"
 
 	"reasonix/agent/log/store"
+	"reasonix/agent/refusal"
 )
 
 // The kinds of error that a caller can act on. Their texts are not shown: the
 // error that matches one gives its own cause and remedy.
 var (
-	ErrNotFound = errors.New("not found")
-	ErrConflict = errors.New("conflict")
-	ErrInvalid  = errors.New("invalid")
-	ErrTooLarge = errors.New("too large")
+	ErrNotFound = refusal.NotFound
+	ErrConflict = refusal.Conflict
+	ErrInvalid  = refusal.Invalid
+	ErrTooLarge = refusal.TooLarge
 )
 
 // Why a turn's context ends.

@@ -39,7 +39,7 @@ func (c *Conversation) expand(ctx context.Context, t *turn, message event.Event)
 	found := t.setup.references(c.reader(t.setup)).Expand(ctx, lead+text)
 	var events []event.Event
 	for _, notice := range found.Notices {
-		events = append(events, event.Event{Type: event.Notice, Level: event.Warning, Code: "reference", Text: notice})
+		events = append(events, event.Event{Type: event.Notice, Level: event.Warning, Code: "reference", Text: notice.String()})
 	}
 	if lead+found.Text != "" {
 		events = append(events, event.Event{Type: event.Note, Code: "reference", Text: lead + found.Text, Sightings: found.Saw, Attachments: c.keepImages(t, found.Images)})

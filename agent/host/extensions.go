@@ -1,7 +1,6 @@
 package host
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -75,7 +74,7 @@ func (h *Host) CreateProfile(workspace string, profile skills.Skill) (string, er
 		return "", err
 	}
 	path, err := skills.CreateProfile(s.sources(), profile)
-	return path, fromProfile(err)
+	return path, err
 }
 
 // EditProfile rewrites a profile as change leaves it. It refuses one that holds
@@ -91,7 +90,7 @@ func (h *Host) EditProfile(workspace, name string, change func(*skills.Skill)) e
 	if err := s.checkProfile(old, changed); err != nil {
 		return err
 	}
-	return fromProfile(skills.EditProfile(s.sources(), name, func(profile *skills.Skill) { *profile = changed }))
+	return skills.EditProfile(s.sources(), name, func(profile *skills.Skill) { *profile = changed })
 }
 
 // DeleteProfile removes a profile that EditProfile would take.
@@ -100,7 +99,7 @@ func (h *Host) DeleteProfile(workspace, name string) error {
 	if err != nil {
 		return err
 	}
-	return fromProfile(skills.DeleteProfile(s.sources(), name))
+	return skills.DeleteProfile(s.sources(), name)
 }
 
 // checkProfile judges only what changed: a shared profile may name a model that
@@ -115,16 +114,4 @@ func (s *setup) checkProfile(old, profile skills.Skill) error {
 		return failf(ErrInvalid, "the effort %q is unknown; use one of %s", profile.Effort, strings.Join(providers.Efforts, ", "))
 	}
 	return nil
-}
-
-func fromProfile(err error) error {
-	switch {
-	case errors.Is(err, skills.ErrNotFound):
-		return fail(ErrNotFound, err)
-	case errors.Is(err, skills.ErrExists), errors.Is(err, skills.ErrRich):
-		return fail(ErrConflict, err)
-	case errors.Is(err, skills.ErrInvalid):
-		return fail(ErrInvalid, err)
-	}
-	return err
 }

@@ -1,8 +1,6 @@
 package host
 
 import (
-	"errors"
-
 	"reasonix/agent/workspace/memory"
 	"reasonix/tools/disk/document"
 )
@@ -39,7 +37,7 @@ func (h *Host) Fact(workspace string, scope memory.Scope, name string) (memory.F
 		return memory.Fact{}, err
 	}
 	fact, err := p.memory().Read(scope, name)
-	return fact, fromMemory(err)
+	return fact, err
 }
 
 // SaveFact writes a memory in place of any of its name and scope. Conversations
@@ -49,7 +47,7 @@ func (h *Host) SaveFact(workspace string, fact memory.Fact) error {
 	if err == nil {
 		_, err = p.memory().Save(fact)
 	}
-	return fromMemory(err)
+	return err
 }
 
 // DeleteFact removes a memory for good.
@@ -57,16 +55,6 @@ func (h *Host) DeleteFact(workspace string, scope memory.Scope, name string) err
 	p, err := h.project(workspace)
 	if err == nil {
 		err = p.memory().Delete(scope, name)
-	}
-	return fromMemory(err)
-}
-
-func fromMemory(err error) error {
-	switch {
-	case errors.Is(err, memory.ErrNotFound):
-		return fail(ErrNotFound, err)
-	case errors.Is(err, memory.ErrInvalid), errors.Is(err, memory.ErrOff):
-		return fail(ErrInvalid, err)
 	}
 	return err
 }

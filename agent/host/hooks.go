@@ -9,6 +9,7 @@ import (
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/hooks"
 	"reasonix/agent/workspace/trust"
+	"reasonix/providers/phrase"
 )
 
 // hookLine is a hook's command with its folder, from which the files that it names are found.
@@ -75,15 +76,15 @@ func (c *Conversation) runHooks(ctx context.Context, s *setup, payload hooks.Pay
 			c.notice(event.Warning, "trust", waitingHook(hook, review).notice())
 			// A message is the person's own, but a call would get past the guard.
 			if review.Guards && hook.Event == hooks.PreToolUse {
-				return hooks.Outcome{Blocked: true, Reason: "the hook that checks such calls cannot run, because " + strings.Join(review.Changed, " and ") +
-					" changed; ask the user to accept that on the page or with `reasonix trust`"}
+				return hooks.Outcome{Blocked: true, Reason: phrase.Verbatim("the hook that checks such calls cannot run, because " + strings.Join(review.Changed, " and ") +
+					" changed; ask the user to accept that on the page or with `reasonix trust`")}
 			}
 			continue
 		}
 		outcome := hooks.Run(ctx, []hooks.Hook{hook}, payload, c.host.secretEnv(s.cfg))
 		for _, warning := range outcome.Warnings {
 			// Should this fail, so will the turn's next event.
-			_ = c.log.Append(event.Event{Type: event.Notice, Level: event.Warning, Code: "hook", Text: warning})
+			_ = c.log.Append(event.Event{Type: event.Notice, Level: event.Warning, Code: "hook", Text: warning.String()})
 		}
 		if outcome.Blocked {
 			return outcome

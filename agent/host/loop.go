@@ -14,6 +14,7 @@ import (
 	"reasonix/agent/workspace/config"
 	"reasonix/mcp"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // loop is a conversation as its agent sees it.
@@ -82,7 +83,7 @@ func (c *Conversation) model(cfg *config.Config) (agent.Model, error) {
 		err = cfg.CheckKey(m)
 	}
 	if err != nil {
-		return agent.Model{}, &providers.Error{Fault: providers.FaultAuth, Message: err.Error()}
+		return agent.Model{}, &providers.Error{Fault: providers.FaultAuth, Says: phrase.Of(err)}
 	}
 	provider, err := c.host.provider(m)
 	return agent.Model{

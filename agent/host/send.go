@@ -86,7 +86,7 @@ func (c *Conversation) screen(ctx context.Context, text string) (Receipt, error)
 	if !outcome.Blocked {
 		return Receipt{}, nil
 	}
-	reason := "A hook blocked the message: " + outcome.Reason
+	reason := "A hook blocked the message: " + outcome.Reason.String()
 	return Receipt{Blocked: true, Text: reason}, c.log.Append(event.Event{Type: event.Notice, Level: event.Warning, Code: "blocked", Text: reason, Prompt: text})
 }
 

@@ -12,6 +12,7 @@ import (
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/hooks"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // turn is one stretch of work, from a message to the model's last word.
@@ -176,7 +177,7 @@ func changesOf(changes *event.Changes, err error) *event.Changes {
 	if changes == nil {
 		changes = &event.Changes{Files: []event.FileChange{}}
 	}
-	changes.Uncovered = append(changes.Uncovered, err.Error())
+	changes.Uncover(phrase.Of(err))
 	return changes
 }
 

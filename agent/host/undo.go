@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,11 +96,7 @@ func (c *Conversation) rewrite(ctx context.Context, spare bool, apply restorer, 
 		return nil, err
 	}
 	defer release()
-	changes, err := apply(ctx, policy, turns...)
-	if _, conflict := errors.AsType[*checkpoint.ConflictError](err); conflict || errors.Is(err, checkpoint.ErrNothing) || errors.Is(err, checkpoint.ErrEvicted) {
-		return nil, fail(ErrConflict, err)
-	}
-	return changes, err
+	return apply(ctx, policy, turns...)
 }
 
 func describeChanges(changes *event.Changes) string {

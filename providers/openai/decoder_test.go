@@ -161,7 +161,7 @@ func TestFailuresInMidStream(t *testing.T) {
 		`error: {"code":500,"message":"Slot failed."}`:                                         "Slot failed",
 	} {
 		_, last := receive(t, deltas(`"content":"So"`)+event+"\n\ndata: [DONE]\n\n")
-		if err, ok := last.Err.(*providers.Error); !ok || err.Fault != providers.FaultServer || !strings.Contains(err.Message, said) {
+		if err, ok := last.Err.(*providers.Error); !ok || err.Fault != providers.FaultServer || !strings.Contains(err.Error(), said) {
 			t.Errorf("%s: got %#v", event, last.Err)
 		}
 	}

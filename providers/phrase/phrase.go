@@ -87,6 +87,38 @@ func (p Phrase) Or(text string) Phrase {
 	return p
 }
 
+// OrEach is Or for a list, whose phrases are either all there or all missing.
+func OrEach(phrases []Phrase, texts []string) []Phrase {
+	if len(phrases) == len(texts) {
+		return phrases
+	}
+	phrases = make([]Phrase, len(texts))
+	for i, text := range texts {
+		phrases[i] = Verbatim(text)
+	}
+	return phrases
+}
+
+// English is the String of each phrase.
+func English(phrases []Phrase) (texts []string) {
+	for _, p := range phrases {
+		texts = append(texts, p.String())
+	}
+	return texts
+}
+
+// Clip cuts each verbatim part down to so many characters.
+func (p Phrase) Clip(length int) Phrase {
+	if text := []rune(p.Text); len(text) > length {
+		p.Text = string(text[:length]) + "…"
+	}
+	p.Values = slices.Clone(p.Values)
+	for i, value := range p.Values {
+		p.Values[i] = value.Clip(length)
+	}
+	return p
+}
+
 // Equal reports whether two phrases have the same keys and values.
 func (p Phrase) Equal(other Phrase) bool {
 	return p.Key == other.Key && p.Text == other.Text && slices.EqualFunc(p.Values, other.Values, Phrase.Equal)

@@ -62,7 +62,7 @@ func outcome(ctx context.Context, run automation.Run) string {
 	case run.State == automation.Interrupted:
 		return ui.T(ctx, "The server stopped during this run. Open it to carry on.")
 	}
-	return run.Detail
+	return ui.Say(ctx, run.Phrase.Or(run.Detail))
 }
 
 func cost(ctx context.Context, run automation.Run) string {

@@ -160,7 +160,7 @@ func (c *Changes) View() templ.Component {
 					return templ_7745c5c3_Err
 				}
 				for _, note := range c.Review.Uncovered {
-					templ_7745c5c3_Err = remark(ui.FromHost(ctx, note)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = remark(ui.Say(ctx, note)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -426,7 +426,7 @@ func (c *Changes) nothing() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if c.Problem != nil {
-			templ_7745c5c3_Err = ui.Empty("triangle-alert", ui.T(ctx, "This cannot be shown"), ui.FromHost(ctx, c.Problem.Error())).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Empty("triangle-alert", ui.T(ctx, "This cannot be shown"), ui.Cause(ctx, c.Problem)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -177,7 +177,7 @@ func (f Files) View(content templ.Component) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				if f.Problem != nil {
-					templ_7745c5c3_Err = ui.Empty("file", ui.T(ctx, "This cannot be shown"), ui.FromHost(ctx, f.Problem.Error())).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Empty("file", ui.T(ctx, "This cannot be shown"), ui.Cause(ctx, f.Problem)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"reasonix/agent/i18n"
+	"reasonix/providers/phrase"
 	"reasonix/web/assets"
 )
 
@@ -58,6 +59,15 @@ func T(ctx context.Context, english string, values ...any) string {
 
 // FromHost translates what zh/host.json knows of the host's notices and errors.
 func FromHost(ctx context.Context, text string) string { return ViewerOf(ctx).Language.FromHost(text) }
+
+// Say words a phrase for the viewer.
+func Say(ctx context.Context, p phrase.Phrase) string {
+	// The matcher is for what has no key yet.
+	return FromHost(ctx, ViewerOf(ctx).Language.Say(p))
+}
+
+// Cause is Say for an error.
+func Cause(ctx context.Context, err error) string { return Say(ctx, phrase.Of(err)) }
 
 // N is T for a count: one is the whole English singular, and many has a %d.
 // Chinese has no singular, so only many is translated.

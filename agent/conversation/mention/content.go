@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/disk/textfile"
 	"reasonix/tools/sandbox"
@@ -24,7 +25,7 @@ const (
 	minRoom = 500
 )
 
-var errFull = errors.New("the message already brings in as much as it may")
+var errFull = phrase.Errorf("the message already brings in as much as it may")
 
 // add appends one block for the model.
 func (x *expander) add(tag, name, body string) {
@@ -36,7 +37,7 @@ func (x *expander) add(tag, name, body string) {
 }
 
 func (x *expander) cutShort(name string) {
-	x.Notices = append(x.Notices, fmt.Sprintf("@%s is long; only part of it was included.", name))
+	x.Notices = append(x.Notices, phrase.New("@%s is long; only part of it was included.", name))
 }
 
 func (x *expander) addPath(ctx context.Context, p sandbox.Path, lines lineRange) error {
@@ -79,7 +80,7 @@ func (x *expander) addText(ctx context.Context, p sandbox.Path, file *os.File, l
 	case err != nil:
 		return err
 	case page.Lines == 0 && lines.first > 0:
-		return fmt.Errorf("it ends at line %d", page.Total)
+		return phrase.Errorf("it ends at line %d", page.Total)
 	case page.Gap.Line == 0 && want.From.Line == 1:
 		x.Saw = append(x.Saw, tools.Sighting{Path: p.Real, Hash: hash})
 	case page.Gap.Line > 0 && (lines.last == 0 || page.Gap.Line <= lines.last):
@@ -111,9 +112,9 @@ func (x *expander) addBinary(p sandbox.Path, file *os.File, size int64) error {
 func (x *expander) addImage(image providers.Image) error {
 	switch {
 	case len(image.Data) > textfile.MaxImage:
-		return fmt.Errorf("an image may have at most %.2f MB", textfile.MaxImage/1e6)
+		return phrase.Errorf("an image may have at most %.2f MB", textfile.MaxImage/1e6)
 	case len(x.Images) == maxImages:
-		return fmt.Errorf("a message may refer to at most %d images", maxImages)
+		return phrase.Errorf("a message may refer to at most %d images", maxImages)
 	}
 	x.Images = append(x.Images, image)
 	return nil

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
 )
@@ -45,10 +46,10 @@ type Expansion struct {
 	// Saw lists the files that Text holds in full, which the model may then replace.
 	Saw []tools.Sighting
 	// Notices tell the user of references that failed or were cut short.
-	Notices []string
+	Notices []phrase.Phrase
 }
 
-var errConcealed = errors.New("a permission rule restricts reading it")
+var errConcealed = phrase.Errorf("a permission rule restricts reading it")
 
 // expander gathers one Expansion.
 type expander struct {
@@ -67,7 +68,7 @@ func (s Sources) Expand(ctx context.Context, message string) Expansion {
 			break
 		}
 		if x.lookups >= maxLookups {
-			x.Notices = append(x.Notices, "The message has too many @ signs; the later ones were left as text.")
+			x.Notices = append(x.Notices, phrase.New("The message has too many @ signs; the later ones were left as text."))
 			break
 		}
 		if x.first("@" + ref.text) {
@@ -115,7 +116,7 @@ func (x *expander) expand(ctx context.Context, ref reference) {
 
 func (x *expander) report(name string, err error) {
 	if err != nil {
-		x.Notices = append(x.Notices, fmt.Sprintf("@%s was not included: %v.", name, err))
+		x.Notices = append(x.Notices, phrase.New("@%s was not included: %v.", name, err))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/textfile"
 	"reasonix/tools/sandbox"
 )
@@ -106,7 +107,7 @@ func TestFailuresBecomeNotices(t *testing.T) {
 		"@notes.txt was not included: it ends at line 3.",
 		"@no such was not included: file does not exist.",
 	}
-	if !slices.Equal(x.Notices, want) || names(x) != "bin" {
+	if !slices.Equal(phrase.English(x.Notices), want) || names(x) != "bin" {
 		t.Errorf("%q\n%s", x.Notices, x.Text)
 	}
 }

@@ -1,5 +1,7 @@
 package event
 
+import "reasonix/providers/phrase"
+
 // Mode is how work advances. It is independent of the permission preset.
 type Mode string
 
@@ -96,7 +98,18 @@ type Changes struct {
 	More int `json:"more,omitempty"`
 	// Uncovered says what undo cannot restore, and why.
 	Uncovered []string `json:"uncovered,omitempty"`
+	// Phrases is Uncovered with its keys.
+	Phrases []phrase.Phrase `json:"phrases,omitempty"`
 }
+
+// Uncover adds to what undo cannot restore.
+func (c *Changes) Uncover(gaps ...phrase.Phrase) {
+	c.Phrases = append(c.Gaps(), gaps...)
+	c.Uncovered = phrase.English(c.Phrases)
+}
+
+// Gaps is Uncovered, with keys where they were stored.
+func (c *Changes) Gaps() []phrase.Phrase { return phrase.OrEach(c.Phrases, c.Uncovered) }
 
 // FileChange is one changed file.
 type FileChange struct {

@@ -20,6 +20,7 @@ const (
 	clockSlack = 20 * time.Millisecond
 	running    = math.MaxInt64
 
+	// overlapNote is the only note that a journal holds.
 	overlapNote = "Another conversation ran a command here at the same time, so some of these changes may be its own, or be listed there."
 )
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -15,6 +14,7 @@ import (
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/checkpoint/internal/mirror"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 	"reasonix/tools/walk"
 )
@@ -38,7 +38,8 @@ func (t *Tracker) End(turn int) (*event.Changes, error) {
 			return err
 		})
 		if err != nil {
-			return &event.Changes{Files: []event.FileChange{}, Uncovered: []string{"This turn cannot be undone: " + disk.Explain(err).Error()}}, err
+			failed := Review{Uncovered: []phrase.Phrase{phrase.New("This turn cannot be undone: %v", disk.Explain(err))}}
+			return failed.Changes(), err
 		}
 	}
 	evicted := t.store.grew(size, t.recordPath(turn))
@@ -50,7 +51,7 @@ func (t *Tracker) End(turn int) (*event.Changes, error) {
 	}
 	changes := review.Changes()
 	if evicted > 0 {
-		changes.Uncovered = append(changes.Uncovered, fmt.Sprintf("To stay within the disk cap, the oldest turns (%d) can no longer be undone.", evicted))
+		changes.Uncover(phrase.New("To stay within the disk cap, the oldest turns (%d) can no longer be undone.", evicted))
 	}
 	return changes, nil
 }
@@ -59,13 +60,13 @@ func (t *Tracker) End(turn int) (*event.Changes, error) {
 func (t *Tracker) seal(turn int, a *activity) (size int64, err error) {
 	l := t.ledger()
 	if !exists(t.recordPath(turn)) {
-		a.failed("What a command changed is not covered", t.settleCommands(a))
-		a.failed("A file tool's change is not covered", t.settleWrites(a.key))
+		a.failed(phrase.New("What a command changed is not covered"), t.settleCommands(a))
+		a.failed(phrase.New("A file tool's change is not covered"), t.settleWrites(a.key))
 		lines, err := l.read(a.key)
 		if err != nil {
 			return 0, err
 		}
-		if r := fold(lines, a.notes); len(r.Steps)+len(r.Notes) > 0 {
+		if r := fold(lines, a.notes); len(r.Steps)+len(r.Phrases) > 0 {
 			if size, err = r.write(t.recordPath(turn), t.workspace.mirror.Content); err != nil {
 				return 0, err
 			}
@@ -113,14 +114,14 @@ func (t *Tracker) settleWrites(key string) error {
 }
 
 // fold reduces a journal to one step a path, and notes on what has none.
-func fold(lines []line, notes []string) *record {
+func fold(lines []line, notes []phrase.Phrase) *record {
 	var steps []step
 	var foreign []string
 	gaps := map[mirror.Gap][]string{}
 	for _, l := range lines {
 		switch {
 		case l.Note != "":
-			notes = append(notes, l.Note)
+			notes = append(notes, phrase.New(overlapNote))
 		case l.Foreign != "":
 			foreign = append(foreign, string(l.Foreign))
 		case l.Step == nil:
@@ -131,14 +132,14 @@ func fold(lines []line, notes []string) *record {
 			steps = append(steps, *l.Step)
 		}
 	}
-	var said []string
+	var said []phrase.Phrase
 	for _, gap := range slices.Sorted(maps.Keys(gaps)) {
-		said = append(said, gapNote(gap)+": "+enumerate(gaps[gap]))
+		said = append(said, gapNote(gap, enumerate(gaps[gap])))
 	}
 	if len(foreign) > 0 {
-		said = append(said, "Changed while no command was running, so taken to be yours: "+enumerate(foreign))
+		said = append(said, phrase.New("Changed while no command was running, so taken to be yours: %s", enumerate(foreign)))
 	}
-	return &record{Steps: chain(steps), Notes: distinct(append(said, notes...))}
+	return &record{Steps: chain(steps), Phrases: distinct(append(said, notes...))}
 }
 
 // chain joins the steps of each path, drops those that end as they began, and
@@ -157,22 +158,22 @@ func chain(steps []step) []step {
 	return slices.SortedFunc(maps.Values(joined), func(a, b step) int { return walk.Compare(string(a.Path), string(b.Path)) })
 }
 
-func gapNote(gap mirror.Gap) string {
+func gapNote(gap mirror.Gap, paths phrase.Phrase) phrase.Phrase {
 	switch gap {
 	case mirror.Ignored:
-		return "Ignored files and dependencies are not copied, and these changed"
+		return phrase.New("Ignored files and dependencies are not copied, and these changed: %s", paths)
 	case mirror.Repository:
-		return "Commits and branches are not undone, and HEAD changed in"
+		return phrase.New("Commits and branches are not undone, and HEAD changed in: %s", paths)
 	case mirror.Huge:
-		return fmt.Sprintf("Files over %d MB are not copied, and these changed", mirror.MaxFile>>20)
+		return phrase.New("Files over %d MB are not copied, and these changed: %s", mirror.MaxFile>>20, paths)
 	case mirror.Postponed:
-		return "There was no room under the disk cap, or no time, to copy"
+		return phrase.New("There was no room under the disk cap, or no time, to copy: %s", paths)
 	}
-	return "Not readable, so not copied"
+	return phrase.New("Not readable, so not copied: %s", paths)
 }
 
 // enumerate names the first few paths, leaving out those within a named folder.
-func enumerate(paths []string) string {
+func enumerate(paths []string) phrase.Phrase {
 	const most = 8
 	named := map[string]bool{}
 	for _, p := range paths {
@@ -185,19 +186,19 @@ func enumerate(paths []string) string {
 		}
 	}
 	if slices.Sort(tops); len(tops) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(tops[:most], ", "), len(tops)-most)
+		return phrase.New("%s and %d more", strings.Join(tops[:most], ", "), len(tops)-most)
 	}
-	return strings.Join(tops, ", ")
+	return phrase.Verbatim(strings.Join(tops, ", "))
 }
 
 // distinct returns the first few notes, each once.
-func distinct(notes []string) []string {
-	var kept []string
+func distinct(notes []phrase.Phrase) []phrase.Phrase {
+	var kept []phrase.Phrase
 	for i, note := range notes {
 		if len(kept) == maxNotes {
-			return append(kept, fmt.Sprintf("And up to %d more.", len(notes)-i))
+			return append(kept, phrase.New("And up to %d more.", len(notes)-i))
 		}
-		if !slices.Contains(kept, note) {
+		if !slices.ContainsFunc(kept, note.Equal) {
 			kept = append(kept, note)
 		}
 	}

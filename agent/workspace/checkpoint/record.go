@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -13,20 +12,24 @@ import (
 	"slices"
 	"strconv"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/checkpoint/internal/mirror"
+	"reasonix/providers/phrase"
 )
 
 // Errors about the turns asked for wrap these.
 var (
-	ErrNothing = errors.New("no files were changed")
-	ErrEvicted = errors.New("its copies were removed to stay within the disk cap")
+	ErrNothing = refusal.Conflict.Errorf("no files were changed")
+	ErrEvicted = refusal.Conflict.Errorf("its copies were removed to stay within the disk cap")
 )
 
 // record is an ended turn. Its file holds the contents that the steps name, each
 // once, then the record as JSON, then the offset of that JSON in eight bytes.
 type record struct {
-	Steps []step   `json:"steps"`
-	Notes []string `json:"notes,omitempty"`
+	Steps []step `json:"steps"`
+	// Notes is the English of Phrases, which the first release did not write.
+	Notes   []string        `json:"notes,omitempty"`
+	Phrases []phrase.Phrase `json:"phrases,omitempty"`
 }
 
 func (t *Tracker) recordPath(turn int) string {
@@ -45,6 +48,7 @@ func (r *record) write(path string, source func(mirror.State) ([]byte, error)) (
 	defer os.Remove(file.Name())
 	out := bufio.NewWriter(file) // It keeps its first error for Flush.
 	size := r.copyContents(out, source)
+	r.Notes = phrase.English(r.Phrases)
 	index, err := json.Marshal(r)
 	out.Write(binary.BigEndian.AppendUint64(index, uint64(size)))
 	if err := errors.Join(err, out.Flush(), file.Sync(), file.Close()); err != nil {
@@ -79,7 +83,7 @@ func (r *record) copyContents(out io.Writer, source func(mirror.State) ([]byte, 
 		}
 	}
 	if r.Steps = kept; len(lost) > 0 {
-		r.Notes = append(r.Notes, "The copies of these were damaged: "+enumerate(lost))
+		r.Phrases = append(r.Phrases, phrase.New("The copies of these were damaged: %s", enumerate(lost)))
 	}
 	return size
 }
@@ -87,7 +91,7 @@ func (r *record) copyContents(out io.Writer, source func(mirror.State) ([]byte, 
 // history is the records of some turns, oldest first.
 type history struct {
 	steps []step
-	notes []string
+	notes []phrase.Phrase
 	// copies tells which record holds a content, and where.
 	copies map[mirror.Sum]location
 	// evicted is ErrEvicted, naming a turn, if any were.
@@ -112,10 +116,10 @@ func (t *Tracker) history(turns []int) (*history, error) {
 		}
 		r, err := readRecord(path)
 		if errors.Is(err, ErrEvicted) {
-			h.evicted = fmt.Errorf("a turn is too old: %w", err)
+			h.evicted = phrase.Errorf("a turn is too old: %w", err)
 			continue
 		} else if err != nil {
-			return nil, fmt.Errorf("the checkpoint %s cannot be read: %w", path, err)
+			return nil, phrase.Errorf("the checkpoint %s cannot be read: %w", path, err)
 		}
 		h.add(r, path, func(rel rawPath) bool { return t.skip(filepath.Join(t.workspace.path, string(rel))) })
 	}
@@ -126,10 +130,10 @@ func (t *Tracker) history(turns []int) (*history, error) {
 }
 
 func (h *history) add(r *record, path string, hidden func(rawPath) bool) {
-	h.notes = append(h.notes, r.Notes...)
+	h.notes = append(h.notes, phrase.OrEach(r.Phrases, r.Notes)...)
 	for _, s := range r.Steps {
 		if hidden(s.Path) || !filepath.IsLocal(string(s.Path)) {
-			h.notes = append(h.notes, "Files that are now hidden from tools are left out.")
+			h.notes = append(h.notes, phrase.New("Files that are now hidden from tools are left out."))
 			continue
 		}
 		h.steps = append(h.steps, s)

@@ -10,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 )
 
 // The limits of a Review.
@@ -27,7 +28,7 @@ type Review struct {
 	// More counts the changed files that a long list leaves out.
 	More int
 	// Uncovered says what is missing, and why.
-	Uncovered []string
+	Uncovered []phrase.Phrase
 
 	size int64
 }
@@ -84,7 +85,8 @@ func countLines(text string) int {
 
 // Changes returns the list without the content.
 func (r *Review) Changes() *event.Changes {
-	changes := &event.Changes{Files: []event.FileChange{}, More: r.More, Uncovered: r.Uncovered}
+	changes := &event.Changes{Files: []event.FileChange{}, More: r.More}
+	changes.Uncover(r.Uncovered...)
 	for _, diff := range r.Files {
 		changes.Files = append(changes.Files, diff.FileChange)
 	}
@@ -99,7 +101,7 @@ func (t *Tracker) Review(turns []int, paths ...string) (*Review, error) {
 		return nil, err
 	}
 	if h.evicted != nil {
-		h.notes = append(h.notes, "The copies of older turns were removed to stay within the disk cap.")
+		h.notes = append(h.notes, phrase.New("The copies of older turns were removed to stay within the disk cap."))
 	}
 	steps := chain(h.steps)
 	if len(paths) > 0 {

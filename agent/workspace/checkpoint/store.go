@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"reasonix/agent/workspace/checkpoint/internal/mirror"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -158,7 +159,7 @@ func (s *Store) check() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = disk.Replace(path, fmt.Appendln(nil, format), 0o600)
 	} else if n, _ := strconv.Atoi(strings.TrimSpace(string(text))); n > format {
-		err = fmt.Errorf("%s has checkpoint format %d, and this Reasonix reads up to %d; update Reasonix", s.dir, n, format)
+		err = phrase.Errorf("%s has checkpoint format %d, and this Reasonix reads up to %d; update Reasonix", s.dir, n, format)
 	}
 	s.checked = err == nil
 	return err

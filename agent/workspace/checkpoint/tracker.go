@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"reasonix/agent/workspace/checkpoint/internal/mirror"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -43,7 +44,7 @@ type activity struct {
 	commands int // how many run now
 	large    bool
 	beating  chan struct{}
-	notes    []string
+	notes    []phrase.Phrase
 }
 
 // Warm brings the mirror up to date in the background, so that the turn's first
@@ -73,7 +74,7 @@ func (t *Tracker) BeforeWrite(ctx context.Context, turn int, file string) (done 
 	a := t.activity(turn)
 	rel, err := filepath.Rel(t.workspace.path, file)
 	if err != nil || !filepath.IsLocal(rel) || rel == "." || t.skip(file) {
-		a.notes = append(a.notes, "Outside the workspace: "+file)
+		a.notes = append(a.notes, phrase.New("Outside the workspace: %s", file))
 		return func() {}
 	}
 	w := write{Started: time.Now().UnixNano(), Path: rawPath(filepath.ToSlash(rel))}
@@ -84,11 +85,11 @@ func (t *Tracker) BeforeWrite(ctx context.Context, turn int, file string) (done 
 		return t.ledger().add(a.key, line{Opened: &w})
 	})
 	if err != nil {
-		a.failed("No copy was taken of "+rel, err)
+		a.failed(phrase.New("No copy was taken of %s", rel), err)
 		return func() {}
 	}
 	return t.afterwards(turn, a, func() {
-		a.failed("The change to "+rel+" was not recorded", t.do(context.Background(), func() error { return t.closeWrite(a.key, w) }))
+		a.failed(phrase.New("The change to %s was not recorded", rel), t.do(context.Background(), func() error { return t.closeWrite(a.key, w) }))
 	})
 }
 
@@ -126,7 +127,7 @@ func (t *Tracker) BeforeCommand(ctx context.Context, turn int) (done func()) {
 	if a.commands == 0 {
 		if err := t.do(ctx, func() error { return t.startCommands(ctx, a) }); err != nil {
 			if ctx.Err() == nil {
-				a.failed("What commands changed is not covered", err)
+				a.failed(phrase.New("What commands changed is not covered"), err)
 			}
 			return func() {}
 		}
@@ -137,7 +138,7 @@ func (t *Tracker) BeforeCommand(ctx context.Context, turn int) (done func()) {
 	return t.afterwards(turn, a, func() {
 		if a.commands--; a.commands == 0 {
 			a.stop()
-			a.failed("What a command changed is not covered", t.do(context.Background(), func() error { return t.stopCommands(a) }))
+			a.failed(phrase.New("What a command changed is not covered"), t.do(context.Background(), func() error { return t.stopCommands(a) }))
 		}
 	})
 }
@@ -187,9 +188,9 @@ func (a *activity) stop() {
 	a.spans[len(a.spans)-1].To = time.Now().UnixNano()
 }
 
-func (a *activity) failed(what string, err error) {
+func (a *activity) failed(what phrase.Phrase, err error) {
 	if err != nil {
-		a.notes = append(a.notes, what+": "+disk.Explain(err).Error())
+		a.notes = append(a.notes, phrase.New("%s: %v", what, disk.Explain(err)))
 	}
 }
 

@@ -3,12 +3,13 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/checkpoint/internal/mirror"
+	"reasonix/providers/phrase"
 )
 
 // OnConflict is what to do about a file that someone else has changed too.
@@ -26,8 +27,12 @@ type ConflictError struct {
 	Paths []string
 }
 
-func (e *ConflictError) Error() string {
-	return "nothing was restored, because that would overwrite later changes to " + enumerate(e.Paths)
+func (e *ConflictError) Error() string        { return e.Phrase().String() }
+func (e *ConflictError) Is(target error) bool { return target == refusal.Conflict }
+
+// Phrase makes the error a phrase.Speaker.
+func (e *ConflictError) Phrase() phrase.Phrase {
+	return phrase.New("nothing was restored, because that would overwrite later changes to %s", enumerate(e.Paths))
 }
 
 // Undo takes back what some ended turns changed: all of it, or on an error none.
@@ -88,7 +93,7 @@ func (t *Tracker) travel(ctx context.Context, policy OnConflict, turns []int, ro
 		if len(conflicts) > 0 && policy == Stop {
 			return &ConflictError{conflicts}
 		} else if len(conflicts) > 0 {
-			h.notes = slices.Insert(h.notes, 0, "Changed by someone else too, so left alone: "+enumerate(conflicts))
+			h.notes = slices.Insert(h.notes, 0, phrase.New("Changed by someone else too, so left alone: %s", enumerate(conflicts)))
 		}
 		changes, err = t.carryOut(root, moves, h)
 		return err
@@ -106,9 +111,9 @@ func (t *Tracker) carryOut(root *os.Root, moves []step, h *history) (*event.Chan
 			err = t.rollBack(root, moves, now)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("only some files were restored; fix the cause and try again: %w", errors.Join(failure, err))
+			return nil, phrase.Errorf("only some files were restored; fix the cause and try again: %w", errors.Join(failure, err))
 		}
-		return nil, fmt.Errorf("nothing was restored: %w", failure)
+		return nil, phrase.Errorf("nothing was restored: %w", failure)
 	}
 	var done []step
 	var kept []string
@@ -121,11 +126,11 @@ func (t *Tracker) carryOut(root *os.Root, moves []step, h *history) (*event.Chan
 		}
 	}
 	if len(kept) > 0 {
-		h.notes = append(h.notes, "These folders stay, because they hold other files: "+enumerate(kept))
+		h.notes = append(h.notes, phrase.New("These folders stay, because they hold other files: %s", enumerate(kept)))
 	}
 	review, err := h.review(done)
 	if err != nil {
-		return nil, fmt.Errorf("the files were restored, but cannot be listed: %w", err)
+		return nil, phrase.Errorf("the files were restored, but cannot be listed: %w", err)
 	}
 	return review.Changes(), nil
 }

@@ -3,13 +3,14 @@ package git
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 )
 
 // Commit is a commit that was made.
@@ -26,14 +27,14 @@ var fromStdin = []string{"--pathspec-from-file=-", "--pathspec-file-nul"}
 // staged. The repository's hooks run, in the sandbox.
 func (r *Repo) Commit(ctx context.Context, message string, paths ...string) (Commit, error) {
 	if strings.TrimSpace(message) == "" {
-		return Commit{}, errors.New("a commit needs a message")
+		return Commit{}, refusal.Conflict.Errorf("a commit needs a message")
 	}
 	changes, err := r.status(ctx)
 	if err != nil {
 		return Commit{}, err
 	}
 	if slices.ContainsFunc(changes, func(c change) bool { return c.unmerged }) {
-		return Commit{}, errors.New("a merge has unresolved conflicts; resolve them and conclude it with git commit")
+		return Commit{}, refusal.Conflict.Errorf("a merge has unresolved conflicts; resolve them and conclude it with git commit")
 	}
 	changes = slices.DeleteFunc(pick(changes, paths), func(c change) bool { return c.before == 0 && c.after == 0 })
 	if len(changes) == 0 {
@@ -77,12 +78,12 @@ func (r *Repo) Revert(ctx context.Context, path string) error {
 		return err
 	}
 	if changes = pick(changes, []string{path}); len(changes) == 0 {
-		return fmt.Errorf("%w to %s", errNothing, path)
+		return phrase.Errorf("%w to %s", errNothing, path)
 	}
 	w := r.writing(r.workspace)
 	switch c := changes[0]; {
 	case c.before.IsDir() || c.after.IsDir():
-		return fmt.Errorf("%s is a repository of its own; revert it there", path)
+		return refusal.Conflict.Errorf("%s is a repository of its own; revert it there", path)
 	case c.before == 0 && c.untracked:
 		_, err = w.run(ctx, "", "clean", "--force", "--quiet", "--", literal(path))
 	case c.before == 0:
@@ -104,7 +105,7 @@ func (r *Repo) checkUnobstructed(c change) error {
 	returning := cmp.Or(c.from, c.path)
 	for name := returning; name != "."; name = path.Dir(name) {
 		if info, err := os.Lstat(filepath.Join(r.workspace, name)); err == nil && (name == returning || !info.IsDir()) {
-			return fmt.Errorf("%s stands in the way of %s; move it first", name, returning)
+			return refusal.Conflict.Errorf("%s stands in the way of %s; move it first", name, returning)
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/sandbox"
 )
 
@@ -69,7 +70,7 @@ func (r *rig) wantReview(want ...string) {
 	r.Helper()
 	review, err := r.Review(r.Context())
 	r.must(err)
-	got := review.Uncovered
+	got := phrase.English(review.Uncovered)
 	for _, f := range review.Files {
 		got = append(got, strings.TrimSpace(fmt.Sprintf("%s %s %q %q %s", f.Status, f.Path, f.Before, f.After, f.From)))
 	}

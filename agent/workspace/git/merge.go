@@ -3,32 +3,37 @@ package git
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 )
 
 // MergeError says why a merge left the main checkout as it was.
 type MergeError struct {
-	Reason string
+	Reason phrase.Phrase
 	// Paths are the files concerned, from the top of the repository.
 	Paths []string
 }
 
-func (e *MergeError) Error() string {
-	text := "nothing was merged: " + e.Reason
-	if len(e.Paths) > 0 {
-		text += " (" + strings.Join(e.Paths[:min(len(e.Paths), 20)], ", ") + ")"
+func (e *MergeError) Error() string        { return e.Phrase().String() }
+func (e *MergeError) Is(target error) bool { return target == refusal.Conflict }
+
+// Phrase makes the error a phrase.Speaker.
+func (e *MergeError) Phrase() phrase.Phrase {
+	if len(e.Paths) == 0 {
+		return phrase.New("nothing was merged: %s", e.Reason)
 	}
-	return text
+	return phrase.New("nothing was merged: %s (%s)", e.Reason, strings.Join(e.Paths[:min(len(e.Paths), 20)], ", "))
 }
 
 // at returns the whole of a working tree of this repository.
 func (r *Repo) at(top string) (*Repo, error) {
 	other, err := Open(derive(r.boundary, top))
 	if err == nil && other.top != top {
-		err = fmt.Errorf("%s is no longer a worktree", top)
+		err = refusal.Conflict.Errorf("%s is no longer a worktree", top)
 	}
 	return other, err
 }
@@ -68,7 +73,7 @@ func (r *Repo) checkSettled(ctx context.Context) error {
 	if branch, err := r.Branch(ctx); err != nil {
 		return err
 	} else if branch == "" {
-		return &MergeError{Reason: "the main checkout is on no branch; switch to one, or finish its rebase"}
+		return &MergeError{Reason: phrase.New("the main checkout is on no branch; switch to one, or finish its rebase")}
 	}
 	changes, err := r.status(ctx)
 	var dirty []string
@@ -78,7 +83,7 @@ func (r *Repo) checkSettled(ctx context.Context) error {
 		}
 	}
 	if len(dirty) > 0 {
-		return &MergeError{"the main checkout has uncommitted changes; commit or stash them first", dirty}
+		return &MergeError{phrase.New("the main checkout has uncommitted changes; commit or stash them first"), dirty}
 	}
 	return err
 }
@@ -86,13 +91,13 @@ func (r *Repo) checkSettled(ctx context.Context) error {
 // join returns a commit that descends from HEAD and from side. It touches no file,
 // so a conflict leaves nothing to clean up.
 func (r *Repo) join(ctx context.Context, side, branch string) (string, error) {
-	const remedy = "ask the agent to merge the main checkout's branch into its own"
+	remedy := phrase.New("ask the agent to merge the main checkout's branch into its own")
 	counts, err := r.line(ctx, "rev-list", "--left-right", "--count", "HEAD..."+side, "--")
 	switch behind, ahead, _ := strings.Cut(counts, "\t"); {
 	case err != nil:
 		return "", err
 	case ahead == "0":
-		return "", fmt.Errorf("%w to merge", errNothing)
+		return "", phrase.Errorf("%w to merge", errNothing)
 	case behind == "0":
 		return side, nil
 	}
@@ -100,9 +105,9 @@ func (r *Repo) join(ctx context.Context, side, branch string) (string, error) {
 	fields := splitNul(out)
 	switch exit, failed := errors.AsType[*exec.ExitError](err); {
 	case failed && exit.ExitCode() == 1 && len(fields) > 0:
-		return "", &MergeError{"the two sides conflict; " + remedy + " and resolve the conflicts", fields[1:]}
+		return "", &MergeError{phrase.New("the two sides conflict; %s and resolve the conflicts", remedy), fields[1:]}
 	case err != nil || len(fields) == 0:
-		return "", fmt.Errorf("merging branches that have diverged needs git 2.38 or later; otherwise %s: %w", remedy, err)
+		return "", refusal.Conflict.Errorf("merging branches that have diverged needs git 2.38 or later; otherwise %s: %w", remedy, err)
 	}
 	return r.line(ctx, append(r.identity(ctx), "commit-tree", "-p", "HEAD", "-p", side, "-m", "Merge branch '"+branch+"'", fields[0])...)
 }
@@ -122,12 +127,12 @@ func (r *Repo) advance(ctx context.Context, commit string) (Commit, error) {
 		}
 	}
 	if len(barred) > 0 {
-		return Commit{}, &MergeError{"it changes git hooks or files that are hidden from tools; review it, and run git merge " + commit + " yourself", barred}
+		return Commit{}, &MergeError{phrase.New("it changes git hooks or files that are hidden from tools; review it, and run git merge %s yourself", commit), barred}
 	}
 	// Stopping half-way would leave the checkout in neither state.
 	ctx = context.WithoutCancel(ctx)
 	if _, err := r.run(ctx, "", "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit); err != nil {
-		return Commit{}, &MergeError{Reason: err.Error()}
+		return Commit{}, &MergeError{Reason: phrase.Of(err)}
 	}
 	return r.latest(ctx)
 }

@@ -18,14 +18,16 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 	"reasonix/tools/sandbox"
 )
 
 // Errors wrap these.
 var (
-	ErrNotRepository = errors.New("the workspace is not in a git repository")
-	errNothing       = errors.New("there are no changes")
+	ErrNotRepository = refusal.Invalid.Errorf("the workspace is not in a git repository")
+	errNothing       = refusal.Conflict.Errorf("there are no changes")
 )
 
 const (
@@ -138,7 +140,7 @@ func (r *Repo) run(ctx context.Context, input string, args ...string) (string, e
 		"-c", "color.ui=false", "-c", "log.showSignature=false", "-c", "submodule.recurse=false"}
 	cmd, err := r.boundary.Command(ctx, "git", append(fixed, args...)...)
 	if errors.Is(err, exec.ErrNotFound) {
-		return "", fmt.Errorf("git is not installed; install it to use this (%w)", err)
+		return "", phrase.Errorf("git is not installed; install it to use this (%w)", err)
 	} else if err != nil {
 		return "", err
 	}
@@ -155,7 +157,7 @@ func (r *Repo) run(ctx context.Context, input string, args ...string) (string, e
 	} else if err != nil {
 		return "", fmt.Errorf("git %s: %w", args[0], err)
 	} else if stdout.room < 0 {
-		return "", fmt.Errorf("git %s: over %d MB of output; add what is generated to .gitignore", args[0], maxOutput>>20)
+		return "", phrase.Errorf("git %s: over %d MB of output; add what is generated to .gitignore", args[0], maxOutput>>20)
 	}
 	return stdout.kept.String(), nil
 }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -15,6 +14,7 @@ import (
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/checkpoint"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
@@ -57,7 +57,7 @@ func (r *Repo) Review(ctx context.Context, paths ...string) (*checkpoint.Review,
 			return old.content, after, err
 		})
 		if err != nil {
-			review.Uncovered = append(review.Uncovered, "Not shown: "+err.Error())
+			review.Uncovered = append(review.Uncovered, phrase.New("Not shown: %v", err))
 		}
 	}
 	return review, ctx.Err()
@@ -125,7 +125,7 @@ func (r *Repo) prefetch(ctx context.Context, changes []change) (map[string]blob,
 		name, rest, _ := strings.Cut(out, "\n")
 		size := blobs[name].size
 		if size >= int64(len(rest)) {
-			return nil, errors.New("git cat-file: its output is cut short")
+			return nil, phrase.Errorf("git cat-file: its output is cut short")
 		}
 		blobs[name], out = blob{size, []byte(rest[:size])}, rest[size+1:]
 	}

@@ -3,10 +3,11 @@ package git
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"reasonix/agent/refusal"
 )
 
 // Worktree is a conversation's own checkout.
@@ -23,7 +24,7 @@ func (r *Repo) AddWorktree(ctx context.Context, dir, branch string) (Worktree, e
 	if head, err := r.head(ctx); err != nil {
 		return Worktree{}, err
 	} else if head == "" {
-		return Worktree{}, errors.New("a worktree starts from a commit, and the repository has none; commit first")
+		return Worktree{}, refusal.Invalid.Errorf("a worktree starts from a commit, and the repository has none; commit first")
 	}
 	if err := errors.Join(os.MkdirAll(filepath.Dir(dir), 0o700), os.Mkdir(dir, 0o700)); err != nil {
 		return Worktree{}, err
@@ -72,7 +73,7 @@ func (r *Repo) Discard(ctx context.Context, tree Worktree) error {
 	// The sandbox keeps git from removing a worktree's files, so that is done here.
 	admin := findAdmin(common, tree.Dir)
 	if admin == "" && exists(tree.Dir) {
-		return fmt.Errorf("%s is not a worktree of this repository", tree.Dir)
+		return refusal.Conflict.Errorf("%s is not a worktree of this repository", tree.Dir)
 	}
 	if admin != "" {
 		if err := os.RemoveAll(tree.Dir); err != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
+
+	"reasonix/providers/phrase"
 )
 
 // input is a Payload and, for a hook written for Claude Code, the same facts under
@@ -41,17 +43,20 @@ func claudeName(tool string) string {
 
 // claudeVerdict reads a refusal given as JSON. An "allow" counts for nothing: a
 // hook cannot answer for a person. For that reason an "ask" refuses too.
-func claudeVerdict(stdout string) (refuses bool, reason string) {
+func claudeVerdict(stdout string) (refuses bool, reason phrase.Phrase) {
 	var verdict struct {
 		Decision, Reason   string
 		HookSpecificOutput struct{ PermissionDecision, PermissionDecisionReason string }
 	}
 	if json.Unmarshal([]byte(stdout), &verdict) != nil {
-		return false, ""
+		return false, phrase.Phrase{}
 	}
 	specific := verdict.HookSpecificOutput
 	if verdict.Decision != "block" && specific.PermissionDecision != "deny" && specific.PermissionDecision != "ask" {
-		return false, ""
+		return false, phrase.Phrase{}
 	}
-	return true, cmp.Or(specific.PermissionDecisionReason, verdict.Reason, "a hook refused without a reason")
+	if said := cmp.Or(specific.PermissionDecisionReason, verdict.Reason); said != "" {
+		return true, phrase.Verbatim(said)
+	}
+	return true, phrase.New("a hook refused without a reason")
 }

@@ -115,9 +115,9 @@ func TestExitCodes(t *testing.T) {
 		p := Payload{Event: event, Prompt: new(strings.Repeat("never read ", 100_000))}
 		outcome, dir := run(t, p, 60_000, "true", "echo oops >&2; exit 1", "echo not on Fridays >&2; exit 2", "touch later")
 		_, err := os.Stat(filepath.Join(dir, "later"))
-		blocked := outcome.Blocked && outcome.Reason == "not on Fridays" && len(outcome.Warnings) == 1 && err != nil
+		blocked := outcome.Blocked && outcome.Reason.String() == "not on Fridays" && len(outcome.Warnings) == 1 && err != nil
 		warned := !outcome.Blocked && len(outcome.Warnings) == 2 && err == nil
-		if blocked != event.blocks() || warned == blocked || !strings.Contains(outcome.Warnings[0], "oops") {
+		if blocked != event.blocks() || warned == blocked || !strings.Contains(outcome.Warnings[0].String(), "oops") {
 			t.Errorf("%s: %+v", event, outcome)
 		}
 	}
@@ -149,8 +149,8 @@ func TestAHooksChildrenEndWithIt(t *testing.T) {
 
 func TestOutputIsBounded(t *testing.T) {
 	outcome, _ := run(t, Payload{Event: UserPromptSubmit}, 60_000, "yes | head -c 20000000 >&2; exit 2")
-	if !outcome.Blocked || len(outcome.Reason) > maxOutput+10 {
-		t.Errorf("%v, %d bytes", outcome.Blocked, len(outcome.Reason))
+	if !outcome.Blocked || len(outcome.Reason.String()) > maxOutput+10 {
+		t.Errorf("%v, %d bytes", outcome.Blocked, len(outcome.Reason.String()))
 	}
 }
 
@@ -160,7 +160,7 @@ func TestAHookWrittenForClaudeCode(t *testing.T) {
 		echo '{"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"Not that one"}}'; fi`), 0o644)
 	for path, reason := range map[string]string{".env": "Not that one", "a.txt": ""} {
 		outcome := Run(t.Context(), hooks, Payload{Event: PreToolUse, Cwd: dir, ToolName: "write_file", ToolArgs: []byte(`{"path":"` + path + `"}`)}, nil)
-		if outcome.Reason != reason || outcome.Blocked != (reason != "") {
+		if outcome.Reason.String() != reason || outcome.Blocked != (reason != "") {
 			t.Errorf("%s: %+v", path, outcome)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -14,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
@@ -117,7 +117,7 @@ func (l *loader) file(base Hook, open document.Opener) {
 func (l *loader) event(base Hook, name string, raw json.RawMessage) (errs []error) {
 	known := slices.IndexFunc(events, func(e Event) bool { return strings.EqualFold(string(e), name) })
 	if known < 0 {
-		return []error{fmt.Errorf("hooks for %q never run; the events are %v", name, events)}
+		return []error{phrase.Errorf("hooks for %q never run; the events are %v", name, events)}
 	}
 	base.Event = events[known]
 	var list []json.RawMessage
@@ -128,12 +128,12 @@ func (l *loader) event(base Hook, name string, raw json.RawMessage) (errs []erro
 		var s setting
 		err := json.Unmarshal(item, &s)
 		if err != nil {
-			err = errors.New(`it must look like {"match": "bash", "command": "./check.sh", "timeout": 5000}`)
+			err = phrase.Errorf(`it must look like {"match": "bash", "command": "./check.sh", "timeout": 5000}`)
 		} else {
 			err = l.add(base, s)
 		}
 		if err != nil {
-			errs = append(errs, fmt.Errorf("%s hook %d is skipped: %w", name, i+1, err))
+			errs = append(errs, phrase.Errorf("%s hook %d is skipped: %w", name, i+1, err))
 		}
 	}
 	return errs
@@ -150,11 +150,11 @@ func (l *loader) add(hook Hook, s setting) (err error) {
 	}
 	hook.Command, hook.Description, hook.Dir, hook.Env = s.Command, s.Description, s.Cwd, s.Env
 	if strings.TrimSpace(s.Command) == "" {
-		return errors.New(`it has no "command"`)
+		return phrase.Errorf(`it has no "command"`)
 	}
 	if hook.Match != "" && hook.Match != "*" {
 		if _, err := regexp.Compile(hook.Match); err != nil {
-			return fmt.Errorf(`its "match" must be a regular expression, such as .*_file: %w`, err)
+			return phrase.Errorf(`its "match" must be a regular expression, such as .*_file: %w`, err)
 		}
 		if hook.pattern, err = regexp.Compile("^(?:" + hook.Match + ")$"); err != nil {
 			return err
@@ -173,7 +173,7 @@ func (h Hook) timeout(number json.Number) (time.Duration, error) {
 	}
 	switch n, _ := number.Float64(); {
 	case n < 0:
-		return 0, errors.New(`its "timeout" is negative`)
+		return 0, phrase.Errorf(`its "timeout" is negative`)
 	case n > 0:
 		return time.Duration(min(n*float64(unit), float64(24*time.Hour))), nil
 	case h.Event.blocks():
@@ -186,9 +186,9 @@ func (h Hook) timeout(number json.Number) (time.Duration, error) {
 func explain(err error, text string) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + strings.Count(text[:max(0, syntax.Offset-1)], "\n")
-		return fmt.Errorf("line %d: %w; none of its hooks run until it is JSON, without comments or trailing commas", line, err)
+		return phrase.Errorf("line %d: %w; none of its hooks run until it is JSON, without comments or trailing commas", line, err)
 	} else if err != nil {
-		return errors.New(`it must look like {"hooks": {"PreToolUse": [{"command": "./check.sh"}]}}`)
+		return phrase.Errorf(`it must look like {"hooks": {"PreToolUse": [{"command": "./check.sh"}]}}`)
 	}
 	return nil
 }

@@ -6,12 +6,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 	"reasonix/tools/sandbox"
 )
@@ -37,9 +37,9 @@ type Payload struct {
 type Outcome struct {
 	// Blocked says that the call or the prompt must not go ahead, and Reason why.
 	Blocked bool
-	Reason  string
+	Reason  phrase.Phrase
 	// Warnings are the other failures, for people to see.
-	Warnings []string
+	Warnings []phrase.Phrase
 }
 
 // Applies reports whether h runs for a payload.
@@ -64,12 +64,12 @@ func Run(ctx context.Context, hooks []Hook, p Payload, secretEnv []string) Outco
 		refuses, message := hook.run(ctx, p, secretEnv)
 		switch {
 		case ctx.Err() != nil:
-			outcome.Blocked, outcome.Reason = p.Event.blocks(), "stopped before the hooks had finished"
+			outcome.Blocked, outcome.Reason = p.Event.blocks(), phrase.New("stopped before the hooks had finished")
 			return outcome
 		case refuses && p.Event.blocks():
 			outcome.Blocked, outcome.Reason = true, message
 			return outcome
-		case message != "":
+		case !message.IsZero():
 			outcome.Warnings = append(outcome.Warnings, message)
 		}
 	}
@@ -77,24 +77,28 @@ func Run(ctx context.Context, hooks []Hook, p Payload, secretEnv []string) Outco
 }
 
 // run returns an empty message if the hook succeeded.
-func (h Hook) run(ctx context.Context, p Payload, secretEnv []string) (refuses bool, message string) {
+func (h Hook) run(ctx context.Context, p Payload, secretEnv []string) (refuses bool, message phrase.Phrase) {
 	ctx, cancel := context.WithTimeout(ctx, h.Timeout)
 	defer cancel()
 	var stdout, stderr head
 	err := h.execute(ctx, p, secretEnv, &stdout, &stderr)
-	name := fmt.Sprintf("the %s hook `%s`", h.Event, document.Clip(document.OneLine(h.Command), 80))
+	said := phrase.Verbatim(cmp.Or(stderr.text(), stdout.text()))
+	name := phrase.New("the %s hook `%s`", h.Event, document.Clip(document.OneLine(h.Command), 80))
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil && h.claude:
 		return claudeVerdict(stdout.text())
 	case err == nil:
-		return false, ""
+		return false, phrase.Phrase{}
 	case errors.Is(err, context.DeadlineExceeded):
-		return true, fmt.Sprintf(`%s timed out after %v; raise its "timeout" in %s if it needs longer`, name, h.Timeout, h.Source)
+		return true, phrase.New(`%s timed out after %v; raise its "timeout" in %s if it needs longer`, name, h.Timeout, h.Source)
 	case exited && exit.ExitCode() == blockingExit && h.Event.blocks():
-		return true, cmp.Or(stderr.text(), stdout.text(), name+" refused without a reason")
+		if said.IsZero() {
+			said = phrase.New("%s refused without a reason", name)
+		}
+		return true, said
 	}
-	return false, strings.TrimSpace(fmt.Sprintf("%s failed: %v\n%s", name, err, cmp.Or(stderr.text(), stdout.text())))
+	return false, phrase.Join("\n", phrase.New("%s failed: %v", name, err), said)
 }
 
 func (h Hook) execute(ctx context.Context, p Payload, secretEnv []string, stdout, stderr *head) error {
@@ -122,7 +126,7 @@ func (h Hook) execute(ctx context.Context, p Payload, secretEnv []string, stdout
 	}
 	// The system would blame the shell for a missing folder.
 	if _, err := os.Stat(cmd.Dir); err != nil {
-		return fmt.Errorf(`correct its "cwd" in %s: %w`, h.Source, err)
+		return phrase.Errorf(`correct its "cwd" in %s: %w`, h.Source, err)
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = &input, stdout, stderr
 	return cmd.Run()

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
@@ -60,7 +60,7 @@ func readFact(scope Scope, path string) (Fact, error) {
 
 func checkVersion(text string) error {
 	if n, _ := strconv.Atoi(text); n > version {
-		return fmt.Errorf("it has memory format %d, and this Reasonix reads up to %d; update Reasonix", n, version)
+		return phrase.Errorf("it has memory format %d, and this Reasonix reads up to %d; update Reasonix", n, version)
 	}
 	return nil
 }
@@ -78,17 +78,17 @@ func (f *Fact) normalize() error {
 	f.Description = cmp.Or(document.OneLine(f.Description), document.Document{Body: f.Content}.Summary())
 	switch {
 	case sameName(f.Name, indexFile):
-		return errors.New("that name belongs to the index; choose another")
+		return phrase.Errorf("that name belongs to the index; choose another")
 	case f.Scope != Project && f.Scope != Global:
-		return errors.New("the scope must be project or global")
+		return phrase.Errorf("the scope must be project or global")
 	case !slices.Contains(types, f.Type):
-		return errors.New("the type must be one of " + strings.Join(types, ", "))
+		return phrase.Errorf("the type must be one of %s", strings.Join(types, ", "))
 	case f.Content == "" || strings.Contains(f.Content+f.Description, "\x00"):
-		return errors.New("the content must be text, and not empty")
+		return phrase.Errorf("the content must be text, and not empty")
 	case utf8.RuneCountInString(f.Content) > maxContent:
-		return fmt.Errorf("the content is over %d characters; keep one fact to a memory", maxContent)
+		return phrase.Errorf("the content is over %d characters; keep one fact to a memory", maxContent)
 	case utf8.RuneCountInString(f.Description) > maxDescription:
-		return fmt.Errorf("the description is over %d characters; move the detail to the content", maxDescription)
+		return phrase.Errorf("the description is over %d characters; move the detail to the content", maxDescription)
 	}
 	return nil
 }

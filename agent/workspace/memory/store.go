@@ -16,15 +16,16 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"reasonix/agent/refusal"
 	"reasonix/tools/disk"
 	"reasonix/tools/disk/document"
 )
 
 // Errors wrap these.
 var (
-	ErrNotFound = errors.New("no such memory")
-	ErrInvalid  = errors.New("invalid memory")
-	ErrOff      = errors.New("memory is switched off by REASONIX_MEMORY")
+	ErrNotFound = refusal.NotFound.Errorf("no such memory")
+	ErrInvalid  = refusal.Invalid.Errorf("invalid memory")
+	ErrOff      = refusal.Invalid.Errorf("memory is switched off by REASONIX_MEMORY")
 )
 
 // Off reports whether REASONIX_MEMORY switches every source off.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/script"
@@ -51,22 +52,24 @@ func (g Grant) Scope() string {
 	return strings.Join(commands, ", ")
 }
 
-// String says in a few words what is covered.
-func (g Grant) String() string {
+func (g Grant) String() string { return g.Phrase().String() }
+
+// Phrase says in a few words what is covered.
+func (g Grant) Phrase() phrase.Phrase {
 	switch g.effect {
 	case tools.EffectRead:
-		return "read " + g.Scope()
+		return phrase.New("read %s", g.Scope())
 	case tools.EffectWrite:
-		return "write to " + g.Scope()
+		return phrase.New("write to %s", g.Scope())
 	case tools.EffectNetwork:
-		return "fetch from " + g.Scope()
+		return phrase.New("fetch from %s", g.Scope())
 	case tools.EffectCommand:
 		if g.escalation != "" {
-			return "run " + g.Scope() + " under " + string(g.escalation)
+			return phrase.New("run %s under %s", g.Scope(), g.escalation)
 		}
-		return "run " + g.Scope()
+		return phrase.New("run %s", g.Scope())
 	}
-	return "use " + g.Scope()
+	return phrase.New("use %s", g.Scope())
 }
 
 func (p *Policy) grantFor(req request, crosses bool, rules []string) *Grant {

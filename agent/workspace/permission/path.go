@@ -1,7 +1,6 @@
 package permission
 
 import (
-	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"reasonix/agent/workspace/config"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/script"
 )
@@ -76,7 +76,7 @@ func newPathPattern(parts config.Rule, at place, restricts bool) (pathPattern, e
 		base, p.glob = doublestar.SplitPattern(trimmed)
 	}
 	if !doublestar.ValidatePattern(p.glob) {
-		return p, errors.New("a [ or { is not closed; close it, or put a backslash before it")
+		return p, phrase.Errorf("a [ or { is not closed; close it, or put a backslash before it")
 	}
 	p.anywhere = restricts && base == "." && strings.HasPrefix(p.glob, "**/") && !strings.HasPrefix(text, "./")
 	written := at.resolve(base)

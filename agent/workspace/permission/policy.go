@@ -5,11 +5,10 @@ package permission
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/script"
 )
@@ -32,7 +31,7 @@ type Verdict struct {
 	// Rule is the rule that decided, as it was written, or empty.
 	Rule string
 	// Reason explains an Ask or a Deny, for the card and for the model.
-	Reason string
+	Reason phrase.Phrase
 	// Grant is what answering an Ask with "for this session" would cover. It is
 	// nil when the action can only be allowed once.
 	Grant *Grant
@@ -74,24 +73,24 @@ func (p *Policy) Decide(action tools.Action, preset Preset, grants []Grant) Verd
 	denied, doubted := restricting(p.deny, req)
 	switch {
 	case len(denied) > 0:
-		reason := "the rule " + denied[0] + " forbids it"
+		reason := phrase.New("the rule %s forbids it", denied[0])
 		if action.Effect == tools.EffectCommand && req.script().Unread != "" {
-			reason += " (the command could not be parsed in full; check its syntax)"
+			reason = phrase.New("%s (the command could not be parsed in full; check its syntax)", reason)
 		}
 		return Verdict{Decision: Deny, Rule: denied[0], Reason: reason}
 	case action.Effect == tools.EffectMemory:
-		return Verdict{Decision: Ask, Reason: "changing memory always needs a person"}
+		return Verdict{Decision: Ask, Reason: phrase.New("changing memory always needs a person")}
 	}
 	verdict := p.fallback(req, preset, grants)
 	asking, unsure := restricting(p.ask, req)
 	if doubted = append(doubted, unsure...); len(doubted) > 0 && verdict.Decision != Deny {
-		reason := fmt.Sprintf("what this command runs is only known when it runs, and could match the rule %s; write the command out to avoid this", doubted[0])
+		reason := phrase.New("what this command runs is only known when it runs, and could match the rule %s; write the command out to avoid this", doubted[0])
 		return Verdict{Decision: Ask, Rule: doubted[0], Reason: reason}
 	}
 	for _, text := range asking {
 		answers := slices.DeleteFunc(slices.Clone(grants), func(g Grant) bool { return !slices.Contains(g.rules, text) })
 		if !granted(answers, req) {
-			verdict = Verdict{Decision: Ask, Rule: text, Reason: "the rule " + text + " asks first"}
+			verdict = Verdict{Decision: Ask, Rule: text, Reason: phrase.New("the rule %s asks first", text)}
 			break
 		}
 	}
@@ -112,9 +111,12 @@ func (p *Policy) fallback(req request, preset Preset, grants []Grant) Verdict {
 	if granted(slices.DeleteFunc(slices.Clone(grants), func(g Grant) bool { return !g.crosses }), req) {
 		return Verdict{Decision: Allow}
 	}
-	why := cmp.Or(req.Why, "this goes beyond the "+string(preset)+" preset")
+	why := phrase.Verbatim(req.Why)
+	if why.IsZero() {
+		why = phrase.New("this goes beyond the %s preset", preset)
+	}
 	if p.refuseCrossing {
-		return Verdict{Decision: Deny, Reason: strings.TrimSuffix(why, ".") + `, and [permissions] mode is "deny"`}
+		return Verdict{Decision: Deny, Reason: phrase.New(`%s, and [permissions] mode is "deny"`, why)}
 	}
 	return Verdict{Decision: Ask, Reason: why}
 }

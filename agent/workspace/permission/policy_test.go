@@ -87,7 +87,7 @@ func TestDecide(t *testing.T) {
 	} {
 		for i, preset := range Presets() {
 			got := newPolicy(t, c.rules).Decide(c.action, preset, nil)
-			if got.Decision != c.want[i] || (got.Reason == "") != (got.Decision == Allow) {
+			if got.Decision != c.want[i] || (got.Reason.IsZero()) != (got.Decision == Allow) {
 				t.Errorf("%s under %s: got %+v, want %v", c.name, preset, got, c.want[i])
 			}
 		}

@@ -1,8 +1,7 @@
 package permission
 
 import (
-	"fmt"
-
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
 )
 
@@ -24,7 +23,7 @@ func Presets() []Preset { return []Preset{ReadOnly, WorkspaceWrite, FullAccess} 
 func ParsePreset(name string) (Preset, error) {
 	canonical, ok := config.PresetName(name)
 	if !ok {
-		return "", fmt.Errorf("unknown permission preset %q; use %s, %s or %s", name, ReadOnly, WorkspaceWrite, FullAccess)
+		return "", refusal.Invalid.Errorf("unknown permission preset %q; use %s, %s or %s", name, ReadOnly, WorkspaceWrite, FullAccess)
 	}
 	return Preset(canonical), nil
 }

@@ -70,7 +70,7 @@ func TestNestingNeverHidesACommand(t *testing.T) {
 			}
 			text = fmt.Sprintf(form, text)
 		}
-		if got := denying.Decide(command(text), FullAccess, nil); got.Decision != Deny || strings.Contains(got.Reason, "parsed") {
+		if got := denying.Decide(command(text), FullAccess, nil); got.Decision != Deny || strings.Contains(got.Reason.String(), "parsed") {
 			t.Fatalf("%s: %+v", text, got)
 		}
 		if got := allowing.Decide(unconfined(text), WorkspaceWrite, nil); got.Decision != Ask {

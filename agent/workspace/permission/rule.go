@@ -1,10 +1,10 @@
 package permission
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
 	"reasonix/tools"
 	"reasonix/tools/script"
@@ -56,7 +56,7 @@ func compile(texts []string, at place, restricts bool) ([]rule, error) {
 		r.command, r.host = newCommandPattern(parts), newHostPattern(parts.Specifier)
 		if effect := effectOf(r.tool); effect == tools.EffectRead || effect == tools.EffectWrite || strings.Contains(r.tool, "*") {
 			if r.path, err = newPathPattern(parts, at, restricts); err != nil {
-				return nil, fmt.Errorf("rule %s: %w", text, err)
+				return nil, refusal.Invalid.Errorf("rule %s: %w", text, err)
 			}
 		}
 		rules = append(rules, r)

@@ -1,11 +1,11 @@
 package skills
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
@@ -74,7 +74,7 @@ func (c *Commands) load(f folder, scan *scan, under []string) {
 func (c *Commands) add(f folder, path, name string) {
 	doc, err := f.open.Load(path)
 	if err == nil && doc.Body == "" {
-		err = errors.New("it is empty; write the prompt below the frontmatter")
+		err = phrase.Errorf("it is empty; write the prompt below the frontmatter")
 	}
 	command := Command{name, doc.Summary(), doc.Text("argument-hint"), doc.Body, f.scope, path}
 	switch {

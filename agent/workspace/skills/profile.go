@@ -8,16 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 	"reasonix/tools/disk/document"
 )
 
 // The reasons for which a profile cannot be written. Errors wrap them.
 var (
-	ErrNotFound = errors.New("no such profile")
-	ErrExists   = errors.New("the name is taken")
-	ErrInvalid  = errors.New("invalid profile")
-	ErrRich     = errors.New("edit its files by hand")
+	ErrNotFound = refusal.NotFound.Errorf("no such profile")
+	ErrExists   = refusal.Conflict.Errorf("the name is taken")
+	ErrInvalid  = refusal.Invalid.Errorf("invalid profile")
+	ErrRich     = refusal.Conflict.Errorf("edit its files by hand")
 )
 
 // profileHeader is all the frontmatter that the editor can keep.
@@ -38,18 +40,17 @@ var managedKeys = []string{"name", "description", "color", "invocation", "runas"
 // Editable returns nil for a simple profile that is invoked by hand, and
 // otherwise an ErrRich that says what the editor would lose.
 func (s Skill) Editable() error {
-	refuse := func(why string) error { return fmt.Errorf("%s %s: %w", s.Name, why, ErrRich) }
 	switch {
 	case s.Scope == Builtin:
-		return fmt.Errorf("%w: %s is built in; create one of that name to replace it", ErrInvalid, s.Name)
+		return phrase.Errorf("%w: %s is built in; create one of that name to replace it", ErrInvalid, s.Name)
 	case s.Scope == Custom:
-		return refuse("lies outside the project and the home")
+		return phrase.Errorf("%s lies outside the project and the home: %w", s.Name, ErrRich)
 	case !s.Subagent:
-		return refuse("is a skill, not a subagent profile")
+		return phrase.Errorf("%s is a skill, not a subagent profile: %w", s.Name, ErrRich)
 	}
 	for _, key := range s.keys {
 		if !slices.Contains(managedKeys, key) {
-			return refuse("has the field " + key)
+			return phrase.Errorf("%s has the field %s: %w", s.Name, key, ErrRich)
 		}
 	}
 	if s.Dir != "" {
@@ -59,12 +60,12 @@ func (s Skill) Editable() error {
 		}
 		for _, entry := range entries {
 			if name := entry.Name(); name != filepath.Base(s.Path) && name != ".DS_Store" {
-				return refuse("bundles " + name)
+				return phrase.Errorf("%s bundles %s: %w", s.Name, name, ErrRich)
 			}
 		}
 	}
 	if !s.Manual {
-		return refuse(`lacks "invocation: manual"`)
+		return phrase.Errorf(`%s lacks "invocation: manual": %w`, s.Name, ErrRich)
 	}
 	return nil
 }
@@ -81,17 +82,17 @@ func CreateProfile(sources Sources, profile Skill) (string, error) {
 	case Global:
 		profile.Path = filepath.Join(sources.Home, "skills", profile.Name, "SKILL.md")
 	default:
-		return "", fmt.Errorf("%w: the scope must be project or global", ErrInvalid)
+		return "", phrase.Errorf("%w: the scope must be project or global", ErrInvalid)
 	}
 	sources.Disabled = nil
 	catalog := Load(sources)
 	for _, other := range slices.Concat(catalog.Skills, catalog.Shadowed) {
 		if other.Scope == profile.Scope && other.named(profile.Name) {
-			return "", fmt.Errorf("%w by %s", ErrExists, other.Path)
+			return "", phrase.Errorf("%w by %s", ErrExists, other.Path)
 		}
 	}
 	if _, err := os.Lstat(filepath.Dir(profile.Path)); err == nil {
-		return "", fmt.Errorf("%w by %s", ErrExists, filepath.Dir(profile.Path))
+		return "", phrase.Errorf("%w by %s", ErrExists, filepath.Dir(profile.Path))
 	}
 	return profile.Path, sources.write(profile)
 }
@@ -137,7 +138,7 @@ func (s Sources) checkPlace(profile Skill) error {
 	}
 	for path := profile.Path; path != s.Workspace && path != s.Root && path != filepath.Dir(path); path = filepath.Dir(path) {
 		if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 {
-			return fmt.Errorf("%s is a link: %w", path, ErrRich)
+			return phrase.Errorf("%s is a link: %w", path, ErrRich)
 		}
 	}
 	return nil
@@ -146,7 +147,7 @@ func (s Sources) checkPlace(profile Skill) error {
 func (s Sources) write(p Skill) error {
 	description := document.OneLine(p.Description)
 	if description == "" || strings.TrimSpace(p.Body) == "" {
-		return fmt.Errorf("%w: it needs a description and a prompt", ErrInvalid)
+		return phrase.Errorf("%w: it needs a description and a prompt", ErrInvalid)
 	}
 	if err := s.checkPlace(p); err != nil {
 		return err

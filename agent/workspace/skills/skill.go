@@ -2,11 +2,11 @@ package skills
 
 import (
 	"cmp"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
@@ -83,7 +83,7 @@ func parseSkill(doc document.Document, alias string) (Skill, error) {
 		}
 	}
 	if skill.Body == "" {
-		return skill, errors.New("it is empty; write the instructions below the frontmatter")
+		return skill, phrase.Errorf("it is empty; write the instructions below the frontmatter")
 	}
 	return skill, nil
 }

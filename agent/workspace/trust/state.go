@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -59,9 +59,9 @@ func (s *Store) load() (*state, []byte, error) {
 	}
 	switch err = json.Unmarshal(raw, st); {
 	case st.Version > version:
-		return nil, nil, fmt.Errorf("%s has format %d, from a newer Reasonix; update this one", s.path(), st.Version)
+		return nil, nil, phrase.Errorf("%s has format %d, from a newer Reasonix; update this one", s.path(), st.Version)
 	case err != nil || st.Version == 0:
-		return nil, nil, fmt.Errorf("%s is damaged; check your projects' hooks and MCP servers, then delete it", s.path())
+		return nil, nil, phrase.Errorf("%s is damaged; check your projects' hooks and MCP servers, then delete it", s.path())
 	}
 	return st, raw, nil
 }

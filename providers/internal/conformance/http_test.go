@@ -60,7 +60,7 @@ func TestARefusalHasItsCauseAndRemedyAndIsNotRetried(t *testing.T) {
 				t.Fatalf("%d: got %#v after %d requests", status, r.err, len(s.seen()))
 			}
 			for _, part := range []string{"acme", s.URL, "Not with [1m[hidden]", want.remedy} {
-				if !strings.Contains(r.err.Message, part) {
+				if !strings.Contains(r.err.Error(), part) {
 					t.Errorf("%d: %q lacks %q", status, r.err, part)
 				}
 			}
@@ -76,7 +76,7 @@ func TestAnAddressThatDoesNotAnswer(t *testing.T) {
 		s := serve(t, nil)
 		s.Close()
 		r := ask(t, d.open(t, s.URL, func(c *providers.Config) { c.BaseURL += "?token=" + key }), hello)
-		if r.fault() != providers.FaultAddress || !strings.Contains(r.err.Message, s.URL) {
+		if r.fault() != providers.FaultAddress || !strings.Contains(r.err.Error(), s.URL) {
 			t.Errorf("closed: got %#v", r.err)
 		}
 	})
@@ -154,7 +154,7 @@ func TestRedirectsAreFollowedOnlyOnTheSameServer(t *testing.T) {
 				io.WriteString(w, d.body(hi))
 			}
 		}
-		if r := d.play(t, redirecting(other.URL)); len(other.seen()) > 0 || r.err == nil || !strings.Contains(r.err.Message, other.URL) {
+		if r := d.play(t, redirecting(other.URL)); len(other.seen()) > 0 || r.err == nil || !strings.Contains(r.err.Error(), other.URL) {
 			t.Errorf("%d requests went there: %v", len(other.seen()), r.err)
 		}
 		if r := d.play(t, redirecting("/moved")); r.Content != "Hi." {

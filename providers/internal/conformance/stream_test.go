@@ -119,7 +119,7 @@ func TestAnErrorInsideA200(t *testing.T) {
 			"authentication_error": providers.FaultAuth, "context_length_exceeded": providers.FaultOverflow, "invalid_prompt": providers.FaultRequest,
 		} {
 			r := d.play(t, sends(begun+d.failure(code, "Its own words")+d.trailer))
-			if r.fault() != want || !strings.Contains(r.err.Message, "Its own words") {
+			if r.fault() != want || !strings.Contains(r.err.Error(), "Its own words") {
 				t.Errorf("%s: got %s: %v", code, r.fault(), r.err)
 			}
 		}
@@ -147,7 +147,7 @@ func TestSilenceEndsARequest(t *testing.T) {
 				}
 			},
 		} {
-			if r := d.play(t, handle, impatient); r.fault() != providers.FaultStream || !strings.Contains(r.err.Message, "silent") {
+			if r := d.play(t, handle, impatient); r.fault() != providers.FaultStream || !strings.Contains(r.err.Error(), "silent") {
 				t.Errorf("%s: got %v", name, r.err)
 			}
 		}
@@ -200,7 +200,7 @@ func FuzzStream(f *testing.F) {
 		body, s.requests = stream, nil
 		p := dialects[int(kind)%len(dialects)].open(t, s.URL)
 		r := ask(t, p, hello)
-		if r.err != nil && strings.Contains(r.err.Message, "Reasonix failed on") {
+		if r.err != nil && strings.Contains(r.err.Error(), "Reasonix failed on") {
 			t.Fatal(r.err)
 		}
 		ask(t, p, providers.Request{Messages: []*providers.Message{r.Message}}) // whatever came must encode

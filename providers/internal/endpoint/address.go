@@ -1,11 +1,12 @@
 package endpoint
 
 import (
-	"errors"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"reasonix/providers/phrase"
 )
 
 // roots returns the addresses under which the routes may lie, likeliest first.
@@ -14,7 +15,7 @@ import (
 func roots(typed string, format Format) ([]*url.URL, error) {
 	base, err := url.Parse(withScheme(strings.TrimSpace(typed)))
 	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return nil, errors.New("base_url is not a web address; write it like https://api.example.com/v1")
+		return nil, phrase.Errorf("base_url is not a web address; write it like https://api.example.com/v1")
 	}
 	base.RawPath, base.Fragment = "", ""
 	base.Path = strings.TrimRight(base.Path, "/")

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -19,6 +18,7 @@ import (
 
 	"reasonix/providers"
 	"reasonix/providers/internal/wire"
+	"reasonix/providers/phrase"
 )
 
 // Format is what sets one wire format's HTTP apart.
@@ -56,7 +56,7 @@ type Endpoint struct {
 func New(cfg providers.Config, format Format) (*Endpoint, error) {
 	found, err := roots(cfg.BaseURL, format)
 	if err != nil {
-		return nil, fmt.Errorf("provider %q: %w", cfg.Name, err)
+		return nil, phrase.Errorf("provider %q: %w", cfg.Name, err)
 	}
 	cfg.APIKey = strings.TrimSpace(cfg.APIKey)
 	cfg.IdleTimeout = cmp.Or(cfg.IdleTimeout, 5*time.Minute)
@@ -130,7 +130,7 @@ func (e *Endpoint) send(ctx context.Context, out outgoing) (*http.Response, erro
 
 func (e *Endpoint) do(ctx context.Context, root *url.URL, out outgoing) (*http.Response, error) {
 	if strings.ContainsFunc(e.cfg.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return nil, e.fail(providers.FaultAuth, "cannot be sent the key, which holds a line break or a character outside ASCII", e.keyRemedy())
+		return nil, e.fail(providers.FaultAuth, phrase.New("cannot be sent the key, which holds a line break or a character outside ASCII"), e.keyRemedy())
 	}
 	address := root.JoinPath(out.route)
 	address.RawQuery = cmp.Or(address.RawQuery, out.query)

@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // invalidRequest is a refusal that leaving out an option may cure.
@@ -26,11 +27,17 @@ type invalidRequest struct {
 func (r *invalidRequest) Unwrap() error { return r.error }
 
 // fail words every error alike: who, what happened, and what to do.
-func (e *Endpoint) fail(fault providers.Fault, cause, remedy string) *providers.Error {
+func (e *Endpoint) fail(fault providers.Fault, cause, remedy phrase.Phrase) *providers.Error {
 	address := shown(cmp.Or(e.root.Load(), e.roots[0]))
-	message := fmt.Sprintf("%s at %s %s. %s", cmp.Or(e.cfg.Name, "The provider"), address, strings.TrimRight(cause, ". "), remedy)
-	return &providers.Error{Fault: fault, Message: message}
+	name := phrase.Verbatim(e.cfg.Name)
+	if name.IsZero() {
+		name = phrase.New("The provider")
+	}
+	return &providers.Error{Fault: fault, Says: phrase.New("%s at %s %s. %s", name, address, cause, remedy)}
 }
+
+// lastWords is quote for the end of a cause, which gets a full stop of its own.
+func (e *Endpoint) lastWords(said string) string { return strings.TrimRight(e.quote(said), ". ") }
 
 // quote makes a server's words safe to show: short, on one line, and without
 // the secrets that some servers echo.
@@ -58,7 +65,8 @@ func (e *Endpoint) refusal(resp *http.Response) error {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10))
 	resp.Body.Close()
 	if to, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
-		return e.fail(providers.FaultRequest, "redirects to "+e.quote(shown(to)), "The key is not sent there; if you trust that address, put it in base_url.")
+		return e.fail(providers.FaultRequest, phrase.New("redirects to %s", e.lastWords(shown(to))),
+			phrase.New("The key is not sent there; if you trust that address, put it in base_url."))
 	}
 	c := complaint{status: resp.StatusCode}
 	if c.read(body); c.said == "" && !strings.HasPrefix(strings.TrimSpace(string(body)), "<") {
@@ -85,49 +93,49 @@ func (e *Endpoint) explain(c complaint) *providers.Error {
 	if c.status != 0 {
 		detail = fmt.Sprintf(" (HTTP %d)", c.status)
 	}
-	if said := e.quote(cmp.Or(c.said, http.StatusText(c.status))); said != "" {
+	if said := e.lastWords(cmp.Or(c.said, http.StatusText(c.status))); said != "" {
 		detail += ": " + said
 	}
 	fault := c.fault()
 	cause, remedy := e.advice(fault, c.status)
-	err := e.fail(fault, cause+detail, remedy)
+	err := e.fail(fault, phrase.Join("", cause, phrase.Verbatim(detail)), remedy)
 	if fault == providers.FaultOverflow {
 		err.Window, err.Prompt = c.sizes()
 	}
 	return err
 }
 
-func (e *Endpoint) advice(fault providers.Fault, status int) (cause, remedy string) {
+func (e *Endpoint) advice(fault providers.Fault, status int) (cause, remedy phrase.Phrase) {
 	switch {
 	case fault == providers.FaultAuth && e.cfg.APIKey == "":
-		return "needs an API key", e.keyRemedy()
+		return phrase.New("needs an API key"), e.keyRemedy()
 	case fault == providers.FaultAuth:
-		return "refused the API key", e.keyRemedy()
+		return phrase.New("refused the API key"), e.keyRemedy()
 	case fault == providers.FaultBalance:
-		return "says that the account is out of credit", "Top it up, or pick another model."
+		return phrase.New("says that the account is out of credit"), phrase.New("Top it up, or pick another model.")
 	case fault == providers.FaultRateLimit:
-		return "is limiting requests", "Wait a little and try again."
+		return phrase.New("is limiting requests"), phrase.New("Wait a little and try again.")
 	case fault == providers.FaultServer:
-		return "failed or is overloaded", "Try again shortly, or pick another model."
+		return phrase.New("failed or is overloaded"), phrase.New("Try again shortly, or pick another model.")
 	case fault == providers.FaultOverflow:
-		return "says that the conversation is too long", "Check this model's context_window."
+		return phrase.New("says that the conversation is too long"), phrase.New("Check this model's context_window.")
 	case fault == providers.FaultImages:
-		return "refused an image", "Pick a model that takes images, or turn vision off for this one."
+		return phrase.New("refused an image"), phrase.New("Pick a model that takes images, or turn vision off for this one.")
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
-		return "has no such route or model", fmt.Sprintf("Check base_url, kind and the model's name (%q).", e.cfg.Model)
+		return phrase.New("has no such route or model"), phrase.New("Check base_url, kind and the model's name (%q).", e.cfg.Model)
 	}
-	return "refused the request", fmt.Sprintf("Check the settings of the model %q, or pick another.", e.cfg.Model)
+	return phrase.New("refused the request"), phrase.New("Check the settings of the model %q, or pick another.", e.cfg.Model)
 }
 
-func (e *Endpoint) keyRemedy() string {
+func (e *Endpoint) keyRemedy() phrase.Phrase {
 	if e.cfg.KeyEnv == "" {
-		return "Run `reasonix setup`, or name the key's variable in api_key_env."
+		return phrase.New("Run `reasonix setup`, or name the key's variable in api_key_env.")
 	}
-	return "Put a valid key in " + e.cfg.KeyEnv + ", or run `reasonix setup`."
+	return phrase.New("Put a valid key in %s, or run `reasonix setup`.", e.cfg.KeyEnv)
 }
 
 func (e *Endpoint) notAnAPI() error {
-	return e.fail(providers.FaultRequest, "does not answer like a model's API", "Check base_url; it usually ends in /v1.")
+	return e.fail(providers.FaultRequest, phrase.New("does not answer like a model's API"), phrase.New("Check base_url; it usually ends in /v1."))
 }
 
 // unreachable explains a request that got no response.
@@ -138,24 +146,24 @@ func (e *Endpoint) unreachable(ctx context.Context, req *http.Request, err error
 	if ctx.Err() != nil || dropped {
 		return e.broken(ctx, err)
 	}
-	remedy := "Check base_url and the network, and that the server is running."
+	remedy := phrase.New("Check base_url and the network, and that the server is running.")
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		remedy = "Check base_url, or name the certificate's authority in SSL_CERT_FILE."
+		remedy = phrase.New("Check base_url, or name the certificate's authority in SSL_CERT_FILE.")
 	} else if proxy, _ := http.ProxyFromEnvironment(req); proxy != nil {
-		remedy = "Check base_url and the proxy " + shown(proxy) + ", which HTTPS_PROXY or HTTP_PROXY names."
+		remedy = phrase.New("Check base_url and the proxy %s, which HTTPS_PROXY or HTTP_PROXY names.", shown(proxy))
 	}
-	return e.fail(providers.FaultAddress, "cannot be reached: "+e.quote(err.Error()), remedy)
+	return e.fail(providers.FaultAddress, phrase.New("cannot be reached: %s", e.lastWords(err.Error())), remedy)
 }
 
 // broken explains a response that stopped short.
 func (e *Endpoint) broken(ctx context.Context, err error) error {
 	switch {
 	case context.Cause(ctx) == errSilent:
-		return e.fail(providers.FaultStream, "stayed silent for too long", "Try again, or pick another model.")
+		return e.fail(providers.FaultStream, phrase.New("stayed silent for too long"), phrase.New("Try again, or pick another model."))
 	case ctx.Err() != nil:
 		return ctx.Err()
 	}
-	return e.fail(providers.FaultStream, "broke off before the reply was complete ("+e.quote(err.Error())+")", "Try again.")
+	return e.fail(providers.FaultStream, phrase.New("broke off before the reply was complete (%s)", e.quote(err.Error())), phrase.New("Try again."))
 }
 
 // retryAfter reads the wait that a server asks for. A date is measured against

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"reasonix/providers"
 	"reasonix/providers/internal/sse"
 	"reasonix/providers/internal/wire"
+	"reasonix/providers/phrase"
 )
 
 // Decoder folds one format's events into a Reply.
@@ -86,7 +86,7 @@ func (e *Endpoint) negotiate(ctx context.Context, encode Encoder) (*http.Respons
 func (e *Endpoint) receive(ctx context.Context, silence *watch, decoder Decoder, reply *Reply) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = e.fail(providers.FaultRequest, fmt.Sprint("sent a reply that Reasonix failed on: ", cause), "Please report this.")
+			err = e.fail(providers.FaultRequest, phrase.New("sent a reply that Reasonix failed on: %v", cause), phrase.New("Please report this."))
 		}
 	}()
 	next, err := e.events(bufio.NewReader(silence))
@@ -109,7 +109,7 @@ func (e *Endpoint) receive(ctx context.Context, silence *watch, decoder Decoder,
 		case err == ErrReported:
 			return e.reported(data)
 		case err != ErrKeepAlive && !reply.Complete:
-			return e.fail(providers.FaultStream, "sent an event that is cut or unreadable: "+e.quote(string(data)), "Try again.")
+			return e.fail(providers.FaultStream, phrase.New("sent an event that is cut or unreadable: %s", e.lastWords(string(data))), phrase.New("Try again."))
 		}
 		if reply.Complete {
 			silence.hurry(5 * time.Second)

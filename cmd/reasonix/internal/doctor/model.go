@@ -68,13 +68,14 @@ func reach(ctx context.Context, m config.Model) Check {
 	failure, isFailure := errors.AsType[*providers.Error](err)
 	switch {
 	case isFailure && failure.Fault == providers.FaultRequest:
-		return Check{"provider", Warning, failure.Message, "A server without a list of models may still work: try `reasonix run hello`."}
+		return Check{"provider", Warning, failure.Error(), "A server without a list of models may still work: try `reasonix run hello`."}
 	case isFailure:
 		// A provider's message ends with a sentence of remedy, if it has one.
-		if end := strings.LastIndex(failure.Message, ". "); end >= 0 {
-			return Check{"provider", Failed, failure.Message[:end], failure.Message[end+2:]}
+		said := failure.Error()
+		if end := strings.LastIndex(said, ". "); end >= 0 {
+			return Check{"provider", Failed, said[:end], said[end+2:]}
 		}
-		return Check{"provider", Failed, failure.Message, "Try again later."}
+		return Check{"provider", Failed, said, "Try again later."}
 	case err != nil:
 		return Check{"provider", Failed, fmt.Sprintf("%s does not answer: %v", m.Name, err), "Check base_url, the network and HTTPS_PROXY."}
 	case len(listed) > 0 && !slices.ContainsFunc(listed, func(other providers.Model) bool { return other.ID == m.Model }):

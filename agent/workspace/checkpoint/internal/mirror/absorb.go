@@ -15,6 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"reasonix/providers/phrase"
 )
 
 // Change is a path that no longer holds what it did.
@@ -94,7 +96,7 @@ func (s *sighting) read(root *os.Root, buffer *bytes.Buffer) error {
 	defer file.Close()
 	// The name may by now be a link to a hidden file.
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || describe(info).Stamp.Inode != s.Stamp.Inode {
-		return errors.New("replaced while being read")
+		return phrase.Errorf("replaced while being read")
 	}
 	_, err = buffer.ReadFrom(io.LimitReader(file, MaxFile+1))
 	return err

@@ -7,10 +7,12 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"reasonix/providers/phrase"
 )
 
 // ErrDamaged says that a copy is not what was stored, as after a power cut.
-var ErrDamaged = errors.New("its copy is damaged")
+var ErrDamaged = phrase.Errorf("its copy is damaged")
 
 // ReadCopy returns the content that a state names in a pack, checked by its hash.
 func ReadCopy(pack io.ReaderAt, state State) ([]byte, error) {

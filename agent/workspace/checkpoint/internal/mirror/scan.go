@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/walk"
 )
 
@@ -22,7 +23,7 @@ const (
 )
 
 // ErrTooLarge is the result of a scan that gave up.
-var ErrTooLarge = errors.New("the workspace has over 200,000 files, or takes over 30 s to list")
+var ErrTooLarge = phrase.Errorf("the workspace has over 200,000 files, or takes over 30 s to list")
 
 // Options adjusts a Scan or a Sync.
 type Options struct {

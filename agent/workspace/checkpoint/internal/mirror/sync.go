@@ -8,10 +8,12 @@ import (
 	"os"
 	"path"
 	"strings"
+
+	"reasonix/providers/phrase"
 )
 
 // ErrBlocked says that a file or a link stands where a path needs a folder.
-var ErrBlocked = errors.New("a part of its path is not a folder")
+var ErrBlocked = phrase.Errorf("a part of its path is not a folder")
 
 // Sync brings some paths up to date, ignored or not, and returns their states.
 func (m *Mirror) Sync(paths []string, report func([]Change) error) ([]State, error) {
