@@ -32,7 +32,7 @@ type Host interface {
 	// Execute runs one call. Read-only calls arrive side by side.
 	Execute(ctx context.Context, call providers.ToolCall) Result
 	// Bill records a request.
-	Bill(request *event.Request) error
+	Bill(request event.Request) error
 	// Cite checks the citations in a reply.
 	Cite(text string) []event.Citation
 	// Retrying announces a wait before another attempt, and with nil its end.

@@ -80,7 +80,7 @@ func (a *Agent) ask(ctx context.Context, model Model, req providers.Request, liv
 			return reply, err
 		}
 		if live {
-			a.log.Broadcast(event.Event{Type: event.Discarded})
+			a.log.Broadcast(event.Discarded{})
 		}
 		fault, ok := errors.AsType[*providers.Error](err)
 		if !ok {
@@ -127,13 +127,13 @@ func (a *Agent) stream(ctx context.Context, model Model, req providers.Request, 
 	reply := &Reply{}
 	err = &providers.Error{Fault: providers.FaultStream, Says: phrase.New("%s ended its reply half-way", model.Ref)}
 	for chunk := range chunks {
-		shown := event.Event{Text: chunk.Text}
+		var shown event.Payload
 		switch chunk.Type {
 		case providers.ChunkText:
-			shown.Type = event.Delta
+			shown = event.Delta{Text: chunk.Text}
 			text.WriteString(chunk.Text)
 		case providers.ChunkReasoning:
-			shown.Type = event.Thinking
+			shown = event.Thinking{Text: chunk.Text}
 			reasoning.WriteString(chunk.Text)
 			reply.ThoughtMillis = time.Since(began).Milliseconds()
 		case providers.ChunkToolCall:
@@ -143,7 +143,7 @@ func (a *Agent) stream(ctx context.Context, model Model, req providers.Request, 
 		case providers.ChunkError:
 			err = chunk.Err
 		}
-		if live && shown.Text != "" {
+		if live && shown != nil && chunk.Text != "" {
 			a.log.Broadcast(shown)
 		}
 	}

@@ -74,7 +74,7 @@ func (a *Agent) summariseOld(ctx context.Context, model Model) error {
 				return err
 			}
 			h.summaryFailedAt = size
-			return a.log.Append(event.Event{Type: event.Notice, Level: event.Warning, Text: "The history was left as it is: " + err.Error()})
+			return a.log.Append(event.Notice{Level: event.Warning, Text: "The history was left as it is: " + err.Error()})
 		}
 	}
 	return nil
@@ -106,11 +106,11 @@ func (h *history) plan(stage event.Stage, through, keep int) *event.Compaction {
 
 func (h *history) measure(c *event.Compaction, summary string) {
 	c.Before = h.tokens()
-	c.After = h.toTokens(h.prefixBytes() + sizeOf(compacted(h.entries, event.Event{Compaction: c, Text: summary})))
+	c.After = h.toTokens(h.prefixBytes() + sizeOf(compacted(h.entries, event.Compacted{Compaction: *c, Summary: summary})))
 }
 
 func (a *Agent) compact(c *event.Compaction, summary string) error {
-	err := a.log.Append(event.Event{Type: event.Compacted, Compaction: c, Text: summary})
+	err := a.log.Append(event.Compacted{Compaction: *c, Summary: summary})
 	a.history.catchUp()
 	return err
 }

@@ -6,8 +6,8 @@ import (
 )
 
 // Account prices a reply for Host.Bill.
-func (m Model) Account(purpose event.Purpose, reply *Reply) *event.Request {
-	request := &event.Request{Purpose: purpose, Model: m.Ref, Millis: reply.Millis}
+func (m Model) Account(purpose event.Purpose, reply *Reply) event.Request {
+	request := event.Request{Purpose: purpose, Model: m.Ref, Millis: reply.Millis}
 	if reply.Usage != nil {
 		request.Usage = *reply.Usage
 	}
@@ -31,7 +31,7 @@ type cacheWatch struct {
 }
 
 func (c *cacheWatch) apply(e event.Event) {
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.Compacted:
 		c.broken = event.MissCompacted
 	case event.Rewound:
@@ -39,14 +39,14 @@ func (c *cacheWatch) apply(e event.Event) {
 	case event.Prefix:
 		c.broken = event.MissTools
 	case event.Billed:
-		if e.Request.Purpose != event.ForStep {
+		if p.Request.Purpose != event.ForStep {
 			return
 		}
-		if c.last == nil || c.last.Model != e.Request.Model {
+		if c.last == nil || c.last.Model != p.Request.Model {
 			c.hit, c.steps = false, 0
 		}
-		c.last, c.broken = e.Request, ""
-		c.hit = c.hit || e.Request.Usage.CacheHit > 0
+		c.last, c.broken = new(p.Request), ""
+		c.hit = c.hit || p.Request.Usage.CacheHit > 0
 		c.steps++
 	}
 }

@@ -13,14 +13,16 @@ const maxParallel = 8
 
 // Result is what came of a call.
 type Result struct {
-	// Event is the ToolResult to store; the loop fills in Type, ID and Name.
-	Event event.Event
+	// ToolResult is what to store; the loop fills in Call and Tool.
+	event.ToolResult
 	// EndTurn ends the turn once the step's results are stored.
 	EndTurn bool
 }
 
 // notRun is the result of a call that did not run.
-func notRun(text string) Result { return Result{Event: event.Event{Text: text, Failed: true}} }
+func notRun(text string) Result {
+	return Result{ToolResult: event.ToolResult{Text: text, Failed: true}}
+}
 
 // execute answers every call of a reply, in order, also after a stop.
 func (a *Agent) execute(ctx context.Context, reply *Reply) ([]Result, error) {
@@ -64,10 +66,9 @@ func (a *Agent) executeBatch(ctx context.Context, reply *Reply, calls []provider
 	results := make([]Result, len(calls))
 	for i, call := range calls {
 		results[i] = <-pending[i]
-		e := results[i].Event
-		e.Type, e.ID, e.Name = event.ToolResult, call.ID, call.Name
+		results[i].Call, results[i].Tool = call.ID, call.Name
 		if err == nil {
-			err = a.log.Append(e)
+			err = a.log.Append(results[i].ToolResult)
 		}
 	}
 	return results, err
@@ -79,20 +80,20 @@ func endsTurn(results []Result) bool {
 
 // Interrupted returns a result for each call of the last reply that has none,
 // as after a crash. The calls are never run again.
-func Interrupted(events []event.Event) []event.Event {
+func Interrupted(events []event.Event) []event.ToolResult {
 	answered := map[string]bool{}
 	for _, e := range slices.Backward(events) {
-		switch e.Type {
+		switch p := e.Payload.(type) {
 		case event.ToolResult:
-			answered[e.ID] = true
+			answered[p.Call] = true
 		case event.Rewound:
 			return nil
 		case event.Assistant:
-			var results []event.Event
-			for _, call := range e.Calls {
+			var results []event.ToolResult
+			for _, call := range p.Calls {
 				if !answered[call.ID] {
-					results = append(results, event.Event{
-						Type: event.ToolResult, ID: call.ID, Name: call.Name, Failed: true,
+					results = append(results, event.ToolResult{
+						Call: call.ID, Tool: call.Name, Failed: true,
 						Text: "Interrupted: Reasonix stopped before this call's result was saved. It may have run in whole, in part or not at all; check before you repeat it.",
 					})
 				}

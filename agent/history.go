@@ -35,21 +35,24 @@ type history struct {
 	summaryFailedAt int
 }
 
-// entry is one message, with the event that it came from.
+// entry is one message, with the number of the event that it came from.
 type entry struct {
-	seq  int
-	kind event.Type
+	seq int
+	// asked marks the user's own words, and summary what stands for earlier work.
+	asked, summary bool
 	// topic is the name of a standing note.
 	topic   string
 	message *providers.Message
 }
+
+func (e entry) isReply() bool { return e.message.Role == providers.RoleAssistant }
 
 func (h *history) catchUp() {
 	events := h.log.Since(h.folded)
 	rewound := false
 	for _, e := range events {
 		h.cache.apply(e)
-		rewound = rewound || e.Type == event.Rewound
+		rewound = rewound || event.Is[event.Rewound](e)
 	}
 	h.folded += len(events)
 	if rewound {
@@ -63,28 +66,28 @@ func (h *history) catchUp() {
 // apply takes in one event. Requests that survived a rewind were made of another
 // history, and so are no measure of this one.
 func (h *history) apply(e event.Event, measure bool) {
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.Prefix:
-		h.system, h.tools = e.Text, e.Tools
+		h.system, h.tools = p.System, p.Tools
 	case event.User:
 		h.heard = e.Seq
-		h.add(e, &providers.Message{Role: providers.RoleUser, Content: cmp.Or(e.Prompt, e.Text), Images: h.images(e)})
+		h.add(entry{seq: e.Seq, asked: true}, &providers.Message{Role: providers.RoleUser, Content: cmp.Or(p.Prompt, p.Text), Images: h.images(p.Attachments)})
 	case event.Note:
-		h.add(e, &providers.Message{Role: providers.RoleUser, Content: hostNote(e.Text), Images: h.images(e)})
+		h.add(entry{seq: e.Seq, topic: p.Topic}, &providers.Message{Role: providers.RoleUser, Content: hostNote(p.Text), Images: h.images(p.Attachments)})
 	case event.Assistant:
-		h.addReply(e)
+		h.addReply(e.Seq, p)
 	case event.ToolResult:
-		h.addResult(e)
+		h.addResult(e.Seq, p)
 	case event.Compacted:
-		h.entries = compacted(h.entries, e)
+		h.entries = compacted(h.entries, p)
 		h.size, h.summaryFailedAt = sizeOf(h.entries), 0
 	case event.Billed:
-		if e.Request.Purpose != event.ForStep {
+		if p.Request.Purpose != event.ForStep {
 			return
 		}
-		if h.steps++; measure && e.Request.Usage.Prompt > 0 {
+		if h.steps++; measure && p.Request.Usage.Prompt > 0 {
 			// The bounds keep a server that counts only uncached tokens from hiding growth.
-			h.tokensPerByte = min(max(float64(e.Request.Usage.Prompt)/float64(h.prefixBytes()+h.size), 1.0/6), 1)
+			h.tokensPerByte = min(max(float64(p.Request.Usage.Prompt)/float64(h.prefixBytes()+h.size), 1.0/6), 1)
 		}
 	case event.TurnEnd, event.Rewound:
 		h.steps = 0
@@ -93,16 +96,13 @@ func (h *history) apply(e event.Event, measure bool) {
 
 func hostNote(text string) string { return "<system-note>\n" + text + "\n</system-note>" }
 
-func (h *history) add(e event.Event, message *providers.Message) {
-	added := entry{seq: e.Seq, kind: e.Type, message: message}
-	if e.Type == event.Note {
-		added.topic = e.Name
-	}
+func (h *history) add(added entry, message *providers.Message) {
+	added.message = message
 	h.entries = append(h.entries, added)
 	h.size += messageBytes(message)
 }
 
-func (h *history) addReply(e event.Event) {
+func (h *history) addReply(seq int, e event.Assistant) {
 	if strings.TrimSpace(e.Text) == "" && len(e.Calls) == 0 {
 		return
 	}
@@ -112,26 +112,23 @@ func (h *history) addReply(e event.Event) {
 	for _, call := range e.Calls {
 		h.callIDs[call.ID] = true
 	}
-	h.add(e, &providers.Message{Role: providers.RoleAssistant, Content: e.Text, Reasoning: e.Reasoning, ToolCalls: e.Calls, Opaque: e.Opaque})
+	h.add(entry{seq: seq}, &providers.Message{Role: providers.RoleAssistant, Content: e.Text, Reasoning: e.Reasoning, ToolCalls: e.Calls, Opaque: e.Opaque})
 }
 
 // addResult puts a result straight after its call's other results, ahead of any
 // note that was logged while the tools ran.
-func (h *history) addResult(e event.Event) {
-	text := e.Text
-	if text == "" {
-		text = "(no output)"
-	}
-	h.add(e, &providers.Message{Role: providers.RoleTool, ToolCallID: e.ID, Name: e.Name, Content: text, IsError: e.Failed, Images: h.images(e)})
+func (h *history) addResult(seq int, e event.ToolResult) {
+	text := cmp.Or(e.Text, "(no output)")
+	h.add(entry{seq: seq}, &providers.Message{Role: providers.RoleTool, ToolCallID: e.Call, Name: e.Tool, Content: text, IsError: e.Failed, Images: h.images(e.Attachments)})
 	for i := len(h.entries) - 1; i > 0 && h.entries[i-1].message.Role == providers.RoleUser; i-- {
 		h.entries[i-1], h.entries[i] = h.entries[i], h.entries[i-1]
 	}
 }
 
 // images loads an event's pictures. One whose file is gone is left out.
-func (h *history) images(e event.Event) []providers.Image {
+func (h *history) images(attachments []event.Attachment) []providers.Image {
 	var images []providers.Image
-	for _, attachment := range e.Attachments {
+	for _, attachment := range attachments {
 		if !attachment.IsImage() {
 			continue
 		}

@@ -11,8 +11,8 @@ import (
 // What a refusal teaches is logged as a notice, from which the host corrects its Model.
 
 func (a *Agent) learnBlindness(model Model) error {
-	return a.log.Append(event.Event{
-		Type: event.Notice, Level: event.Warning, Code: event.CodeNoImages, Name: model.Ref,
+	return a.log.Append(event.Notice{
+		Level: event.Warning, Code: event.CodeNoImages, Model: model.Ref,
 		Text: fmt.Sprintf("%s refused images, so it gets the text without them.", model.Ref),
 	})
 }
@@ -31,8 +31,8 @@ func (a *Agent) learnWindow(model Model, refusal *providers.Error) error {
 	case window == model.Window:
 		return nil
 	}
-	return a.log.Append(event.Event{
-		Type: event.Notice, Level: event.Warning, Code: event.CodeWindow, Name: model.Ref, Target: window,
+	return a.log.Append(event.Notice{
+		Level: event.Warning, Code: event.CodeWindow, Model: model.Ref, Window: window,
 		Text: fmt.Sprintf("The prompt was too long for %s. Its window is now taken as %d tokens; set context_window to save the wasted request.", model.Ref, window),
 	})
 }

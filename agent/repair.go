@@ -82,7 +82,7 @@ func (r *Reply) whole() bool {
 }
 
 // nudge asks the model to make up for a reply that is not whole.
-func (r *Reply) nudge() []event.Event {
+func (r *Reply) nudge() []event.Payload {
 	notice, note := "The model sent an empty reply, and is asked again.", "Your last reply was empty. Carry on with the task, or give your answer."
 	switch {
 	case r.garbled:
@@ -94,7 +94,7 @@ func (r *Reply) nudge() []event.Event {
 	case r.Finish == providers.FinishLength:
 		notice, note = "The reply reached the length limit, so the model is asked to continue it.", "Your reply was cut at the length limit. Continue from exactly where it stopped, without repeating anything."
 	}
-	return []event.Event{{Type: event.Notice, Level: event.Info, Code: HaltReply, Text: notice}, {Type: event.Note, Code: HaltReply, Text: note}}
+	return []event.Payload{event.Notice{Level: event.Info, Code: HaltReply, Text: notice}, event.Note{Code: HaltReply, Text: note}}
 }
 
 func (r *Reply) giveUp() error {

@@ -18,7 +18,7 @@ const (
 // compacted returns the entries as a Compacted event leaves them, without
 // changing the given ones. A stored log must always fold to the same view, so
 // every size comes from the event.
-func compacted(entries []entry, e event.Event) []entry {
+func compacted(entries []entry, e event.Compacted) []entry {
 	c := e.Compaction
 	if c.Stage == event.Summarise {
 		return summarised(entries, e)
@@ -72,7 +72,7 @@ func clipReply(m *providers.Message, keep int) *providers.Message {
 
 // summarised keeps the user's words, the standing notes and the earlier
 // summaries, and puts the new summary in place of the rest.
-func summarised(entries []entry, e event.Event) []entry {
+func summarised(entries []entry, e event.Compacted) []entry {
 	latest := map[string]int{}
 	for _, old := range entries {
 		latest[old.topic] = old.seq
@@ -82,12 +82,12 @@ func summarised(entries []entry, e event.Event) []entry {
 		switch {
 		case old.seq > e.Compaction.Through:
 			after = append(after, old)
-		case old.kind == event.User,
-			old.kind == event.Compacted && !e.Compaction.Merged,
+		case old.asked,
+			old.summary && !e.Compaction.Merged,
 			old.topic != "" && latest[old.topic] == old.seq:
 			before = append(before, old)
 		}
 	}
-	summary := entry{seq: e.Compaction.Through, kind: event.Compacted, message: &providers.Message{Role: providers.RoleUser, Content: hostNote(summaryLead + e.Text)}}
+	summary := entry{seq: e.Compaction.Through, summary: true, message: &providers.Message{Role: providers.RoleUser, Content: hostNote(summaryLead + e.Summary)}}
 	return append(append(before, summary), after...)
 }

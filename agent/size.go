@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"reasonix/agent/log/event"
 	"reasonix/providers"
 )
 
@@ -53,7 +52,7 @@ func (h *history) tokens() int { return h.toTokens(h.prefixBytes() + h.size) }
 func (h *history) within(tokens int) []entry {
 	cut, size := 0, h.prefixBytes()
 	for i, e := range h.entries {
-		if e.kind == event.Assistant {
+		if e.isReply() {
 			cut = i
 		}
 		if size += messageBytes(e.message); h.toTokens(size) > tokens {

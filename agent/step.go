@@ -31,7 +31,7 @@ func (a *Agent) step(ctx context.Context) (*Reply, error) {
 		}
 		if reply != nil && (reply.Text != "" || reply.Reasoning != "") {
 			// Stopped half-way: the words so far are kept, the calls are not.
-			partial := event.Event{Type: event.Assistant, Text: reply.Text, Reasoning: reply.Reasoning, Millis: reply.ThoughtMillis, Partial: true}
+			partial := event.Assistant{Text: reply.Text, Reasoning: reply.Reasoning, ThoughtMillis: reply.ThoughtMillis, Partial: true}
 			return nil, errors.Join(err, a.log.Append(partial))
 		}
 		refusal, ok := errors.AsType[*providers.Error](err)
@@ -79,11 +79,11 @@ func (a *Agent) keep(model Model, reply *Reply) error {
 	}
 	if strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0 {
 		// Providers refuse a history that holds an empty reply.
-		a.log.Broadcast(event.Event{Type: event.Discarded})
+		a.log.Broadcast(event.Discarded{})
 		return nil
 	}
-	return a.log.Append(event.Event{
-		Type: event.Assistant, Text: reply.Text, Reasoning: reply.Reasoning, Millis: reply.ThoughtMillis,
+	return a.log.Append(event.Assistant{
+		Text: reply.Text, Reasoning: reply.Reasoning, ThoughtMillis: reply.ThoughtMillis,
 		Calls: reply.Calls, Opaque: reply.Opaque, Citations: a.host.Cite(reply.Text),
 	})
 }

@@ -33,13 +33,13 @@ func newStorm() *storm {
 
 // add counts a step, and returns how many more like it would end the turn.
 func (s *storm) add(calls []providers.ToolCall, results []Result) (left int) {
-	step := map[uint64]event.Event{}
+	step := map[uint64]event.ToolResult{}
 	for i, call := range calls {
 		key := maphash.String(s.seed, Signature(call))
 		if _, made := s.results[key]; !made {
 			clear(s.repeats)
 		}
-		step[key] = results[i].Event
+		step[key] = results[i].ToolResult
 	}
 	stale, most := true, 0
 	for key, e := range step {
@@ -75,7 +75,7 @@ func (a *Agent) checkRepeats(s *storm, calls []providers.ToolCall, results []Res
 	case 0:
 		return &Halt{HaltStorm, fmt.Sprintf("the model kept repeating the same %s call, so the turn was ended; tell it what to try instead", name)}
 	case 1:
-		return a.log.Append(event.Event{Type: event.Note, Code: HaltStorm,
+		return a.log.Append(event.Note{Code: HaltStorm,
 			Text: fmt.Sprintf("You keep repeating the same %s call. Do something different, or tell the user what blocks you; more repeats end the turn.", name)})
 	}
 	return nil

@@ -33,8 +33,8 @@ func (a *Agent) Compact(ctx context.Context, focus string) error {
 		return err
 	}
 	h := &a.history
-	if !slices.ContainsFunc(h.entries, func(e entry) bool { return e.kind == event.Assistant }) {
-		return a.log.Append(event.Event{Type: event.Notice, Level: event.Info, Text: "There is nothing to compact yet."})
+	if !slices.ContainsFunc(h.entries, entry.isReply) {
+		return a.log.Append(event.Notice{Level: event.Info, Text: "There is nothing to compact yet."})
 	}
 	return a.summarise(ctx, model, len(h.entries), focus)
 }
@@ -49,7 +49,7 @@ func (a *Agent) summarise(ctx context.Context, model Model, cut int, focus strin
 	if model.Window > 0 {
 		shown = h.within(int(summaryRoom * float64(model.Window)))
 	}
-	if !slices.ContainsFunc(shown, func(e entry) bool { return e.kind == event.Assistant }) {
+	if !slices.ContainsFunc(shown, entry.isReply) {
 		return errors.New("no part of it is small enough to summarise")
 	}
 	c := &event.Compaction{Stage: event.Summarise, Through: h.through(min(cut, len(shown))), Merged: h.summaryTokens() > int(summariesShare*float64(model.Window)) && model.Window > 0}
@@ -90,7 +90,7 @@ func summaryRequest(merged bool, focus string) string {
 func (h *history) summaryTokens() int {
 	size := 0
 	for _, e := range h.entries {
-		if e.kind == event.Compacted {
+		if e.summary {
 			size += messageBytes(e.message)
 		}
 	}

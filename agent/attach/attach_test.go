@@ -73,8 +73,9 @@ func TestAServersIDsCannotLeadElsewhere(t *testing.T) {
 		Summary: host.Summary{ID: hostile, Parent: hostile, Worktree: hostile},
 		Pending: []event.Card{{ID: hostile, URL: hostile}}, Grants: []host.Grant{{ID: hostile}}, Queue: []host.Queued{{ID: hostile}},
 	})
-	e := s.tameEvent(event.Event{Child: &event.Child{ID: hostile}, Attachments: []event.Attachment{{Blob: hostile}}})
-	if shown := fmt.Sprint(state, e, *e.Child); strings.Contains(shown, "..") {
+	files := []event.Attachment{{Blob: hostile}}
+	events := []event.Payload{s.tameEvent(event.Spawned{Child: event.Child{ID: hostile}}), s.tameEvent(event.User{Attachments: files}), s.tameEvent(event.ToolResult{Attachments: files})}
+	if shown := fmt.Sprint(state, events); strings.Contains(shown, "..") {
 		t.Error(shown)
 	}
 	flag.Set("rapid.seed", "1")
@@ -86,12 +87,9 @@ func TestAServersIDsCannotLeadElsewhere(t *testing.T) {
 	})
 }
 
-func TestAMirrorIsBoundedAndSkipsBrokenEvents(t *testing.T) {
+func TestAMirrorIsBounded(t *testing.T) {
 	m := &Mirror{server: newServer(Entry{}), changed: make(chan struct{})}
-	if m.add(event.Event{Type: event.Billed}, 0); len(m.Read(0).Events) > 0 {
-		t.Error("an event without its payload was kept")
-	}
-	if err := m.add(event.Event{Type: event.Delta}, maxMirrored); !errors.Is(err, host.ErrTooLarge) {
+	if err := m.add(event.Delta{}, maxMirrored); !errors.Is(err, host.ErrTooLarge) {
 		t.Errorf("past the limit: %v", err)
 	}
 }

@@ -177,25 +177,31 @@ func (m *Mirror) announce() {
 }
 
 // add takes an event that came in size bytes, and numbers it unless it is a live one.
-func (m *Mirror) add(e event.Event, size int) error {
+func (m *Mirror) add(p event.Payload, size int) error { return m.take(event.Event{Payload: p}, size) }
+
+// take is add for an event that has a time.
+func (m *Mirror) take(e event.Event, size int) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.size += size + eventSize; m.size > maxMirrored {
 		return m.server.failf(host.ErrTooLarge, "this conversation is too large to show here; open the server's own page")
 	}
-	if e.Seq = 0; !isLive(e.Type) {
+	if e.Seq = 0; !isLive(e) {
 		m.seq++
 		e.Seq = m.seq
 	}
-	if e.Complete() {
-		m.journal = append(m.journal, m.server.tameEvent(e))
-		m.announce()
-	}
+	e.Payload = m.server.tameEvent(e.Payload)
+	m.journal = append(m.journal, e)
+	m.announce()
 	return nil
 }
 
-func isLive(t event.Type) bool {
-	return t == event.Delta || t == event.Thinking || t == event.Discarded || t == event.Progress
+func isLive(e event.Event) bool {
+	switch e.Payload.(type) {
+	case event.Delta, event.Thinking, event.Discarded, event.Progress:
+		return true
+	}
+	return false
 }
 
 func (m *Mirror) stored() int {

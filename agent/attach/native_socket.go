@@ -71,7 +71,7 @@ func (n native) dial(ctx context.Context, route string) (*websocket.Conn, error)
 // read adds the socket's events to the mirror, and says when the state may have changed.
 func (n native) read(ctx context.Context, ws *websocket.Conn, m *Mirror, stirred chan<- struct{}) error {
 	// A new socket starts with the whole reply so far.
-	err := m.add(event.Event{Type: event.Discarded}, 0)
+	err := m.add(event.Discarded{}, 0)
 	for err == nil {
 		_, message, broken := ws.Read(ctx)
 		if broken != nil {
@@ -81,10 +81,10 @@ func (n native) read(ctx context.Context, ws *websocket.Conn, m *Mirror, stirred
 		if !sparse(message) || json.Unmarshal(message, &e) != nil || e.Seq != 0 && e.Seq != m.stored()+1 {
 			return n.failf(host.ErrInvalid, "the server sent an event that makes no sense; open its own page")
 		}
-		if e.Seq > 0 || isLive(e.Type) {
-			err = m.add(e, len(message))
+		if e.Seq > 0 || isLive(e) {
+			err = m.take(e, len(message))
 		}
-		if !isLive(e.Type) {
+		if !isLive(e) {
 			select {
 			case stirred <- struct{}{}:
 			default:

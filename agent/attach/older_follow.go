@@ -36,7 +36,7 @@ func (o older) follow(ctx context.Context, id string, m *Mirror) error {
 		return err
 	}
 	f := &olderFollower{older: o, mirror: m, id: id, historyDue: true}
-	err = errors.Join(m.add(event.Event{Type: event.Discarded}, 0), f.look(ctx, true))
+	err = errors.Join(m.add(event.Discarded{}, 0), f.look(ctx, true))
 	f.opener = m.past.opener
 	poll := time.NewTicker(olderPoll)
 	defer poll.Stop()
@@ -68,16 +68,16 @@ func (f *olderFollower) take(ctx context.Context, next frame) error {
 	case next.Kind == "text", next.Kind == "reasoning":
 		return f.write(ctx, next)
 	case next.Kind == "tool_progress" && next.Tool != nil:
-		return m.add(event.Event{Type: event.Progress, ID: next.Tool.ID, Text: next.Tool.Output}, len(next.Tool.Output))
+		return m.add(event.Progress{Call: next.Tool.ID, Text: next.Tool.Output}, len(next.Tool.Output))
 	case next.StreamAttempt != nil && next.StreamAttempt.Action != "commit" && !p.has(next.MessageID):
 		f.stateDue, f.historyDue = true, true
-		return m.add(event.Event{Type: event.Discarded}, 0)
+		return m.add(event.Discarded{}, 0)
 	case next.Kind == "notice" && next.Code != "decision_receipt":
 		level := event.Warning
 		if next.Level == "info" {
 			level = event.Info
 		}
-		return m.add(event.Event{Type: event.Notice, Level: level, Text: next.Text}, len(next.Text))
+		return m.add(event.Notice{Level: level, Text: next.Text}, len(next.Text))
 	case next.Kind == "user_message":
 		f.opener, f.stateDue, f.historyDue = next.MessageID, true, true
 	case next.Kind == "turn_done":
@@ -97,11 +97,10 @@ func (f *olderFollower) write(ctx context.Context, next frame) error {
 	if err := f.catchUp(ctx); err != nil || f.mirror.past.has(next.MessageID) {
 		return err
 	}
-	e := event.Event{Type: event.Delta, Text: next.Text}
 	if next.Kind == "reasoning" {
-		e.Type = event.Thinking
+		return f.mirror.add(event.Thinking{Text: next.Text}, len(next.Text))
 	}
-	return f.mirror.add(e, len(e.Text))
+	return f.mirror.add(event.Delta{Text: next.Text}, len(next.Text))
 }
 
 func (f *olderFollower) finish(ctx context.Context, done frame) error {
@@ -122,7 +121,7 @@ func (f *olderFollower) finish(ctx context.Context, done frame) error {
 	}
 	// The history is already in a later turn, which this must not end.
 	if outcome == event.Failed {
-		return f.mirror.add(event.Event{Type: event.Notice, Level: event.Error, Text: done.Err}, len(done.Err))
+		return f.mirror.add(event.Notice{Level: event.Error, Text: done.Err}, len(done.Err))
 	}
 	return nil
 }

@@ -132,20 +132,20 @@ func (p *past) extend(m *Mirror, history []olderMessage) error {
 	return nil
 }
 
-func (p *past) eventOf(m olderMessage) event.Event {
+func (p *past) eventOf(m olderMessage) event.Payload {
 	switch m.Role {
 	case providers.RoleUser:
-		return event.Event{Type: event.User, Text: m.Content}
+		return event.User{Text: m.Content}
 	case providers.RoleAssistant:
 		p.unanswered = slices.Clone(m.ToolCalls)
-		return event.Event{Type: event.Assistant, Text: m.Content, Reasoning: m.Reasoning, Calls: m.ToolCalls}
+		return event.Assistant{Text: m.Content, Reasoning: m.Reasoning, Calls: m.ToolCalls}
 	}
 	if m.ToolCallID == "" && len(p.unanswered) > 0 {
 		m.ToolCallID = p.unanswered[0].ID
 	}
 	p.unanswered = slices.DeleteFunc(p.unanswered, func(call providers.ToolCall) bool { return call.ID == m.ToolCallID })
 	seen := p.calls[m.ToolCallID]
-	e := event.Event{Type: event.ToolResult, ID: m.ToolCallID, Name: m.ToolName, Text: m.Content, Millis: seen.DurationMs}
+	e := event.ToolResult{Call: m.ToolCallID, Tool: m.ToolName, Text: m.Content, Millis: seen.DurationMs}
 	if e.Failed = seen.Err != "" || strings.HasPrefix(m.Content, "error:") || strings.HasPrefix(m.Content, "blocked:"); !e.Failed && seen.Diff != "" {
 		e.Detail = &tools.Detail{Diff: seen.Diff, Added: seen.Added, Removed: seen.Removed}
 	}
@@ -158,12 +158,12 @@ func (p *past) endTurn(m *Mirror, outcome event.Outcome, cause string) error {
 		return nil
 	}
 	for _, call := range p.unanswered {
-		if err := m.add(event.Event{Type: event.ToolResult, ID: call.ID, Name: call.Name, Failed: true}, 0); err != nil {
+		if err := m.add(event.ToolResult{Call: call.ID, Tool: call.Name, Failed: true}, 0); err != nil {
 			return err
 		}
 	}
 	p.inTurn, p.unanswered, p.calls = false, nil, nil
-	return m.add(event.Event{Type: event.TurnEnd, Outcome: outcome, Text: cause}, len(cause))
+	return m.add(event.TurnEnd{Outcome: outcome, Text: cause}, len(cause))
 }
 
 // note keeps, within bounds, what a frame says of a call.

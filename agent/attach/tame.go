@@ -71,16 +71,31 @@ func (s *Server) tameState(state host.State) host.State {
 }
 
 // tameEvent takes out what points at files on the server, which are not fetched.
-func (s *Server) tameEvent(e event.Event) event.Event {
-	for _, file := range some(e.Attachments) {
-		e.Text += "\n[" + clip(file.Name, 200) + "]"
+func (s *Server) tameEvent(payload event.Payload) event.Payload {
+	named := func(text string, files []event.Attachment) string {
+		for _, file := range some(files) {
+			text += "\n[" + clip(file.Name, 200) + "]"
+		}
+		return text
 	}
-	e.Attachments, e.Opaque, e.Tools, e.Prompt = nil, nil, nil, ""
-	if e.Detail != nil {
-		e.Detail.Whole = ""
+	switch p := payload.(type) {
+	case event.Prefix, event.Note, event.Queued, event.Unknown:
+		// No page shows these.
+		return event.Unknown{Kind: p.Type()}
+	case event.User:
+		p.Text, p.Attachments, p.Prompt = named(p.Text, p.Attachments), nil, ""
+		return p
+	case event.Assistant:
+		p.Opaque = nil
+		return p
+	case event.ToolResult:
+		if p.Text, p.Attachments = named(p.Text, p.Attachments), nil; p.Detail != nil {
+			p.Detail.Whole = ""
+		}
+		return p
+	case event.Spawned:
+		p.Child.ID = s.ref(p.Child.ID)
+		return p
 	}
-	if e.Child != nil {
-		e.Child.ID = s.ref(e.Child.ID)
-	}
-	return e
+	return payload
 }

@@ -121,7 +121,7 @@ func (c *Conversation) Revoke(id string) error {
 	c.grants = slices.Delete(c.grants, i, i+1)
 	settings := c.current().settings
 	settings.Revision++
-	err := c.log.Append(event.Event{Type: event.Configured, Settings: &settings})
+	err := c.log.Append(event.Configured{Settings: settings})
 	c.withdrawApprovals()
 	return err
 }

@@ -63,21 +63,21 @@ func ending(conversation string, events []event.Event, problem string) automatio
 	var goal *event.Goal
 	answer, asked := "", ""
 	for _, e := range events {
-		switch e.Type {
+		switch p := e.Payload.(type) {
 		case event.Billed:
-			totals.Add(e.Request)
+			totals.Add(p.Request)
 		case event.Assistant:
-			answer = cmp.Or(e.Text, answer)
+			answer = cmp.Or(p.Text, answer)
 		case event.GoalSet:
-			goal = e.Goal
+			goal = &p.Goal
 		case event.Asked:
-			asked = e.Card.Text
+			asked = p.Card.Text
 		case event.Decided, event.User:
 			asked = ""
 		}
 	}
 	run.CostUSD, run.Unpriced = totals.CostUSD, totals.Unpriced > 0
-	switch end := lastTurn(events); {
+	switch end, ended := lastTurn(events).Payload.(event.TurnEnd); {
 	case problem != "":
 		run.State, run.Detail = automation.Failed, problem
 	case end.Outcome == event.Done && goal != nil && goal.Status != event.GoalComplete:
@@ -86,7 +86,7 @@ func ending(conversation string, events []event.Event, problem string) automatio
 		run.State, run.Detail = automation.Done, answer
 	case end.Outcome == event.Interrupted && asked != "":
 		run.Detail = "You can still answer this: " + asked
-	case end.Type == event.TurnEnd:
+	case ended:
 		run.State, run.Detail = automation.State(end.Outcome), end.Text
 	}
 	return run

@@ -93,7 +93,7 @@ func (h *Host) progress(id string) (atWork bool, events []event.Event) {
 	_, mine := h.open[id]
 	h.mu.Unlock()
 	if !mine {
-		if _, events, _ = h.store.Read(id); lastTurn(events).Type != event.User {
+		if _, events, _ = h.store.Read(id); !event.Is[event.User](lastTurn(events)) {
 			return false, events
 		}
 	}
@@ -108,7 +108,7 @@ func (h *Host) progress(id string) (atWork bool, events []event.Event) {
 // lastTurn is the end of the last turn, or if that is open, a message of it.
 func lastTurn(events []event.Event) event.Event {
 	for _, e := range slices.Backward(events) {
-		if e.Type == event.User || e.Type == event.TurnEnd {
+		if event.Is[event.User](e) || event.Is[event.TurnEnd](e) {
 			return e
 		}
 	}

@@ -81,15 +81,15 @@ func BenchmarkReplay(b *testing.B) {
 			b.Run(fmt.Sprint(name, "/", messages, "messages"), func(b *testing.B) {
 				r := newRig(b, scripted.New(b), "", window(tokens*messages/20_000))
 				r.model.SetWindow(10_000_000)
-				events := []event.Event{{Type: event.Configured, Settings: &event.Settings{Preset: "read-only", Mode: event.ModeNormal}}}
+				events := []event.Payload{event.Configured{Settings: event.Settings{Preset: "read-only", Mode: event.ModeNormal}}}
 				for i := range messages / 2 {
-					events = append(events, event.Event{Type: event.User, Text: "A question of ordinary length?"},
-						event.Event{Type: event.Billed, Request: &event.Request{Purpose: event.ForStep, Usage: providers.Usage{Prompt: 140 * i}}},
-						event.Event{Type: event.Assistant, Text: strings.Repeat("An answer. ", 40)}, event.Event{Type: event.TurnEnd, Outcome: event.Done})
+					events = append(events, event.User{Text: "A question of ordinary length?"},
+						event.Billed{Request: event.Request{Purpose: event.ForStep, Usage: providers.Usage{Prompt: 140 * i}}},
+						event.Assistant{Text: strings.Repeat("An answer. ", 40)}, event.TurnEnd{Outcome: event.Done})
 				}
 				for b.Loop() {
 					b.StopTimer()
-					log, err := r.store.Create(store.Header{ID: store.NewID(), Workspace: r.ws}, events...)
+					log, err := r.store.Create(store.Header{ID: store.NewID(), Workspace: r.ws}, nil, events...)
 					r.must(err)
 					r.must(errors.Join(log.Sync(), log.Close()))
 					b.StartTimer()
@@ -110,7 +110,7 @@ func BenchmarkFirstList(b *testing.B) {
 		b.Run(fmt.Sprint(count, "conversations"), func(b *testing.B) {
 			r := newRig(b, scripted.New(b), "")
 			for i := range count {
-				log, err := r.store.Create(store.Header{ID: fmt.Sprint(i), Workspace: r.ws})
+				log, err := r.store.Create(store.Header{ID: fmt.Sprint(i), Workspace: r.ws}, nil)
 				r.must(err)
 				log.Close()
 			}

@@ -67,7 +67,7 @@ func (c *Conversation) raise(ctx context.Context, card *pendingCard) (event.Answ
 	}
 	card.Revision = revision
 	if c == root && (card.Kind == event.CardPlan || card.Kind == event.CardQuestion) {
-		if err := c.log.Append(event.Event{Type: event.Asked, Card: new(card.Card)}); err != nil {
+		if err := c.log.Append(event.Asked{Card: card.Card}); err != nil {
 			root.mu.Unlock()
 			return event.Answer{}, err
 		}
@@ -120,7 +120,7 @@ func (c *Conversation) Answer(id string, answer event.Answer) error {
 	// What a person types into a server's form may be a secret, and stays out of the log.
 	recorded := answer
 	recorded.Values = nil
-	if err := c.log.Append(event.Event{Type: event.Decided, Card: &card.Card, Answer: &recorded}); err != nil {
+	if err := c.log.Append(event.Decided{Card: card.Card, Answer: recorded}); err != nil {
 		return err
 	}
 	c.cards = slices.Delete(c.cards, i, i+1)

@@ -43,9 +43,9 @@ func (s session) Spawn(ctx context.Context, k *tools.Call, r team.Role, task str
 	c.role = &role{Role: r, parent: parent, turn: s.t, ctx: ctx}
 	c.mu.Unlock()
 
-	spawned := event.Event{Type: event.Spawned, Child: &event.Child{ID: c.id, Name: r.Name, Task: titleOf(task), Planner: r.Planner}}
+	spawned := event.Spawned{Child: event.Child{ID: c.id, Name: r.Name, Task: titleOf(task), Planner: r.Planner}}
 	if k != nil {
-		spawned.ID = k.ID
+		spawned.Call = k.ID
 	}
 	opened := &child{Conversation: c}
 	if err := parent.log.Append(spawned); err != nil {
@@ -63,9 +63,9 @@ func (c *Conversation) openChild(r team.Role, settings event.Settings, title str
 	if meta, err := c.host.store.Meta(id); r.Planner && err == nil && meta.Parent == c.id {
 		if planner, err := c.host.Get(id); err == nil {
 			err := planner.adjust(func(s *event.Settings) { *s = settings })
-			if end := lastTurn(event.Visible(planner.Events())); err == nil && end.Outcome == event.Interrupted {
+			if end, _ := lastTurn(event.Visible(planner.Events())).Payload.(event.TurnEnd); err == nil && end.Outcome == event.Interrupted {
 				// A crash came before the rollback.
-				err = planner.log.Append(event.Event{Type: event.Rewound, Target: end.Target})
+				err = planner.log.Append(event.Rewound{From: end.Turn})
 			}
 			if err != nil {
 				planner.Release()
@@ -75,14 +75,14 @@ func (c *Conversation) openChild(r team.Role, settings event.Settings, title str
 		}
 	}
 	header := store.Header{ID: store.NewID(), Workspace: c.header.Workspace, Worktree: c.header.Worktree, Parent: c.id}
-	return c.host.create(header, event.Event{Type: event.Configured, Settings: &settings}, event.Event{Type: event.Labelled, Label: &event.Label{Title: title}})
+	return c.host.create(header, nil, event.Configured{Settings: settings}, event.Labelled{Label: event.Label{Title: title}})
 }
 
 // Run plays one turn of the child.
 func (c *child) Run(prompt string, maxSteps int) (string, error) {
 	c.mu.Lock()
 	c.role.maxSteps = maxSteps
-	err := c.converse([]event.Event{{Type: event.User, Text: prompt}})
+	err := c.converse([]event.User{{Text: prompt}})
 	t := c.turn
 	c.mu.Unlock()
 	if t == nil {
@@ -104,7 +104,7 @@ func (c *child) Rollback() error {
 	if c.first == 0 {
 		return nil
 	}
-	return c.log.Append(event.Event{Type: event.Rewound, Target: c.first})
+	return c.log.Append(event.Rewound{From: c.first})
 }
 
 // Close ends the child's jobs and lets go of it.

@@ -37,7 +37,7 @@ func init() {
 			if err := in.repin(t); err != nil {
 				return err
 			}
-			return in.log.Append(event.Event{Type: event.Notice, Level: event.Info, Text: "The instructions, skills and tools were reloaded."})
+			return in.log.Append(event.Notice{Level: event.Info, Text: "The instructions, skills and tools were reloaded."})
 		})
 	})
 	command("rename", "TITLE", "Give this conversation a title", func(in invocation) (Receipt, error) {
@@ -53,7 +53,7 @@ func init() {
 	command("status", "", "Show the model, permissions, context and cost", status)
 	command("think", "", "Show the model's latest reasoning", func(in invocation) (Receipt, error) {
 		for _, e := range slices.Backward(event.Visible(in.Events())) {
-			if e.Reasoning != "" {
+			if e, _ := e.Payload.(event.Assistant); e.Reasoning != "" {
 				return Receipt{Text: e.Reasoning}, nil
 			}
 		}

@@ -44,7 +44,10 @@ func applyPlan(in invocation) (Receipt, error) {
 	if in.active() != nil {
 		return Receipt{}, errBusy
 	}
-	if !slices.ContainsFunc(event.Visible(in.Events()), func(e event.Event) bool { return e.Type == event.Planned || e.Type == event.Assistant && e.Text != "" }) {
+	if !slices.ContainsFunc(event.Visible(in.Events()), func(e event.Event) bool {
+		reply, _ := e.Payload.(event.Assistant)
+		return event.Is[event.Planned](e) || reply.Text != ""
+	}) {
 		return Receipt{}, failf(ErrConflict, "there is no plan yet; ask for one with /plan TASK")
 	}
 	if in.settings().Mode == event.ModePlan {
@@ -119,7 +122,7 @@ func harvest(in invocation) (Receipt, error) {
 		return Receipt{Text: "Harvesting is off."}, err
 	}
 	receipt, err := Receipt{}, error(nil)
-	if in.active() == nil && slices.ContainsFunc(in.Events(), func(e event.Event) bool { return e.Reasoning != "" }) {
+	if in.active() == nil && slices.ContainsFunc(event.All[event.Assistant](in.Events()), func(e event.Assistant) bool { return e.Reasoning != "" }) {
 		receipt, err = in.chore(func(t *turn) error { return t.kit.team.Harvest(t.ctx) })
 	}
 	receipt.Text = "Harvesting is on, at one more small request a turn. `/harvest off` ends that."

@@ -28,7 +28,7 @@ func bulky(steps int, talk bool) []scripted.Reply {
 }
 
 func stages(c chat) (list []event.Stage) {
-	for _, e := range c.all(event.Compacted) {
+	for _, e := range all[event.Compacted](c) {
 		list = append(list, e.Compaction.Stage)
 	}
 	return list
@@ -45,8 +45,8 @@ func TestResultsAreSnippedThenPrunedInFewSteps(t *testing.T) {
 	if list[0] != event.Snip || !slices.Contains(list, event.Prune) || len(list) > 14 || breaks(model) != len(list) || model.Overflows() > 0 {
 		t.Errorf("stages = %v, breaks = %d, overflows = %d", list, breaks(model), model.Overflows())
 	}
-	if last := model.Last(); len(last.Results()) != 70 || !strings.Contains(last.Text(), "quince") || !strings.Contains(c.all(event.ToolResult)[0].Text, "100400") {
-		t.Errorf("%d results are left, and the log holds %.40q", len(last.Results()), c.all(event.ToolResult)[0].Text)
+	if last := model.Last(); len(last.Results()) != 70 || !strings.Contains(last.Text(), "quince") || !strings.Contains(all[event.ToolResult](c)[0].Text, "100400") {
+		t.Errorf("%d results are left, and the log holds %.40q", len(last.Results()), all[event.ToolResult](c)[0].Text)
 	}
 	if r.restart(c).play("Again."); !model.Last().Extends && len(stages(c)) == len(list) {
 		t.Error("a restart folded the compactions differently")
@@ -209,7 +209,7 @@ func TestEachMissHasItsCauseAndCost(t *testing.T) {
 	} {
 		step.before()
 		c.play(long)
-		miss := c.last(event.Billed).Request.Miss
+		miss := last[event.Billed](c).Request.Miss
 		if (miss == nil) != (step.want == "") || miss != nil && (miss.Cause != step.want || *miss.CostUSD <= 0) {
 			t.Errorf("miss = %+v, want %q", miss, step.want)
 		}

@@ -72,11 +72,13 @@ func (c *Conversation) Result() string { return resultOf(c.Events()) }
 func resultOf(events []event.Event) string {
 	answer := ""
 	for _, e := range slices.Backward(event.Visible(events)) {
-		if e.Type == event.User || (e.Type == event.ToolResult || e.Type == event.GoalSet || e.Type == event.Planned) && answer != "" {
+		if event.Is[event.User](e) || (event.Is[event.ToolResult](e) || event.Is[event.GoalSet](e) || event.Is[event.Planned](e)) && answer != "" {
 			break
 		}
-		if e.Type == event.Assistant || e.Type == event.Planned && answer == "" {
-			answer = e.Text + answer
+		if reply, ok := e.Payload.(event.Assistant); ok {
+			answer = reply.Text + answer
+		} else if plan, ok := e.Payload.(event.Planned); ok {
+			answer = plan.Text
 		}
 	}
 	return answer
@@ -115,7 +117,7 @@ func (c *Conversation) root() *Conversation {
 
 // changed tells watchers about state outside the log. It needs mu.
 func (c *Conversation) changed() {
-	c.log.Broadcast(event.Event{Type: event.Changed})
+	c.log.Broadcast(event.Changed{})
 	if !c.closed {
 		c.host.list.put(c.summary(), true)
 	}
@@ -135,7 +137,7 @@ func (c *Conversation) notice(level event.Level, code, text string) {
 	defer c.mu.Unlock()
 	if !c.current().noticed[text] {
 		// A notice that cannot be saved is not worth failing for; the next event will.
-		_ = c.log.Append(event.Event{Type: event.Notice, Level: level, Code: code, Text: text})
+		_ = c.log.Append(event.Notice{Level: level, Code: code, Text: text})
 	}
 }
 

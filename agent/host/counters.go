@@ -62,7 +62,7 @@ func (c *counters) call(failed bool) {
 	}
 }
 
-func (c *counters) request(r *event.Request) {
+func (c *counters) request(r event.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.Requests.Add(r)

@@ -32,7 +32,7 @@ func TestTheManualHasTheCanonicalSchemas(t *testing.T) {
 	c := newRig(t, scripted.New(t), "").new(New{})
 	c.play("Hello.")
 	want := ""
-	for _, tool := range c.last(event.Prefix).Tools {
+	for _, tool := range last[event.Prefix](c).Tools {
 		want += fmt.Sprintf("\n### %s\n\n%s\n\n```json\n%s\n```\n", tool.Name, tool.Description, tool.Parameters)
 	}
 	holdTo(t, "tools.md", "## Schemas", want)

@@ -64,16 +64,16 @@ func (l loop) Execute(ctx context.Context, request providers.ToolCall) agent.Res
 		err = errors.New("interrupted: the turn was stopped")
 	}
 	c.host.counts.call(err != nil)
-	result := event.Event{Text: k.fit(text, err), Failed: err != nil, Millis: now() - began - k.Waited.Load(), Detail: &k.Detail}
+	result := event.ToolResult{Text: k.fit(text, err), Failed: err != nil, Millis: now() - began - k.Waited.Load(), Detail: &k.Detail}
 	result.Attachments = c.keepImages(k.turn, k.Images)
-	return agent.Result{Event: result, EndTurn: k.EndTurn}
+	return agent.Result{ToolResult: result, EndTurn: k.EndTurn}
 }
 
 func (c *Conversation) newCall(id string) *call {
 	k := &call{conversation: c, turn: c.active(), card: newID()}
 	k.Call = tools.Call{
 		ID: id, Run: k.run, Authorize: k.authorize, Concealed: k.turn.setup.policy.Conceals,
-		Progress: func(text string) { c.log.Broadcast(event.Event{Type: event.Progress, ID: id, Text: text}) },
+		Progress: func(text string) { c.log.Broadcast(event.Progress{Call: id, Text: text}) },
 		Seen: func(path string) string {
 			c.mu.Lock()
 			defer c.mu.Unlock()

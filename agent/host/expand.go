@@ -14,7 +14,7 @@ import (
 
 // expand gives the model what a message refers to and has attached. Whatever
 // fails becomes a notice, and the turn goes on.
-func (c *Conversation) expand(ctx context.Context, t *turn, message event.Event) error {
+func (c *Conversation) expand(ctx context.Context, t *turn, message event.User) error {
 	text := message.Text
 	if strings.HasPrefix(text, "/") && message.Prompt != "" {
 		text = message.Prompt
@@ -37,12 +37,12 @@ func (c *Conversation) expand(ctx context.Context, t *turn, message event.Event)
 		return nil
 	}
 	found := t.setup.references(c.reader(t.setup)).Expand(ctx, lead+text)
-	var events []event.Event
+	var events []event.Payload
 	for _, notice := range found.Notices {
-		events = append(events, event.Event{Type: event.Notice, Level: event.Warning, Code: "reference", Text: notice.String()})
+		events = append(events, event.Notice{Level: event.Warning, Code: "reference", Text: notice.String()})
 	}
 	if lead+found.Text != "" {
-		events = append(events, event.Event{Type: event.Note, Code: "reference", Text: lead + found.Text, Sightings: found.Saw, Attachments: c.keepImages(t, found.Images)})
+		events = append(events, event.Note{Code: "reference", Text: lead + found.Text, Sightings: found.Saw, Attachments: c.keepImages(t, found.Images)})
 	}
 	return c.log.Append(events...)
 }

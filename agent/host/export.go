@@ -48,30 +48,30 @@ func markdownOf(summary Summary, events []event.Event) string {
 		blocks = append(blocks, text...)
 	}
 	for _, e := range events {
-		switch e.Type {
+		switch p := e.Payload.(type) {
 		case event.User:
-			say("You", e.Text)
-			for _, attachment := range e.Attachments {
+			say("You", p.Text)
+			for _, attachment := range p.Attachments {
 				say("You", "Attached: "+codeSpan(attachment.Name))
 			}
 		case event.Assistant:
-			for _, call := range e.Calls {
+			for _, call := range p.Calls {
 				calls[call.ID] = call
 			}
-			if e.Text != "" {
-				say("Reasonix", e.Text)
+			if p.Text != "" {
+				say("Reasonix", p.Text)
 			}
 		case event.Planned:
-			say("Reasonix", e.Text)
+			say("Reasonix", p.Text)
 		case event.ToolResult:
-			output := fenced("text", e.Text)
-			if e.Detail != nil && e.Detail.Diff != "" {
-				output = fenced("diff", e.Detail.Diff)
+			output := fenced("text", p.Text)
+			if p.Detail != nil && p.Detail.Diff != "" {
+				output = fenced("diff", p.Detail.Diff)
 			}
-			say("Reasonix", codeSpan(DescribeCall(calls[e.ID])), output)
+			say("Reasonix", codeSpan(DescribeCall(calls[p.Call])), output)
 		case event.TurnEnd:
-			if e.Outcome != event.Done {
-				say("Reasonix", strings.TrimSpace(fmt.Sprintf("*Turn %s.* %s", e.Outcome, e.Text)))
+			if p.Outcome != event.Done {
+				say("Reasonix", strings.TrimSpace(fmt.Sprintf("*Turn %s.* %s", p.Outcome, p.Text)))
 			}
 		}
 	}

@@ -56,7 +56,7 @@ func TestAConversationOfFormat1OpensWholeAndCarriesOn(t *testing.T) {
 	if s := c.State(); s.Queue[0].Text != "Still queued." || s.Goal.Status != event.GoalComplete || s.Preset != "workspace-write" || len(s.Todos) != 1 || len(s.Grants) > 0 {
 		t.Errorf("state = %+v", s)
 	}
-	if child := r.chat(r.Get(c.last(event.Spawned).Child.ID)); child.Result() != "One file." {
+	if child := r.chat(r.Get(last[event.Spawned](c).Child.ID)); child.Result() != "One file." {
 		t.Errorf("the subagent said %q", child.Result())
 	}
 

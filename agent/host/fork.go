@@ -18,29 +18,30 @@ func (c *Conversation) Fork(before int) (*Conversation, error) {
 	}
 	c.mu.Lock()
 	v := c.current()
-	events := slices.Clone(c.Events()[:v.folded])
-	header := store.Header{ID: store.NewID(), Workspace: c.header.Workspace, Worktree: c.header.Worktree, Inherited: len(events)}
+	inherited := c.Events()[:v.folded]
+	var events []event.Payload
+	header := store.Header{ID: store.NewID(), Workspace: c.header.Workspace, Worktree: c.header.Worktree, Inherited: len(inherited)}
 	if before != 0 {
-		events = append(events, event.Event{Type: event.Rewound, Target: before})
+		events = append(events, event.Rewound{From: before})
 	}
 	for _, queued := range v.queue {
-		events = append(events, event.Event{Type: event.Withdrawn, ID: queued.ID})
+		events = append(events, event.Withdrawn{ID: queued.ID})
 	}
 	settings, label := v.settings, event.Label{Title: document.Clip(c.log.Meta().Label.Title, titleLength) + " (fork)"}
 	c.mu.Unlock()
 
-	if before != 0 && !slices.ContainsFunc(event.Visible(events[:header.Inherited]), func(e event.Event) bool { return e.Seq == before && e.Type == event.User }) {
+	if before != 0 && !slices.ContainsFunc(event.Visible(inherited), func(e event.Event) bool { return e.Seq == before && event.Is[event.User](e) }) {
 		return nil, failf(ErrNotFound, "event %d is not one of your messages in this conversation; choose one that is", before)
 	}
 	settings.AllowedUSD = 0
 	events = append(events,
-		event.Event{Type: event.Configured, Settings: &settings}, event.Event{Type: event.Labelled, Label: &label},
-		event.Event{Type: event.Note, Code: "fork", Text: "The user forked the conversation here. /tmp is empty again, and background jobs stayed with the original."})
-	fork, err := c.host.create(header, events...)
+		event.Configured{Settings: settings}, event.Labelled{Label: label},
+		event.Note{Code: "fork", Text: "The user forked the conversation here. /tmp is empty again, and background jobs stayed with the original."})
+	fork, err := c.host.create(header, inherited, events...)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(c.copyBlobs(fork, events), c.host.checkpoints().Copy(c.id, fork.id), fork.log.Sync()); err != nil {
+	if err := errors.Join(c.copyBlobs(fork, inherited), c.host.checkpoints().Copy(c.id, fork.id), fork.log.Sync()); err != nil {
 		fork.Release()
 		return nil, errors.Join(err, c.host.Delete(fork.id))
 	}
@@ -49,7 +50,7 @@ func (c *Conversation) Fork(before int) (*Conversation, error) {
 
 func (c *Conversation) copyBlobs(to *Conversation, events []event.Event) error {
 	for _, e := range events {
-		for _, attachment := range e.Attachments {
+		for _, attachment := range e.Attachments() {
 			blob, err := c.log.OpenBlob(attachment.Blob)
 			if err != nil {
 				continue

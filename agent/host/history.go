@@ -97,7 +97,7 @@ func (h *Host) readAround(id string, seq int) (string, error) {
 		if e.Seq == seq {
 			limit = historyHit
 		}
-		fmt.Fprintf(&text, "seq %d %s:\n%s\n\n", e.Seq, e.Type, tools.Clip(search.Text(e), limit, ""))
+		fmt.Fprintf(&text, "seq %d %s:\n%s\n\n", e.Seq, e.Type(), tools.Clip(search.Text(e), limit, ""))
 	}
 	fmt.Fprintf(&text, "The last seq is %d.", events[len(events)-1].Seq)
 	return text.String(), nil

@@ -84,7 +84,7 @@ func (c *Conversation) runHooks(ctx context.Context, s *setup, payload hooks.Pay
 		outcome := hooks.Run(ctx, []hooks.Hook{hook}, payload, c.host.secretEnv(s.cfg))
 		for _, warning := range outcome.Warnings {
 			// Should this fail, so will the turn's next event.
-			_ = c.log.Append(event.Event{Type: event.Notice, Level: event.Warning, Code: "hook", Text: warning.String()})
+			_ = c.log.Append(event.Notice{Level: event.Warning, Code: "hook", Text: warning.String()})
 		}
 		if outcome.Blocked {
 			return outcome

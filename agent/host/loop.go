@@ -59,7 +59,7 @@ func (l loop) BeforeStep(ctx context.Context) error {
 		messages[i].Joined = true
 	}
 	var err error
-	if events := append(append(c.standingNotes(), c.toolsNote(t)...), messages...); len(events) > 0 {
+	if events := append(append(c.standingNotes(), c.toolsNote(t)...), payloads(messages)...); len(events) > 0 {
 		err = c.log.Append(events...)
 	}
 	messages, t.fresh = append(t.fresh, messages...), nil
@@ -115,12 +115,12 @@ func (c *Conversation) pinModel(cfg *config.Config) error {
 	if err != nil || !model.HasKey() {
 		return err
 	}
-	var events []event.Event
+	var events []event.Payload
 	if settings.Model != "" {
-		events = append(events, event.Event{Type: event.Notice, Level: event.Warning, Text: fmt.Sprintf("%s is no longer configured, so %s takes over.", settings.Model, model.Ref)})
+		events = append(events, event.Notice{Level: event.Warning, Text: fmt.Sprintf("%s is no longer configured, so %s takes over.", settings.Model, model.Ref)})
 	}
 	settings.Model = model.Ref
-	return c.log.Append(append(events, event.Event{Type: event.Configured, Settings: &settings})...)
+	return c.log.Append(append(events, event.Configured{Settings: settings})...)
 }
 
 // ReadOnly is false for a tool that it does not know, which then runs alone.
@@ -140,9 +140,9 @@ func (l loop) ReadOnly(call providers.ToolCall) bool {
 }
 
 // Bill records a request in the conversation and the ledger.
-func (l loop) Bill(request *event.Request) error {
+func (l loop) Bill(request event.Request) error {
 	c := l.c
-	if err := c.log.Append(event.Event{Type: event.Billed, Request: request}); err != nil {
+	if err := c.log.Append(event.Billed{Request: request}); err != nil {
 		return err
 	}
 	c.mu.Lock()
@@ -150,9 +150,9 @@ func (l loop) Bill(request *event.Request) error {
 	c.mu.Unlock()
 	if role != nil {
 		// The parent pays, so that its totals and its cap cover all that it set off.
-		passed := *request
+		passed := request
 		passed.Purpose = role.purpose()
-		return loop{role.parent}.Bill(&passed)
+		return loop{role.parent}.Bill(passed)
 	}
 	c.host.counts.request(request)
 	if err := c.host.ledger.Append(time.Now(), c.id, request); err != nil {

@@ -20,7 +20,7 @@ const maxAnnounced = 60
 
 // standingNotes returns the notes on the date, the folder, the preset and the
 // mode that the model has not had. It needs mu.
-func (c *Conversation) standingNotes() []event.Event {
+func (c *Conversation) standingNotes() []event.Payload {
 	v := c.current()
 	situation := fmt.Sprintf("Today is %s. The workspace is %s. %s", time.Now().Format(time.DateOnly), c.dir(), presetNote(permission.Preset(v.settings.Preset)))
 	notes := v.untold("situation", situation)
@@ -30,11 +30,11 @@ func (c *Conversation) standingNotes() []event.Event {
 	return notes
 }
 
-func (v *view) untold(name, text string) []event.Event {
+func (v *view) untold(name, text string) []event.Payload {
 	if v.told[name] == text {
 		return nil
 	}
-	return []event.Event{{Type: event.Note, Code: name, Name: name, Text: text}}
+	return []event.Payload{event.Note{Code: name, Topic: name, Text: text}}
 }
 
 func presetNote(preset permission.Preset) string {
@@ -48,7 +48,7 @@ func presetNote(preset permission.Preset) string {
 }
 
 // toolsNote announces the MCP tools that the prefix lacks. It needs mu.
-func (c *Conversation) toolsNote(t *turn) []event.Event {
+func (c *Conversation) toolsNote(t *turn) []event.Payload {
 	v := c.current()
 	late := outsidePrefix(t, v.prefix)
 	if len(late) == 0 {
@@ -83,7 +83,7 @@ func (c *Conversation) noteMemory(t *turn) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	v := c.current()
-	if v.told["memory"] == "" && v.prefix.Prompt == index {
+	if v.told["memory"] == "" && v.prefix.Memory == index {
 		return nil
 	}
 	if index == "" {
@@ -94,5 +94,5 @@ func (c *Conversation) noteMemory(t *turn) error {
 
 // tell adds a note for the model on what a person did.
 func (c *Conversation) tell(code, text string) error {
-	return c.log.Append(event.Event{Type: event.Note, Code: code, Text: text})
+	return c.log.Append(event.Note{Code: code, Text: text})
 }

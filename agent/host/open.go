@@ -77,15 +77,15 @@ func (h *Host) Create(n New) (*Conversation, error) {
 			return nil, err
 		}
 	}
-	events := []event.Event{{Type: event.Configured, Settings: &settings}}
+	events := []event.Payload{event.Configured{Settings: settings}}
 	if n.Title != "" {
-		events = append(events, event.Event{Type: event.Labelled, Label: &event.Label{Title: titleOf(n.Title)}})
+		events = append(events, event.Labelled{Label: event.Label{Title: titleOf(n.Title)}})
 	}
-	return h.create(header, events...)
+	return h.create(header, nil, events...)
 }
 
-func (h *Host) create(header store.Header, events ...event.Event) (*Conversation, error) {
-	return h.acquire(header.ID, func() (*store.Log, error) { return h.store.Create(header, events...) })
+func (h *Host) create(header store.Header, inherited []event.Event, events ...event.Payload) (*Conversation, error) {
+	return h.acquire(header.ID, func() (*store.Log, error) { return h.store.Create(header, inherited, events...) })
 }
 
 // Get opens a conversation. The caller must Release it.
@@ -210,10 +210,7 @@ func (h *Host) Delete(id string) error {
 	}
 	h.list.remove(id)
 	errs := []error{h.checkpoints().Forget(id), h.dropWorktree(h.ctx, meta.Header)}
-	for _, e := range events {
-		if e.Type != event.Spawned {
-			continue
-		}
+	for _, e := range event.All[event.Spawned](events) {
 		// A fork names its source's children too.
 		if child, err := h.store.Meta(e.Child.ID); err == nil && child.Parent == id {
 			errs = append(errs, h.Delete(child.ID))

@@ -75,7 +75,7 @@ func TestACommandLeavesTheSandboxOnlyByItsOwnDenial(t *testing.T) {
 	if again := c.decide(event.Once, ""); again.Revision <= first.Revision || again.Action.Justification != "Asked for." {
 		t.Errorf("cards = %+v, %+v", first, again)
 	}
-	if c.done(); r.read(r.outside+"/x") != "" || len(c.all(event.Decided)) != 1 {
+	if c.done(); r.read(r.outside+"/x") != "" || len(all[event.Decided](c)) != 1 {
 		t.Errorf("results = %q", model.Last().Results())
 	}
 }

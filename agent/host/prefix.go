@@ -49,7 +49,7 @@ func (c *Conversation) repin(t *turn) error {
 		// A stop cut the wait for servers short, so the list would be too.
 		return err
 	}
-	return c.log.Append(event.Event{Type: event.Prefix, Text: agent.SystemPrompt(sections...), Prompt: index, Tools: schemas})
+	return c.log.Append(event.Prefix{System: agent.SystemPrompt(sections...), Memory: index, Tools: schemas})
 }
 
 func reasoningLanguage(code string) string {
@@ -84,7 +84,7 @@ func inlineServerTools(t *turn) []providers.ToolSchema {
 }
 
 // outsidePrefix lists the known MCP tools that the prefix does not offer.
-func outsidePrefix(t *turn, prefix *event.Event) []*mcp.Tool {
+func outsidePrefix(t *turn, prefix *event.Prefix) []*mcp.Tool {
 	return slices.DeleteFunc(t.setup.servers.Known(), func(tool *mcp.Tool) bool {
 		return !t.kit.offers(t.setup, tool) || slices.ContainsFunc(prefix.Tools, func(s providers.ToolSchema) bool { return s.Name == tool.Name() })
 	})

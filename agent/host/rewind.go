@@ -27,13 +27,13 @@ func (c *Conversation) Rewind(ctx context.Context, r Rewind) (message Input, err
 	return message, err
 }
 
-func (c *Conversation) rewind(ctx context.Context, v view, r Rewind) (event.Event, error) {
+func (c *Conversation) rewind(ctx context.Context, v view, r Rewind) (event.User, error) {
 	visible := event.Visible(c.Events())
-	i := slices.IndexFunc(visible, func(e event.Event) bool { return e.Seq == r.Seq && e.Type == event.User })
+	i := slices.IndexFunc(visible, func(e event.Event) bool { return e.Seq == r.Seq && event.Is[event.User](e) })
 	if i < 0 {
-		return event.Event{}, failf(ErrNotFound, "event %d is not one of your messages in this conversation; choose one that is", r.Seq)
+		return event.User{}, failf(ErrNotFound, "event %d is not one of your messages in this conversation; choose one that is", r.Seq)
 	}
-	events := []event.Event{{Type: event.Rewound, Target: r.Seq}}
+	events := []event.Payload{event.Rewound{From: r.Seq}}
 	turns := slices.DeleteFunc(v.standing(), func(turn int) bool { return turn < r.Seq })
 	// The model needs telling only when the files may differ from what it remembers.
 	told := ""
@@ -41,20 +41,20 @@ func (c *Conversation) rewind(ctx context.Context, v view, r Rewind) (event.Even
 	case len(turns) > 0 && r.Files:
 		changes, err := c.rewrite(ctx, r.Spare, c.tracker().Undo, turns...)
 		if err != nil {
-			return event.Event{}, err
+			return event.User{}, err
 		}
-		events[0].Changes = changes
+		events[0] = event.Rewound{From: r.Seq, Changes: changes}
 		told = "The user rewound the conversation to this point, and restored these files: " + describeChanges(changes)
-	case len(turns) > 0 || visible[i].Joined || slices.ContainsFunc(visible[i:], func(e event.Event) bool { return e.Type == event.Undone || e.Type == event.Redone }):
+	case len(turns) > 0 || visible[i].Payload.(event.User).Joined || slices.ContainsFunc(visible[i:], func(e event.Event) bool { return event.Is[event.Undone](e) || event.Is[event.Redone](e) }):
 		told = "The user rewound the conversation to this point, but not the files, which may hold later work. Read them again before you rely on them."
 	}
 	if told != "" {
-		events = append(events, event.Event{Type: event.Note, Code: "rewind", Text: told})
+		events = append(events, event.Note{Code: "rewind", Text: told})
 	}
 	if err := c.log.Append(events...); err != nil {
-		return event.Event{}, err
+		return event.User{}, err
 	}
-	return visible[i], c.log.Sync()
+	return visible[i].Payload.(event.User), c.log.Sync()
 }
 
 // Retry sends the last message again in place of its turn, whose changes to
@@ -62,25 +62,26 @@ func (c *Conversation) rewind(ctx context.Context, v view, r Rewind) (event.Even
 func (c *Conversation) Retry(ctx context.Context) error {
 	return c.idle(func(v view) error {
 		visible := event.Visible(c.Events())
-		var messages []event.Event
+		var messages []event.User
 		first := 0
 		for _, e := range visible {
-			if e.Type != event.User {
+			m, ok := e.Payload.(event.User)
+			if !ok {
 				continue
 			}
-			if !e.Joined {
+			if !m.Joined {
 				messages, first = nil, e.Seq
 			}
-			messages = append(messages, event.Event{Type: event.User, Text: e.Text, Prompt: e.Prompt, Code: e.Code, Name: e.Name, Attachments: e.Attachments})
+			messages = append(messages, event.User{Text: m.Text, Prompt: m.Prompt, Code: m.Code, Profile: m.Profile, Attachments: m.Attachments})
 		}
 		if first == 0 {
 			return failf(ErrConflict, "there is no message to retry yet")
 		}
-		switch end := lastTurn(visible); {
-		case end.Outcome == event.Failed && end.Target > first:
+		switch end, _ := lastTurn(visible).Payload.(event.TurnEnd); {
+		case end.Outcome == event.Failed && end.Turn > first:
 			return failf(ErrConflict, "what failed was a command, and the turn before it stands; send that command again")
 		case brokeOff(c.log.Since(first), end):
-			messages = []event.Event{{Type: event.User, Text: "/retry", Prompt: "That turn broke off. Carry on from where it stopped."}}
+			messages = []event.User{{Text: "/retry", Prompt: "That turn broke off. Carry on from where it stopped."}}
 		default:
 			if _, err := c.rewind(ctx, v, Rewind{Seq: first, Files: true}); err != nil {
 				return err
@@ -94,5 +95,5 @@ func (c *Conversation) Retry(ctx context.Context) error {
 
 // clear empties the model's view, and leaves the files as they are.
 func (c *Conversation) clear() error {
-	return c.idle(func(view) error { return c.log.Append(event.Event{Type: event.Rewound, Target: 1}) })
+	return c.idle(func(view) error { return c.log.Append(event.Rewound{From: 1}) })
 }

@@ -133,7 +133,7 @@ func (c chat) send(text string) Receipt {
 }
 
 // end waits for the conversation to be idle, and returns how its last turn ended.
-func (c chat) end() event.Event {
+func (c chat) end() event.TurnEnd {
 	c.r.Helper()
 	c.until(func(s State) bool {
 		if s.Status == Waiting {
@@ -141,17 +141,17 @@ func (c chat) end() event.Event {
 		}
 		return s.Status == Idle
 	})
-	return c.last(event.TurnEnd)
+	return last[event.TurnEnd](c)
 }
 
 // turn sends a message and expects its turn to end well.
-func (c chat) play(text string) event.Event {
+func (c chat) play(text string) event.TurnEnd {
 	c.r.Helper()
 	c.send(text)
 	return c.done()
 }
 
-func (c chat) done() event.Event {
+func (c chat) done() event.TurnEnd {
 	c.r.Helper()
 	end := c.end()
 	if end.Outcome != event.Done {
@@ -173,13 +173,13 @@ func (c chat) until(holds func(State) bool) State {
 }
 
 // await returns once a live event of a kind has been broadcast.
-func (c chat) await(kind event.Type) {
+func await[P event.Payload](c chat) {
 	sub := c.Subscribe(len(c.Events()))
 	defer sub.Close()
 	for {
 		events, err := sub.Next(c.r.Context())
 		c.r.must(err)
-		if slices.ContainsFunc(events, func(e event.Event) bool { return e.Type == kind }) {
+		if slices.ContainsFunc(events, event.Is[P]) {
 			return
 		}
 	}
@@ -189,7 +189,7 @@ func (c chat) card() event.Card {
 	c.r.Helper()
 	s := c.until(func(s State) bool { return s.Status != Running })
 	if len(s.Pending) == 0 {
-		c.r.Fatalf("the turn ended without a card: %+v", c.last(event.TurnEnd))
+		c.r.Fatalf("the turn ended without a card: %+v", last[event.TurnEnd](c))
 	}
 	return s.Pending[0]
 }
@@ -201,17 +201,25 @@ func (c chat) decide(decision event.Decision, text string) event.Card {
 	return card
 }
 
-func (c chat) all(kind event.Type) []event.Event {
-	return slices.DeleteFunc(event.Visible(c.Events()), func(e event.Event) bool { return e.Type != kind })
+func all[P event.Payload](c chat) []P { return event.All[P](event.Visible(c.Events())) }
+
+// messages returns the numbers of the user's messages.
+func (c chat) messages() (seqs []int) {
+	for _, e := range event.Visible(c.Events()) {
+		if event.Is[event.User](e) {
+			seqs = append(seqs, e.Seq)
+		}
+	}
+	return seqs
 }
 
-func (c chat) last(kind event.Type) event.Event {
+func last[P event.Payload](c chat) P {
 	c.r.Helper()
-	events := c.all(kind)
-	if len(events) == 0 {
-		c.r.Fatalf("there is no %s event", kind)
+	payload, seq := event.Last[P](event.Visible(c.Events()))
+	if seq == 0 {
+		c.r.Fatalf("there is no %s event", payload.Type())
 	}
-	return events[len(events)-1]
+	return payload
 }
 
 func bash(command string) scripted.Reply { return scripted.Call("bash", args{"command": command}) }

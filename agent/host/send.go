@@ -60,10 +60,10 @@ func (c *Conversation) admit(in Input) error {
 // submit takes a message for the model, which gets prompt in place of the typed
 // text if there is one.
 func (c *Conversation) submit(ctx context.Context, in Input, prompt string) (Receipt, error) {
-	return c.post(ctx, event.Event{Text: in.Text, Prompt: prompt, Attachments: in.Attachments})
+	return c.post(ctx, event.User{Text: in.Text, Prompt: prompt, Attachments: in.Attachments})
 }
 
-func (c *Conversation) post(ctx context.Context, message event.Event) (Receipt, error) {
+func (c *Conversation) post(ctx context.Context, message event.User) (Receipt, error) {
 	if blocked, err := c.screen(ctx, message.Text); blocked.Blocked || err != nil {
 		return blocked, err
 	}
@@ -87,29 +87,28 @@ func (c *Conversation) screen(ctx context.Context, text string) (Receipt, error)
 		return Receipt{}, nil
 	}
 	reason := "A hook blocked the message: " + outcome.Reason.String()
-	return Receipt{Blocked: true, Text: reason}, c.log.Append(event.Event{Type: event.Notice, Level: event.Warning, Code: "blocked", Text: reason, Prompt: text})
+	return Receipt{Blocked: true, Text: reason}, c.log.Append(event.Notice{Level: event.Warning, Code: "blocked", Text: reason, Draft: text})
 }
 
-func (c *Conversation) accept(message event.Event) (Receipt, error) {
+func (c *Conversation) accept(message event.User) (Receipt, error) {
 	c.restoring.Lock()
 	defer c.restoring.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.turn == nil {
-		message.Type = event.User
 		return Receipt{Started: true}, c.converse(append(c.takeQueue(), message))
 	}
-	message.Type, message.ID = event.Queued, newID()
+	message.ID = newID()
 	// A message sent after Stop is meant for the next turn, not for the queue.
 	c.turn.followUp = c.turn.ctx.Err() != nil
-	return Receipt{Queued: true}, c.log.Append(message)
+	return Receipt{Queued: true}, c.log.Append(event.Queued(message))
 }
 
 // takeQueue returns the queued messages as the events that deliver them. It needs mu.
-func (c *Conversation) takeQueue() []event.Event {
-	var messages []event.Event
+func (c *Conversation) takeQueue() []event.User {
+	var messages []event.User
 	for _, e := range c.current().queue {
-		messages = append(messages, event.Event{Type: event.User, ID: e.ID, Text: e.Text, Prompt: e.Prompt, Attachments: e.Attachments})
+		messages = append(messages, event.User{ID: e.ID, Text: e.Text, Prompt: e.Prompt, Attachments: e.Attachments})
 	}
 	return messages
 }
@@ -136,17 +135,17 @@ func (c *Conversation) EditQueued(ctx context.Context, id, text string) error {
 	} else if blocked.Blocked {
 		return failf(ErrInvalid, "%s", blocked.Text)
 	}
-	return c.changeQueued(id, func(old event.Event) event.Event {
-		return event.Event{Type: event.Queued, ID: id, Text: text, Attachments: old.Attachments}
+	return c.changeQueued(id, func(old event.Queued) event.Payload {
+		return event.Queued{ID: id, Text: text, Attachments: old.Attachments}
 	})
 }
 
 // Withdraw takes a message out of the queue.
 func (c *Conversation) Withdraw(id string) error {
-	return c.changeQueued(id, func(event.Event) event.Event { return event.Event{Type: event.Withdrawn, ID: id} })
+	return c.changeQueued(id, func(event.Queued) event.Payload { return event.Withdrawn{ID: id} })
 }
 
-func (c *Conversation) changeQueued(id string, change func(old event.Event) event.Event) error {
+func (c *Conversation) changeQueued(id string, change func(old event.Queued) event.Payload) error {
 	c.mu.Lock()
 	err := failf(ErrConflict, "that message has already left the queue; send a new one to correct it")
 	if i := c.current().queued(id); i >= 0 {

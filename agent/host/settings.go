@@ -109,7 +109,7 @@ func (c *Conversation) configure(change Change, cfg *config.Config) (narrowed bo
 	if settings.Preset != old.Preset {
 		settings.Revision++
 	}
-	if err := c.log.Append(event.Event{Type: event.Configured, Settings: &settings}); err != nil {
+	if err := c.log.Append(event.Configured{Settings: settings}); err != nil {
 		return false, err
 	}
 	if settings.Preset != old.Preset {
@@ -127,7 +127,7 @@ func (c *Conversation) adjust(change func(*event.Settings)) error {
 		return nil
 	}
 	defer c.changed()
-	return c.log.Append(event.Event{Type: event.Configured, Settings: &settings})
+	return c.log.Append(event.Configured{Settings: settings})
 }
 
 // LabelChange alters the parts of a label that are not nil.
@@ -156,5 +156,5 @@ func (c *Conversation) SetLabel(change LabelChange) error {
 		label.Archived = *change.Archived
 	}
 	defer c.changed()
-	return c.log.Append(event.Event{Type: event.Labelled, Label: &label})
+	return c.log.Append(event.Labelled{Label: label})
 }

@@ -21,7 +21,7 @@ const (
 )
 
 // respond answers a turn's message with whatever team the settings call for.
-func (c *Conversation) respond(t *turn, message event.Event) error {
+func (c *Conversation) respond(t *turn, message event.User) error {
 	if t.kit.role != nil {
 		return c.agent.Run(t.ctx)
 	}
@@ -40,7 +40,7 @@ func (c *Conversation) respond(t *turn, message event.Event) error {
 
 // wholeRequest adds to a turn's message the words of those that were queued before
 // it, any of which may forbid carrying the work out.
-func (c *Conversation) wholeRequest(t *turn, message event.Event) event.Event {
+func (c *Conversation) wholeRequest(t *turn, message event.User) event.User {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if message.Prompt == "" && len(t.fresh) > 1 {
@@ -61,13 +61,13 @@ func (c *Conversation) hasPlanner(t *turn) bool {
 	return name != "" && (err != nil || planner.Ref != c.settings().Model)
 }
 
-func (c *Conversation) delegate(t *turn, message event.Event) error {
-	answer, err := t.kit.team.Delegate(t.ctx, nil, team.Task{Prompt: message.Prompt, Profile: message.Name, Model: c.host.opts.Model, Effort: c.host.opts.Effort, ReadOnly: message.Code == codeTry})
+func (c *Conversation) delegate(t *turn, message event.User) error {
+	answer, err := t.kit.team.Delegate(t.ctx, nil, team.Task{Prompt: message.Prompt, Profile: message.Profile, Model: c.host.opts.Model, Effort: c.host.opts.Effort, ReadOnly: message.Code == codeTry})
 	if err != nil {
 		return err
 	}
-	c.log.Broadcast(event.Event{Type: event.Delta, Text: answer})
-	return c.log.Append(event.Event{Type: event.Assistant, Text: answer, Citations: loop{c}.Cite(answer)})
+	c.log.Broadcast(event.Delta{Text: answer})
+	return c.log.Append(event.Assistant{Text: answer, Citations: loop{c}.Cite(answer)})
 }
 
 // sampler returns how a step's reply is to be got, or nil for the plain way.
@@ -79,7 +79,7 @@ func (c *Conversation) sampler() func(context.Context, agent.Model, providers.Re
 	return func(ctx context.Context, model agent.Model, req providers.Request) (*agent.Reply, error) {
 		reply, err := team.BestOf{N: n, Agent: c.agent, Record: c.log.Append, Bill: loop{c}.Bill}.Sample(ctx, model, req)
 		if err == nil && reply.Text != "" {
-			c.log.Broadcast(event.Event{Type: event.Delta, Text: reply.Text})
+			c.log.Broadcast(event.Delta{Text: reply.Text})
 		}
 		return reply, err
 	}
@@ -91,10 +91,10 @@ type session struct {
 	t *turn
 }
 
-func (s session) Append(events ...event.Event) error { return s.c.log.Append(events...) }
-func (s session) Events() []event.Event              { return event.Visible(s.c.Events()) }
-func (s session) Settings() event.Settings           { return s.c.settings() }
-func (s session) Spent() float64                     { return s.c.log.Meta().Totals.CostUSD }
+func (s session) Append(events ...event.Payload) error { return s.c.log.Append(events...) }
+func (s session) Events() []event.Event                { return event.Visible(s.c.Events()) }
+func (s session) Settings() event.Settings             { return s.c.settings() }
+func (s session) Spent() float64                       { return s.c.log.Meta().Totals.CostUSD }
 
 func (s session) SetMode(mode event.Mode) error {
 	return s.c.adjust(func(settings *event.Settings) { settings.Mode = mode })
@@ -146,7 +146,7 @@ func (c *Conversation) Delegate(ctx context.Context, profile, task string, readO
 	if err := c.admit(Input{Text: task}); err != nil {
 		return Receipt{}, err
 	}
-	message := event.Event{Text: "/skill " + profile + " " + task, Prompt: task, Code: codeDelegate, Name: profile}
+	message := event.User{Text: "/skill " + profile + " " + task, Prompt: task, Code: codeDelegate, Profile: profile}
 	if readOnly {
 		message.Code = codeTry
 	}

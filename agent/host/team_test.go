@@ -31,8 +31,8 @@ func TestAPlanIsRefinedThenApprovedOrCancelled(t *testing.T) {
 		t.Errorf("a cancelled plan went on for %d requests", len(model.Requests()))
 	}
 	c = r.restart(c)
-	if c.play("/apply-plan"); c.State().Mode != event.ModeNormal || !c.last(event.ToolResult).Failed || breaks(model) > 0 {
-		t.Errorf("after /apply-plan: %+v, %d breaks", c.last(event.ToolResult), breaks(model))
+	if c.play("/apply-plan"); c.State().Mode != event.ModeNormal || !last[event.ToolResult](c).Failed || breaks(model) > 0 {
+		t.Errorf("after /apply-plan: %+v, %d breaks", last[event.ToolResult](c), breaks(model))
 	}
 }
 
@@ -265,9 +265,9 @@ func TestASubagentHasNoMoreThanItsParentAndAsksByName(t *testing.T) {
 		t.Errorf("card = %+v", card)
 	}
 	c.done()
-	child := r.chat(r.Get(c.last(event.Spawned).Child.ID))
-	if r.read("unasked") != "<none>" || r.read("asked") != "x" || !child.last(event.ToolResult).Failed {
-		t.Errorf("results = %+v", child.all(event.ToolResult))
+	child := r.chat(r.Get(last[event.Spawned](c).Child.ID))
+	if r.read("unasked") != "<none>" || r.read("asked") != "x" || !last[event.ToolResult](child).Failed {
+		t.Errorf("results = %+v", all[event.ToolResult](child))
 	}
 }
 
@@ -296,7 +296,7 @@ func TestBestOfNRunsOnlyTheChosenReply(t *testing.T) {
 	c := r.new(New{})
 	c.send("/branch 3")
 	c.play("Go.")
-	if r.read("odd") != "<none>" || r.read("agreed") != "x\n" || len(c.all(event.Branched)[0].Candidates) != 3 || c.State().Totals.Requests != 6 {
+	if r.read("odd") != "<none>" || r.read("agreed") != "x\n" || len(all[event.Branched](c)[0].Candidates) != 3 || c.State().Totals.Requests != 6 {
 		t.Errorf("odd = %q, agreed = %q, totals = %+v", r.read("odd"), r.read("agreed"), c.State().Totals)
 	}
 }
@@ -314,7 +314,7 @@ func TestHarvestIsOffUntilAskedFor(t *testing.T) {
 	}
 	c.play("/harvest")
 	c.play("And now?")
-	if found := c.all(event.Harvested); len(found) != 2 || found[1].Harvest.Hypotheses[0] != "the cache" || c.last(event.Billed).Request.Purpose != event.ForHarvest {
+	if found := all[event.Harvested](c); len(found) != 2 || found[1].Harvest.Hypotheses[0] != "the cache" || last[event.Billed](c).Request.Purpose != event.ForHarvest {
 		t.Errorf("harvested = %+v", found)
 	}
 }

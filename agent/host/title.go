@@ -20,7 +20,7 @@ func titleOf(text string) string {
 }
 
 // firstTitle is the title that a conversation has from its first message on.
-func firstTitle(message event.Event) string {
+func firstTitle(message event.User) string {
 	if title := titleOf(message.Text); title != "" || len(message.Attachments) == 0 {
 		return title
 	}
@@ -35,12 +35,13 @@ func (c *Conversation) considerTitle(t *turn) {
 		return
 	}
 	for _, e := range c.Events() {
-		if e.Type != event.User {
+		message, ok := e.Payload.(event.User)
+		if !ok {
 			continue
 		}
-		if e.Seq == t.id && firstTitle(e) == title {
+		if e.Seq == t.id && firstTitle(message) == title {
 			c.retain()
-			if !c.host.background(func() { c.entitle(t, e.Text, title) }) {
+			if !c.host.background(func() { c.entitle(t, message.Text, title) }) {
 				c.Release()
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"reasonix/agent"
@@ -24,7 +23,7 @@ type turn struct {
 	done   chan struct{}
 
 	// message is the last of those that began it.
-	message event.Event
+	message event.User
 	// setup and kit are made by the turn's goroutine before it runs anything.
 	setup *setup
 	kit   *kit
@@ -32,7 +31,7 @@ type turn struct {
 	// The fields below are guarded by the conversation's mutex.
 
 	// fresh are the messages whose references have not been expanded yet.
-	fresh []event.Event
+	fresh []event.User
 	// followUp is set by a message that came after Stop.
 	followUp bool
 	// err is how the turn ended, once done is closed.
@@ -40,24 +39,31 @@ type turn struct {
 }
 
 // converse starts a turn that answers messages. It needs mu.
-func (c *Conversation) converse(messages []event.Event) error {
+func (c *Conversation) converse(messages []event.User) error {
 	if err := c.recover(); err != nil {
 		return err
 	}
-	var lead []event.Event
+	var lead []event.Payload
 	if meta := c.log.Meta(); meta.Label.Title == "" {
 		meta.Label.Title = firstTitle(messages[0])
-		lead = append(lead, event.Event{Type: event.Labelled, Label: &meta.Label})
+		lead = append(lead, event.Labelled{Label: meta.Label})
 	}
 	lead = append(lead, c.standingNotes()...)
 	for i := range messages[1:] {
 		messages[i+1].Joined = true
 	}
-	return c.begin(c.answer, append(lead, messages...))
+	return c.begin(c.answer, append(lead, payloads(messages)...))
+}
+
+func payloads[P event.Payload](list []P) (all []event.Payload) {
+	for _, p := range list {
+		all = append(all, p)
+	}
+	return all
 }
 
 // begin logs events and starts a turn that does work. It needs mu.
-func (c *Conversation) begin(work func(*turn) error, events []event.Event) error {
+func (c *Conversation) begin(work func(*turn) error, events []event.Payload) error {
 	if c.closed {
 		return errShutdown
 	}
@@ -72,7 +78,11 @@ func (c *Conversation) begin(work func(*turn) error, events []event.Event) error
 	if open := c.current().open; open != 0 {
 		t.id = open
 	}
-	t.fresh = slices.DeleteFunc(events, func(e event.Event) bool { return e.Type != event.User })
+	for _, e := range events {
+		if message, ok := e.(event.User); ok {
+			t.fresh = append(t.fresh, message)
+		}
+	}
 	if len(t.fresh) > 0 {
 		t.message = t.fresh[len(t.fresh)-1]
 	}
@@ -119,8 +129,8 @@ func (h *Host) shield(f func() error) (err error) {
 	return f()
 }
 
-func turnEnd(t *turn, err error) event.Event {
-	end := event.Event{Type: event.TurnEnd, Target: t.id, Outcome: event.Done}
+func turnEnd(t *turn, err error) event.TurnEnd {
+	end := event.TurnEnd{Turn: t.id, Outcome: event.Done}
 	switch cause := context.Cause(t.ctx); {
 	case err == nil:
 	case errors.Is(cause, errShutdown):
@@ -143,7 +153,7 @@ func turnEnd(t *turn, err error) event.Event {
 
 // finish closes a turn and, in the same breath, starts the next if a message
 // waits, so that nobody sees the conversation idle in between.
-func (c *Conversation) finish(t *turn, end event.Event, err error) {
+func (c *Conversation) finish(t *turn, end event.TurnEnd, err error) {
 	t.cancel(nil)
 	if t.kit != nil && t.kit.tracker != nil && c.header.Parent == "" {
 		end.Changes = changesOf(t.kit.tracker.End(t.id))

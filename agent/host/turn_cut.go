@@ -20,7 +20,7 @@ func (c *Conversation) recover() error {
 	if open == 0 {
 		return nil
 	}
-	end := event.Event{Type: event.TurnEnd, Target: open, Outcome: event.Interrupted}
+	end := event.TurnEnd{Turn: open, Outcome: event.Interrupted}
 	if c.header.Parent == "" {
 		end.Changes = changesOf(c.host.checkpoints().Tracker(c.id, c.dir(), c.hider()).End(open))
 	}
@@ -28,24 +28,25 @@ func (c *Conversation) recover() error {
 }
 
 // closing returns a turn's end, after the events that settle what it left open.
-func (c *Conversation) closing(end event.Event) []event.Event {
-	turn := c.log.Since(end.Target - 1)
+func (c *Conversation) closing(end event.TurnEnd) []event.Payload {
+	turn := c.log.Since(end.Turn - 1)
 	results := agent.Interrupted(c.Events())
 	for i, result := range results {
-		results[i].Text = tools.Clip(result.Text+c.salvage(turn, result.ID), tools.MaxResult, "")
+		results[i].Text = tools.Clip(result.Text+c.salvage(turn, result.Call), tools.MaxResult, "")
 	}
-	return append(append(results, team.Unfinished(turn, end)...), end)
+	return append(append(payloads(results), team.Unfinished(turn, end)...), end)
 }
 
 // salvage returns the answers of the subagents that a call had seen finish.
 func (c *Conversation) salvage(turn []event.Event, call string) string {
 	var answers strings.Builder
-	for _, e := range turn {
-		if e.Type != event.Spawned || e.ID != call {
+	for _, e := range event.All[event.Spawned](turn) {
+		if e.Call != call {
 			continue
 		}
 		answer := "It did not finish."
-		if _, events, _ := c.host.store.Read(e.Child.ID); lastTurn(events).Outcome == event.Done {
+		_, events, _ := c.host.store.Read(e.Child.ID)
+		if end, _ := lastTurn(events).Payload.(event.TurnEnd); end.Outcome == event.Done {
 			answer = resultOf(events)
 		}
 		fmt.Fprintf(&answers, "\n\n## %s\n%s", e.Child.Name, answer)
@@ -55,9 +56,9 @@ func (c *Conversation) salvage(turn []event.Event, call string) string {
 
 // brokeOff reports whether a fault or a restart ended a turn after it had done
 // work, which starting again would undo and pay for twice.
-func brokeOff(turn []event.Event, end event.Event) bool {
+func brokeOff(turn []event.Event, end event.TurnEnd) bool {
 	return (end.Outcome == event.Failed || end.Outcome == event.Interrupted) &&
-		slices.ContainsFunc(event.Visible(turn), func(e event.Event) bool { return e.Type == event.ToolResult })
+		slices.ContainsFunc(event.Visible(turn), event.Is[event.ToolResult])
 }
 
 // leftCard is the plan or question that waited when a restart ended its turn, or
@@ -72,12 +73,12 @@ func (c *Conversation) leftCard() *event.Card {
 // answerLate takes the answer to a card whose call is gone, and so makes it the
 // message of a new turn. It needs mu.
 func (c *Conversation) answerLate(card event.Card, answer event.Answer) error {
-	message := event.Event{Type: event.User, Text: answer.Text}
+	message := event.User{Text: answer.Text}
 	switch {
 	case answer.Decision == event.Deny && answer.Text == "":
 		defer c.changed()
-		return c.log.Append(event.Event{Type: event.Decided, Card: &card, Answer: &answer},
-			event.Event{Type: event.Note, Code: "card", Text: fmt.Sprintf("The user dismissed the last %s. Do not act on it.", card.Kind)})
+		return c.log.Append(event.Decided{Card: card, Answer: answer},
+			event.Note{Code: "card", Text: fmt.Sprintf("The user dismissed the last %s. Do not act on it.", card.Kind)})
 	case card.Kind == event.CardQuestion:
 		message.Prompt = "In answer to your last question: " + answer.Text
 	case answer.Decision == event.Deny:
@@ -86,7 +87,7 @@ func (c *Conversation) answerLate(card event.Card, answer event.Answer) error {
 		message.Text, message.Prompt = strings.TrimSpace("/apply-plan "+answer.Text), approval(answer.Text)
 		if settings := c.current().settings; settings.Mode == event.ModePlan {
 			settings.Mode = event.ModeNormal
-			if err := c.log.Append(event.Event{Type: event.Configured, Settings: &settings}); err != nil {
+			if err := c.log.Append(event.Configured{Settings: settings}); err != nil {
 				return err
 			}
 		}

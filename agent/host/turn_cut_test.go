@@ -155,7 +155,7 @@ func TestAFleetKeepsItsFinishedAnswersAcrossARestart(t *testing.T) {
 		c.send("Delegate.")
 		<-hold.Reached()
 		c = restart(r, c)
-		if result := c.last(event.ToolResult); !result.Failed || !strings.Contains(result.Text, "Report on quick") || !strings.Contains(result.Text, "## subagent 2") {
+		if result := last[event.ToolResult](c); !result.Failed || !strings.Contains(result.Text, "Report on quick") || !strings.Contains(result.Text, "## subagent 2") {
 			t.Errorf("result = %q", result.Text)
 		}
 		if c.send("/undo"); r.read("made") != "<none>" {

@@ -34,7 +34,7 @@ func TestATurnReadsEditsAndRunsInTheSandbox(t *testing.T) {
 	if first := model.Requests()[0]; !strings.Contains(first.Messages[0].Text, "Indent with tabs.") || first.Last().Text != "Fix the sum." || len(first.Body) > 16_000 {
 		t.Errorf("the first request has %d bytes and ends in %q", len(first.Body), first.Last().Text)
 	}
-	if cited := c.last(event.Assistant).Citations; len(cited) != 2 || !cited[0].OK || cited[1].OK {
+	if cited := last[event.Assistant](c).Citations; len(cited) != 2 || !cited[0].OK || cited[1].OK {
 		t.Errorf("citations = %+v", cited)
 	}
 	if end.Changes == nil || end.Changes.Files[0].Path != "sum.sh" || breaks(model) > 0 || r.List()[0].Title != "Fix the sum." {
@@ -106,14 +106,14 @@ func TestStopKeepsTheTextSoFarAndTheQueue(t *testing.T) {
 	r := newRig(t, model, "")
 	c := r.new(New{})
 	c.send("Count.")
-	c.await(event.Delta)
+	await[event.Delta](c)
 	c.send("Withdrawn.")
 	c.send("Draft.")
 	queue := c.State().Queue
 	r.must(errors.Join(c.Withdraw(queue[0].ID), c.EditQueued(t.Context(), queue[1].ID, "Edited.")))
 	c.Cancel()
 	<-hold.Dropped()
-	if end, partial := c.end(), c.last(event.Assistant); end.Outcome != event.Stopped || !partial.Partial || !strings.HasPrefix(partial.Text, "one ") {
+	if end, partial := c.end(), last[event.Assistant](c); end.Outcome != event.Stopped || !partial.Partial || !strings.HasPrefix(partial.Text, "one ") {
 		t.Errorf("end = %+v, reply = %+v", end, partial)
 	}
 	c = r.restart(c)
@@ -139,8 +139,8 @@ func TestAQueuedMessageJoinsAtTheNextStepOrStartsTheNextTurn(t *testing.T) {
 	second.Release()
 	c.done()
 	requests := model.Requests()
-	if len(requests) != 3 || requests[1].Last().Text != "Joins." || requests[2].Last().Text != "Follows." || len(c.all(event.TurnEnd)) != 2 {
-		t.Errorf("%d requests and %d turns", len(requests), len(c.all(event.TurnEnd)))
+	if len(requests) != 3 || requests[1].Last().Text != "Joins." || requests[2].Last().Text != "Follows." || len(all[event.TurnEnd](c)) != 2 {
+		t.Errorf("%d requests and %d turns", len(requests), len(all[event.TurnEnd](c)))
 	}
 }
 
@@ -148,9 +148,9 @@ func TestShutdownStoresTheTextSoFar(t *testing.T) {
 	r := newRig(t, scripted.New(t, scripted.Reply{Text: "half of it", Piece: 4, Hold: scripted.HoldAfter(1)}), "")
 	c := r.new(New{})
 	c.send("Go.")
-	c.await(event.Delta)
+	await[event.Delta](c)
 	c = r.restart(c)
-	if c.last(event.Assistant).Text != "half" || c.last(event.TurnEnd).Outcome != event.Interrupted {
+	if last[event.Assistant](c).Text != "half" || last[event.TurnEnd](c).Outcome != event.Interrupted {
 		t.Errorf("events = %+v", c.Events())
 	}
 }
@@ -249,7 +249,7 @@ func TestALongResultIsCutAndKeptWhole(t *testing.T) {
 	if n := len([]rune(results[0])); n > tools.MaxResult || !strings.HasPrefix(results[0], "head汉") || !strings.HasSuffix(results[0], "汉tail") || strings.TrimSpace(results[1]) != fmt.Sprint(len(long)) {
 		t.Errorf("the result has %d characters, and the kept copy %q bytes", n, results[1])
 	}
-	f, err := c.Whole(c.all(event.ToolResult)[0].Detail.Whole)
+	f, err := c.Whole(all[event.ToolResult](c)[0].Detail.Whole)
 	r.must(err)
 	defer f.Close()
 	if whole, _ := io.ReadAll(f); string(whole) != long {
@@ -260,8 +260,8 @@ func TestALongResultIsCutAndKeptWhole(t *testing.T) {
 func TestAServerThatCannotStartIsReported(t *testing.T) {
 	r := newRig(t, scripted.New(t), "[[plugins]]\nname = \"broken\"\ncommand = \"no-such-program\"")
 	c := r.new(New{})
-	if c.play("Go."); !strings.Contains(c.last(event.Notice).Text, "no-such-program") {
-		t.Errorf("notice = %q", c.last(event.Notice).Text)
+	if c.play("Go."); !strings.Contains(last[event.Notice](c).Text, "no-such-program") {
+		t.Errorf("notice = %q", last[event.Notice](c).Text)
 	}
 }
 
@@ -286,8 +286,8 @@ func TestBadInputIsRefusedByKind(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", name, tc.err, tc.kind)
 		}
 	}
-	if c.play("/etc/hosts is wrong"); len(c.all(event.User)) != 1 {
-		t.Errorf("messages = %+v", c.all(event.User))
+	if c.play("/etc/hosts is wrong"); len(all[event.User](c)) != 1 {
+		t.Errorf("messages = %+v", all[event.User](c))
 	}
 }
 
@@ -307,10 +307,10 @@ func TestAttachmentsAndReferencesReachTheModelAsNotes(t *testing.T) {
 	_, err = c.Send(t.Context(), Input{"See @notes.txt", []event.Attachment{text, image}})
 	r.must(err)
 	c.done()
-	if note := model.Last().Last().Text; !strings.Contains(note, "quince") || !strings.Contains(note, "medlar") || c.last(event.User).Text != "See @notes.txt" {
+	if note := model.Last().Last().Text; !strings.Contains(note, "quince") || !strings.Contains(note, "medlar") || last[event.User](c).Text != "See @notes.txt" {
 		t.Errorf("note = %q", note)
 	}
-	if notice := c.last(event.Notice).Text; !strings.Contains(notice, "takes no images") {
+	if notice := last[event.Notice](c).Text; !strings.Contains(notice, "takes no images") {
 		t.Errorf("notice = %q", notice)
 	}
 }

@@ -43,7 +43,7 @@ func (c *Conversation) idle(f func(v view) error) error {
 // Undo puts back the files that a turn changed, and tells the model.
 func (c *Conversation) Undo(ctx context.Context, r Restore) (changes *event.Changes, err error) {
 	err = c.idle(func(v view) error {
-		changes, err = c.restore(ctx, r, event.Undone, v.standing(), c.tracker().Undo)
+		changes, err = c.restore(ctx, r, event.Undone{}, v.standing(), c.tracker().Undo)
 		return err
 	})
 	return changes, err
@@ -52,7 +52,7 @@ func (c *Conversation) Undo(ctx context.Context, r Restore) (changes *event.Chan
 // Redo makes an undone turn's changes again.
 func (c *Conversation) Redo(ctx context.Context, r Restore) (changes *event.Changes, err error) {
 	err = c.idle(func(v view) error {
-		changes, err = c.restore(ctx, r, event.Redone, v.undone, c.tracker().Redo)
+		changes, err = c.restore(ctx, r, event.Redone{}, v.undone, c.tracker().Redo)
 		return err
 	})
 	return changes, err
@@ -60,22 +60,27 @@ func (c *Conversation) Redo(ctx context.Context, r Restore) (changes *event.Chan
 
 type restorer func(context.Context, checkpoint.OnConflict, ...int) (*event.Changes, error)
 
-func (c *Conversation) restore(ctx context.Context, r Restore, kind event.Type, turns []int, apply restorer) (*event.Changes, error) {
+func (c *Conversation) restore(ctx context.Context, r Restore, kind event.Payload, turns []int, apply restorer) (*event.Changes, error) {
 	if r.Turn == 0 && len(turns) > 0 {
 		r.Turn = turns[len(turns)-1]
 	}
 	if !slices.Contains(turns, r.Turn) {
-		return nil, failf(ErrConflict, "there are no changes to %s", kind)
+		return nil, failf(ErrConflict, "there are no changes to %s", kind.Type())
 	}
 	changes, err := c.rewrite(ctx, r.Spare, apply, r.Turn)
 	if err != nil {
 		return nil, err
 	}
 	told := "The user undid one of your turns. These files are as they were before it: "
-	if kind == event.Redone {
+	if _, redone := kind.(event.Redone); redone {
 		told = "The user redid a turn that they had undone. These files are as that turn left them: "
 	}
-	if err := c.log.Append(event.Event{Type: kind, Target: r.Turn, Changes: changes}, event.Event{Type: event.Note, Code: string(kind), Text: told + describeChanges(changes)}); err != nil {
+	if _, undone := kind.(event.Undone); undone {
+		kind = event.Undone{Turn: r.Turn, Changes: changes}
+	} else {
+		kind = event.Redone{Turn: r.Turn, Changes: changes}
+	}
+	if err := c.log.Append(kind, event.Note{Code: string(kind.Type()), Text: told + describeChanges(changes)}); err != nil {
 		return changes, err
 	}
 	return changes, c.log.Sync()

@@ -49,7 +49,7 @@ func TestRewindAndRetry(t *testing.T) {
 	if c.play("/retry"); r.read("one")+r.read("two")+r.read("again") != "x<none>x" || strings.Count(model.Last().Text(), "Second.") != 1 {
 		t.Errorf("after a retry the model saw %q", model.Last().Text())
 	}
-	message, err := c.Rewind(t.Context(), Rewind{Seq: c.all(event.User)[1].Seq})
+	message, err := c.Rewind(t.Context(), Rewind{Seq: c.messages()[1]})
 	r.must(err)
 	c = r.restart(c)
 	c.play("Edited.")
@@ -71,8 +71,8 @@ func TestAForkSharesThePrefixAndNotTheCost(t *testing.T) {
 	c.send("Second.")
 	<-hold.Reached()
 	c.send("Queued.")
-	fork, early := r.chat(c.Fork(0)), r.chat(c.Fork(c.last(event.User).Seq))
-	if s := fork.State(); s.Status != Idle || len(s.Queue) > 0 || s.Totals.Requests > 0 || len(early.all(event.User)) != 1 {
+	fork, early := r.chat(c.Fork(0)), r.chat(c.Fork(c.messages()[len(c.messages())-1]))
+	if s := fork.State(); s.Status != Idle || len(s.Queue) > 0 || s.Totals.Requests > 0 || len(all[event.User](early)) != 1 {
 		t.Errorf("fork = %+v", s)
 	}
 	if fork.play("Third."); !model.Last().Extends {

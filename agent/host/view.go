@@ -14,8 +14,8 @@ type view struct {
 	folded int
 
 	settings event.Settings
-	prefix   *event.Event
-	queue    []event.Event
+	prefix   *event.Prefix
+	queue    []event.Queued
 	goal     *event.Goal
 	todos    []tools.Todo
 	// planner is the id of the planner's conversation.
@@ -45,15 +45,15 @@ type view struct {
 func (v *view) catchUp(log *store.Log) {
 	events := log.Since(v.folded)
 	folded := v.folded + len(events)
-	if v.told == nil || slices.ContainsFunc(events, func(e event.Event) bool { return e.Type == event.Rewound }) {
+	if v.told == nil || slices.ContainsFunc(events, event.Is[event.Rewound]) {
 		*v = view{told: map[string]string{}, noticed: map[string]bool{}, seen: map[string]string{}, windows: map[string]int{}, blind: map[string]bool{}}
 		all := log.Since(0)[:folded]
 		events = event.Visible(all)
 		// A message that a rewind took back has still left the queue.
 		defer func() {
 			for _, e := range all {
-				if e.Type == event.User {
-					v.dequeue(e.ID)
+				if message, ok := e.Payload.(event.User); ok {
+					v.dequeue(message.ID)
 				}
 			}
 		}()
@@ -65,71 +65,72 @@ func (v *view) catchUp(log *store.Log) {
 }
 
 func (v *view) apply(e *event.Event) {
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.Configured:
-		if e.Settings.LeftWorktree && !v.settings.LeftWorktree {
+		if p.Settings.LeftWorktree && !v.settings.LeftWorktree {
 			v.edits, v.undone = nil, nil
 		}
-		v.settings = *e.Settings
+		v.settings = p.Settings
 	case event.Prefix:
-		v.prefix = new(*e)
+		v.prefix = new(p)
 	case event.Queued:
-		if i := v.queued(e.ID); i >= 0 {
-			v.queue[i] = *e
+		if i := v.queued(p.ID); i >= 0 {
+			v.queue[i] = p
 		} else {
-			v.queue = append(v.queue, *e)
+			v.queue = append(v.queue, p)
 		}
 	case event.Withdrawn:
-		v.dequeue(e.ID)
+		v.dequeue(p.ID)
 	case event.User:
-		if v.dequeue(e.ID); v.open == 0 {
+		if v.dequeue(p.ID); v.open == 0 {
 			v.open = e.Seq
 		}
 	case event.Asked:
-		v.asked = e.Card
-	case event.Note, event.ToolResult:
-		v.applyKnowledge(e)
+		v.asked = new(p.Card)
+	case event.Note:
+		if p.Topic != "" {
+			v.told[p.Topic] = p.Text
+		}
+		for _, saw := range p.Sightings {
+			v.seen[saw.Path] = saw.Hash
+		}
+	case event.ToolResult:
+		v.applyKnowledge(p)
 	case event.Notice:
-		v.applyNotice(e)
+		v.applyNotice(p)
 	case event.Billed:
-		if e.Request.Purpose == event.ForStep {
-			v.tokens = e.Request.Usage.Prompt + e.Request.Usage.Completion
-			if e.Request.Usage.Prompt > v.windows[e.Request.Model] {
+		if p.Request.Purpose == event.ForStep {
+			v.tokens = p.Request.Usage.Prompt + p.Request.Usage.Completion
+			if p.Request.Usage.Prompt > v.windows[p.Request.Model] {
 				// The window was misjudged, or the server has been given a larger one.
-				delete(v.windows, e.Request.Model)
+				delete(v.windows, p.Request.Model)
 			}
 		}
 	case event.Compacted:
-		v.tokens = e.Compaction.After
+		v.tokens = p.Compaction.After
 	case event.Rewound:
 		v.open, v.tokens = 0, 0
 	case event.TurnEnd:
-		if v.open = 0; e.Changes != nil && len(e.Changes.Files) > 0 {
-			v.edits = append(v.edits, e.Target)
+		if v.open = 0; p.Changes != nil && len(p.Changes.Files) > 0 {
+			v.edits = append(v.edits, p.Turn)
 		}
 	case event.Undone:
-		if slices.Contains(v.edits, e.Target) {
-			v.undone = append(v.undone, e.Target)
+		if slices.Contains(v.edits, p.Turn) {
+			v.undone = append(v.undone, p.Turn)
 		}
 	case event.Redone:
-		v.undone = slices.DeleteFunc(v.undone, func(turn int) bool { return turn == e.Target })
+		v.undone = slices.DeleteFunc(v.undone, func(turn int) bool { return turn == p.Turn })
 	case event.GoalSet:
-		v.goal = e.Goal
+		v.goal = new(p.Goal)
 	case event.Spawned:
-		if e.Child.Planner {
-			v.planner = e.Child.ID
+		if p.Child.Planner {
+			v.planner = p.Child.ID
 		}
 	}
 }
 
 // applyKnowledge follows what the model has been told and shown.
-func (v *view) applyKnowledge(e *event.Event) {
-	if e.Type == event.Note && e.Name != "" {
-		v.told[e.Name] = e.Text
-	}
-	for _, saw := range e.Sightings {
-		v.seen[saw.Path] = saw.Hash
-	}
+func (v *view) applyKnowledge(e event.ToolResult) {
 	if e.Detail == nil {
 		return
 	}
@@ -141,18 +142,18 @@ func (v *view) applyKnowledge(e *event.Event) {
 	}
 }
 
-func (v *view) applyNotice(e *event.Event) {
+func (v *view) applyNotice(e event.Notice) {
 	v.noticed[e.Text] = true
 	switch e.Code {
 	case event.CodeWindow:
-		v.windows[e.Name] = e.Target
+		v.windows[e.Model] = e.Window
 	case event.CodeNoImages:
-		v.blind[e.Name] = true
+		v.blind[e.Model] = true
 	}
 }
 
 func (v *view) queued(id string) int {
-	return slices.IndexFunc(v.queue, func(e event.Event) bool { return e.ID == id })
+	return slices.IndexFunc(v.queue, func(e event.Queued) bool { return e.ID == id })
 }
 
 func (v *view) dequeue(id string) {

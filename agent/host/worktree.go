@@ -70,7 +70,7 @@ func (c *Conversation) leaveWorktree(ctx context.Context, fate string, first fun
 		return errors.Join(
 			c.adjust(func(s *event.Settings) { s.LeftWorktree = true }),
 			c.tell("worktree", "Your worktree was "+fate+". You now work in the main checkout."),
-			c.log.Append(event.Event{Type: event.Notice, Level: event.Info, Code: "worktree", Text: "The worktree was " + fate + "."}),
+			c.log.Append(event.Notice{Level: event.Info, Code: "worktree", Text: "The worktree was " + fate + "."}),
 			c.log.Sync(), c.host.dropWorktree(ctx, c.header))
 	})
 }

@@ -12,38 +12,38 @@ import (
 // describeEvent puts what the agent did into lines for a terminal. Most events need none.
 func describeEvent(e event.Event) []string {
 	var lines []string
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.Assistant:
-		if e.Text != "" {
-			lines = append(lines, strings.TrimSpace(e.Text))
+		if p.Text != "" {
+			lines = append(lines, strings.TrimSpace(p.Text))
 		}
-		for _, call := range e.Calls {
+		for _, call := range p.Calls {
 			lines = append(lines, "> "+host.DescribeCall(call))
 		}
 	case event.ToolResult:
-		switch d := e.Detail; {
-		case e.Failed:
-			lines = append(lines, "  "+e.Name+" failed: "+document.Clip(document.OneLine(e.Text[max(0, strings.LastIndex(e.Text, "Error: ")):]), 200))
+		switch d := p.Detail; {
+		case p.Failed:
+			lines = append(lines, "  "+p.Tool+" failed: "+document.Clip(document.OneLine(p.Text[max(0, strings.LastIndex(p.Text, "Error: ")):]), 200))
 		case d != nil && d.ExitCode != nil && *d.ExitCode != 0:
 			lines = append(lines, fmt.Sprintf("  exit %d", *d.ExitCode))
 		case d != nil && d.Diff != "":
 			lines = append(lines, fmt.Sprintf("  %s +%d -%d", d.Path, d.Added, d.Removed))
 		}
 	case event.Notice:
-		lines = append(lines, e.Text)
+		lines = append(lines, p.Text)
 	case event.Compacted:
-		lines = append(lines, fmt.Sprintf("Compacted (%s): about %d tokens to %d.", e.Compaction.Stage, e.Compaction.Before, e.Compaction.After))
+		lines = append(lines, fmt.Sprintf("Compacted (%s): about %d tokens to %d.", p.Compaction.Stage, p.Compaction.Before, p.Compaction.After))
 	case event.Routed:
-		lines = append(lines, fmt.Sprintf("Route: %s (%s).", strings.TrimSpace(e.Route.Route+" "+e.Route.Depth), e.Route.Reason))
+		lines = append(lines, fmt.Sprintf("Route: %s (%s).", strings.TrimSpace(p.Route.Route+" "+p.Route.Depth), p.Route.Reason))
 	case event.Planned:
-		lines = append(lines, "Plan:\n"+e.Text)
+		lines = append(lines, "Plan:\n"+p.Text)
 	case event.Spawned:
-		lines = append(lines, fmt.Sprintf("  %s works in conversation %s", e.Child.Name, e.Child.ID))
+		lines = append(lines, fmt.Sprintf("  %s works in conversation %s", p.Child.Name, p.Child.ID))
 	case event.GoalSet:
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("Goal %s, round %d. %s", e.Goal.Status, e.Goal.Round, e.Goal.Reason)))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("Goal %s, round %d. %s", p.Goal.Status, p.Goal.Round, p.Goal.Reason)))
 	case event.TurnEnd:
-		if e.Changes != nil && len(e.Changes.Files) > 0 {
-			lines = append(lines, fmt.Sprintf("Files changed: %d.", len(e.Changes.Files)+e.Changes.More))
+		if p.Changes != nil && len(p.Changes.Files) > 0 {
+			lines = append(lines, fmt.Sprintf("Files changed: %d.", len(p.Changes.Files)+p.Changes.More))
 		}
 	}
 	return lines

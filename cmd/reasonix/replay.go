@@ -55,8 +55,8 @@ func (p player) play(ctx context.Context, events []event.Event) error {
 	var totals event.Totals
 	var last int64
 	for _, e := range event.Visible(events) {
-		if e.Type == event.Billed {
-			totals.Add(e.Request)
+		if billed, ok := e.Payload.(event.Billed); ok {
+			totals.Add(billed.Request)
 		}
 		lines := p.describe(e)
 		if len(lines) == 0 {
@@ -82,39 +82,52 @@ func (p player) play(ctx context.Context, events []event.Event) error {
 // describe adds to what a run shows of an event the things that its user knew.
 func (p player) describe(e event.Event) []string {
 	lines := describeEvent(e)
-	switch {
-	case e.Type == event.User:
+	switch e := e.Payload.(type) {
+	case event.User:
 		lines = []string{"", "You: " + e.Text}
 		for _, attachment := range e.Attachments {
 			lines = append(lines, "  attached "+attachment.Name)
 		}
 		lines = append(lines, "")
-	case e.Type == event.Assistant && p.full:
+	case event.Assistant:
+		if !p.full {
+			break
+		}
 		if e.Reasoning != "" {
 			lines = append([]string{margin("~", e.Reasoning)}, lines...)
 		}
 		for _, call := range e.Calls {
 			lines = append(lines, margin(">", call.Arguments))
 		}
-	case e.Type == event.ToolResult && p.full, e.Type == event.Compacted && p.full && e.Text != "":
-		lines = append([]string{margin("|", e.Text)}, lines...)
-	case e.Type == event.Billed && p.figures:
-		lines = []string{describeRequest(e.Request)}
-	case e.Type == event.Decided:
+	case event.ToolResult:
+		if p.full {
+			lines = append([]string{margin("|", e.Text)}, lines...)
+		}
+	case event.Compacted:
+		if p.full && e.Summary != "" {
+			lines = append([]string{margin("|", e.Summary)}, lines...)
+		}
+	case event.Billed:
+		if p.figures {
+			lines = []string{describeRequest(e.Request)}
+		}
+	case event.Decided:
 		lines = []string{strings.TrimRight(fmt.Sprintf("  %s answered: %s %s", e.Card.Kind, e.Answer.Decision, e.Answer.Text), " ")}
-	case e.Type == event.Rewound:
+	case event.Rewound:
 		lines = []string{"Rewound to here."}
-	case e.Type == event.Undone:
+	case event.Undone:
 		lines = []string{"A turn's changes were undone."}
-	case e.Type == event.Redone:
+	case event.Redone:
 		lines = []string{"A turn's changes were made again."}
-	case e.Type == event.TurnEnd && e.Outcome != event.Done:
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("Turn %s. %s", e.Outcome, e.Text)))
+	case event.TurnEnd:
+		if e.Outcome != event.Done {
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("Turn %s. %s", e.Outcome, e.Text)))
+		}
 	}
 	return lines
 }
 
-func describeRequest(r *event.Request) string {
+func describeRequest(r event.Request) string {
 	var one event.Totals
 	one.Add(r)
 	line := fmt.Sprintf("  [%s · %s · %s", r.Purpose, r.Model, describeTotals(one))

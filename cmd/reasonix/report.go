@@ -60,19 +60,28 @@ func (r *report) check() error {
 }
 
 func (r *report) take(c *host.Conversation, e event.Event) {
-	switch e.Type {
+	warning := ""
+	switch p := e.Payload.(type) {
 	case event.Billed:
-		if r.totals.Add(e.Request); e.Request.Purpose == event.ForStep {
+		if r.totals.Add(p.Request); p.Request.Purpose == event.ForStep {
 			r.Steps++
 		}
 	case event.Assistant:
-		if e.Text != "" {
-			r.Citations = e.Citations
+		if p.Text != "" {
+			r.Citations = p.Citations
 		}
 	case event.User:
 		r.asked = true
 	case event.GoalSet:
-		r.Goal = e.Goal
+		r.Goal = &p.Goal
+	case event.Notice:
+		if p.Level != event.Info {
+			warning = p.Text
+		}
+	case event.Compacted:
+		if p.Compaction.Stage == event.Force {
+			warning = "the largest messages were cut to their head and tail, to fit the model's window"
+		}
 	case event.Changed:
 		if retry := c.Retrying(); retry != nil && retry.At != r.retryAt {
 			r.retryAt = retry.At
@@ -83,10 +92,8 @@ func (r *report) take(c *host.Conversation, e event.Event) {
 	switch {
 	case r.format == "stream-json":
 		printJSON(e)
-	case e.Type == event.Notice && e.Level != event.Info:
-		warn("%s", e.Text)
-	case e.Type == event.Compacted && e.Compaction.Stage == event.Force:
-		warn("the largest messages were cut to their head and tail, to fit the model's window")
+	case warning != "":
+		warn("%s", warning)
 	case !r.quiet && r.format == "text":
 		r.progress(e)
 	}
@@ -94,11 +101,11 @@ func (r *report) take(c *host.Conversation, e event.Event) {
 
 func (r *report) progress(e event.Event) {
 	lines := describeEvent(e)
-	if len(lines) > 0 && r.said != "" && e.Type != event.TurnEnd {
+	if len(lines) > 0 && r.said != "" && !event.Is[event.TurnEnd](e) {
 		lines, r.said = append([]string{r.said}, lines...), ""
 	}
-	if e.Type == event.Assistant && len(e.Calls) == 0 {
-		r.said, lines = e.Text, lines[:max(len(lines)-1, 0)]
+	if reply, ok := e.Payload.(event.Assistant); ok && len(reply.Calls) == 0 {
+		r.said, lines = reply.Text, lines[:max(len(lines)-1, 0)]
 	}
 	for _, line := range lines {
 		fmt.Fprintln(os.Stderr, printable(line))
@@ -106,7 +113,7 @@ func (r *report) progress(e event.Event) {
 }
 
 // ended takes the turn's end, and returns why it failed if it did.
-func (r *report) ended(c *host.Conversation, end event.Event) error {
+func (r *report) ended(c *host.Conversation, end event.TurnEnd) error {
 	r.Millis, r.Changes = end.Millis, end.Changes
 	if r.asked {
 		r.Result = c.Result()

@@ -131,8 +131,9 @@ func (r *report) follow(ctx context.Context, c *host.Conversation, start func() 
 		}
 		for _, e := range batch {
 			seq = max(seq, e.Seq)
-			if r.take(c, e); e.Type == event.TurnEnd {
-				return r.ended(c, e)
+			r.take(c, e)
+			if end, ok := e.Payload.(event.TurnEnd); ok {
+				return r.ended(c, end)
 			}
 		}
 	}

@@ -46,7 +46,7 @@ func readSaved(h *host.Host, name string) ([]event.Event, error) {
 func parseSaved(text string) ([]event.Event, error) {
 	var header struct {
 		Format int
-		Events []event.Event
+		Events []json.RawMessage
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	err := decoder.Decode(&header)
@@ -56,19 +56,20 @@ func parseSaved(text string) ([]event.Event, error) {
 	if err != nil || header.Format < 1 {
 		return nil, errors.New("is not a Reasonix conversation; give a log.jsonl, or what `reasonix session export --json` prints")
 	}
-	events := header.Events
+	lines := header.Events
 	for {
-		var e event.Event
+		var line json.RawMessage
 		// A log may have been copied while its last line was being written.
-		if err = decoder.Decode(&e); err == io.EOF || err == io.ErrUnexpectedEOF {
+		if err = decoder.Decode(&line); err == io.EOF || err == io.ErrUnexpectedEOF {
 			break
 		}
-		if events = append(events, e); err != nil {
-			return nil, damagedAt(len(events))
+		if lines = append(lines, line); err != nil {
+			return nil, damagedAt(len(lines))
 		}
 	}
-	for i, e := range events {
-		if !e.Complete() || e.Seq != i+1 {
+	events := make([]event.Event, len(lines))
+	for i, line := range lines {
+		if events[i].UnmarshalJSON(line) != nil || events[i].Seq != i+1 {
 			return nil, damagedAt(i + 1)
 		}
 	}

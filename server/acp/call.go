@@ -47,7 +47,7 @@ func kindOf(tool string) protocol.ToolKind {
 	return protocol.ToolKindOther
 }
 
-func (s *session) title(use providers.ToolCall, result *event.Event) string {
+func (s *session) title(use providers.ToolCall, result *event.ToolResult) string {
 	words := transcript.CallWords(s.ctx, use, result, false)
 	return cmp.Or(strings.TrimSpace(words.Verb+" "+words.Subject), use.Name)
 }
@@ -83,20 +83,20 @@ func (s *session) markRunning(state host.State) {
 	}
 }
 
-func (s *session) progress(e event.Event) {
-	if c := s.calls[e.ID]; c != nil {
+func (s *session) progress(e event.Progress) {
+	if c := s.calls[e.Call]; c != nil {
 		c.output += e.Text
 		c.output = strings.ToValidUTF8(c.output[max(0, len(c.output)-liveOutput):], "")
-		s.send(protocol.UpdateToolCall(protocol.ToolCallId(e.ID), protocol.WithUpdateContent([]protocol.ToolCallContent{verbatim(c.output)})))
+		s.send(protocol.UpdateToolCall(protocol.ToolCallId(e.Call), protocol.WithUpdateContent([]protocol.ToolCallContent{verbatim(c.output)})))
 	}
 }
 
-func (s *session) result(e event.Event) {
-	c := s.calls[e.ID]
+func (s *session) result(e event.ToolResult) {
+	c := s.calls[e.Call]
 	if c == nil {
 		return
 	}
-	delete(s.calls, e.ID)
+	delete(s.calls, e.Call)
 	detail, status := cmp.Or(e.Detail, &tools.Detail{}), protocol.ToolCallStatusCompleted
 	if transcript.CallWords(s.ctx, c.ToolCall, &e, false).Failed {
 		status = protocol.ToolCallStatusFailed
@@ -111,7 +111,7 @@ func (s *session) result(e event.Event) {
 	for _, attachment := range e.Attachments {
 		content = append(content, protocol.ToolContent(s.attachment(attachment)))
 	}
-	s.send(protocol.UpdateToolCall(protocol.ToolCallId(e.ID), append(details, protocol.WithUpdateContent(content))...))
+	s.send(protocol.UpdateToolCall(protocol.ToolCallId(e.Call), append(details, protocol.WithUpdateContent(content))...))
 	if detail.Todos != nil {
 		entries := []protocol.PlanEntry{}
 		for _, todo := range detail.Todos {

@@ -24,12 +24,12 @@ type session struct {
 	prompting sync.Mutex
 	// flushes takes channels, each of which gets the latest end of a turn once all
 	// that was stored by then has been sent.
-	flushes chan chan event.Event
+	flushes chan chan event.TurnEnd
 
 	// The rest belongs to the goroutine that follows the conversation.
 	seq   int
 	state host.State
-	ended event.Event
+	ended event.TurnEnd
 	// said and thought are what has been sent of the reply being written.
 	said, thought string
 	calls         map[string]*call
@@ -41,7 +41,7 @@ type session struct {
 func (a *agent) adopt(ctx context.Context, c *host.Conversation, replay bool) *session {
 	s := &session{
 		agent: a, id: protocol.SessionId(c.ID()), conversation: c, state: c.State(),
-		flushes: make(chan chan event.Event), calls: map[string]*call{}, asking: map[cardKey]context.CancelFunc{},
+		flushes: make(chan chan event.TurnEnd), calls: map[string]*call{}, asking: map[cardKey]context.CancelFunc{},
 	}
 	s.ctx, s.end = context.WithCancel(a.ctx)
 	a.replace(s.id, s)
@@ -60,7 +60,7 @@ func (s *session) follow() {
 	defer s.end()
 	batches := make(chan []event.Event)
 	go s.read(feed.Follow(s.conversation, s.seq), batches)
-	var waiting []chan event.Event
+	var waiting []chan event.TurnEnd
 	for {
 		select {
 		case flush := <-s.flushes:
@@ -99,8 +99,8 @@ func (s *session) read(events *feed.Feed, batches chan<- []event.Event) {
 
 // flush waits until the editor has been sent all that has happened, and returns the
 // latest end of a turn.
-func (s *session) flush() event.Event {
-	flushed := make(chan event.Event, 1)
+func (s *session) flush() event.TurnEnd {
+	flushed := make(chan event.TurnEnd, 1)
 	select {
 	case s.flushes <- flushed:
 	case <-s.ctx.Done():
@@ -109,7 +109,7 @@ func (s *session) flush() event.Event {
 	case end := <-flushed:
 		return end
 	case <-s.ctx.Done():
-		return event.Event{Outcome: event.Interrupted}
+		return event.TurnEnd{Outcome: event.Interrupted}
 	}
 }
 

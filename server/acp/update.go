@@ -20,15 +20,16 @@ import (
 func (s *session) replay(events []event.Event) {
 	for _, e := range events {
 		s.take(e)
-		if e.Type == event.TurnEnd && e.Outcome == event.Failed {
-			s.remark(e.Text)
-		}
-		if e.Type != event.User {
-			continue
-		}
-		s.send(protocol.UpdateUserMessageText(e.Text))
-		for _, attachment := range e.Attachments {
-			s.send(protocol.UpdateUserMessage(s.attachment(attachment)))
+		switch p := e.Payload.(type) {
+		case event.TurnEnd:
+			if p.Outcome == event.Failed {
+				s.remark(p.Text)
+			}
+		case event.User:
+			s.send(protocol.UpdateUserMessageText(p.Text))
+			for _, attachment := range p.Attachments {
+				s.send(protocol.UpdateUserMessage(s.attachment(attachment)))
+			}
 		}
 	}
 	s.sendUsage()
@@ -49,11 +50,11 @@ func (s *session) attachment(a event.Attachment) protocol.ContentBlock {
 }
 
 func (s *session) take(e event.Event) {
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.Thinking:
-		s.think(e.Text)
+		s.think(p.Text)
 	case event.Delta:
-		s.say(e.Text)
+		s.say(p.Text)
 	case event.Discarded:
 		// What has been sent cannot be taken back.
 		if s.said != "" {
@@ -61,22 +62,22 @@ func (s *session) take(e event.Event) {
 		}
 		s.said, s.thought = "", ""
 	case event.Assistant:
-		s.reply(e)
+		s.reply(p)
 	case event.Progress:
-		s.progress(e)
+		s.progress(p)
 	case event.ToolResult:
-		s.result(e)
+		s.result(p)
 	case event.Notice:
-		s.remark(e.Text)
+		s.remark(p.Text)
 	case event.Compacted, event.Routed:
-		s.remark(transcript.MarkerWords(s.ctx, e))
+		s.remark(transcript.MarkerWords(s.ctx, p))
 	case event.Planned:
-		s.send(protocol.UpdateAgentMessageText("\n\n" + e.Text + "\n\n"))
+		s.send(protocol.UpdateAgentMessageText("\n\n" + p.Text + "\n\n"))
 	case event.GoalSet:
-		_, status := ui.GoalState(s.ctx, e.Goal.Status)
-		s.remark(fmt.Sprintf("%s, round %d: %s", status, e.Goal.Round, cmp.Or(e.Goal.Reason, e.Goal.Objective)))
+		_, status := ui.GoalState(s.ctx, p.Goal.Status)
+		s.remark(fmt.Sprintf("%s, round %d: %s", status, p.Goal.Round, cmp.Or(p.Goal.Reason, p.Goal.Objective)))
 	case event.TurnEnd:
-		s.ended, s.said, s.thought = e, "", ""
+		s.ended, s.said, s.thought = p, "", ""
 	}
 }
 
@@ -98,7 +99,7 @@ func (s *session) remark(text string) {
 }
 
 // reply sends what was not streamed, which in a replay is everything.
-func (s *session) reply(e event.Event) {
+func (s *session) reply(e event.Assistant) {
 	if rest, ok := strings.CutPrefix(e.Reasoning, s.thought); ok {
 		s.think(rest)
 	}

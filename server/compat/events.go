@@ -112,7 +112,7 @@ func follow(ctx context.Context, c *host.Conversation, after int, replaced <-cha
 		changed = false
 		for _, e := range events {
 			t.translate(e)
-			changed = changed || e.Seq > 0 || e.Type == event.Changed
+			changed = changed || e.Seq > 0 || event.Is[event.Changed](e)
 		}
 	}
 }

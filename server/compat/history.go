@@ -23,14 +23,14 @@ type message struct {
 func getHistory(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
 	history := []message{}
 	for _, e := range event.Visible(c.Events()) {
-		m := message{ID: strconv.Itoa(e.Seq), Content: e.Text, Reasoning: e.Reasoning, ToolCalls: e.Calls}
-		switch e.Type {
+		m := message{ID: strconv.Itoa(e.Seq)}
+		switch p := e.Payload.(type) {
 		case event.User:
-			m.Role = providers.RoleUser
+			m.Role, m.Content = providers.RoleUser, p.Text
 		case event.Assistant:
-			m.Role = providers.RoleAssistant
+			m.Role, m.Content, m.Reasoning, m.ToolCalls = providers.RoleAssistant, p.Text, p.Reasoning, p.Calls
 		case event.ToolResult:
-			m.Role, m.ToolCallID, m.ToolName = providers.RoleTool, e.ID, e.Name
+			m.Role, m.Content, m.ToolCallID, m.ToolName = providers.RoleTool, p.Text, p.Call, p.Tool
 		default:
 			continue
 		}

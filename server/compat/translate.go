@@ -45,33 +45,33 @@ func (t *translator) emit(f frame) {
 
 func (t *translator) translate(e event.Event) {
 	t.last = max(t.last, e.Seq)
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.User:
 		if t.turn == "" {
 			t.turn = fmt.Sprint("turn_", e.Seq)
 			t.emit(frame{Kind: "turn_started"})
 		}
-		t.emit(frame{Kind: "user_message", MessageID: strconv.Itoa(e.Seq), Text: e.Text})
+		t.emit(frame{Kind: "user_message", MessageID: strconv.Itoa(e.Seq), Text: p.Text})
 	case event.Thinking:
-		t.emit(frame{Kind: "reasoning", Text: e.Text})
+		t.emit(frame{Kind: "reasoning", Text: p.Text})
 	case event.Delta:
 		t.streamed = true
-		t.emit(frame{Kind: "text", Text: e.Text})
+		t.emit(frame{Kind: "text", Text: p.Text})
 	case event.Discarded:
 		t.discard()
 	case event.Assistant:
-		t.reply(e)
+		t.reply(e.Seq, p)
 	case event.Progress:
-		t.emit(frame{Kind: "tool_progress", Tool: &tool{ID: e.ID, Output: e.Text}})
+		t.emit(frame{Kind: "tool_progress", Tool: &tool{ID: p.Call, Output: p.Text}})
 	case event.ToolResult:
-		t.result(e)
+		t.result(p)
 	case event.Billed:
-		u := e.Request.Usage
+		u := p.Request.Usage
 		t.emit(frame{Kind: "usage", Usage: &usage{u.Prompt, u.Completion, u.Prompt + u.Completion, u.CacheHit, u.Prompt - u.CacheHit}})
 	case event.Notice:
-		t.notice(e.Level, e.Text)
+		t.notice(p.Level, p.Text)
 	case event.TurnEnd:
-		t.end(e)
+		t.end(p)
 	}
 }
 
@@ -92,14 +92,14 @@ func (t *translator) discard() {
 	}
 }
 
-func (t *translator) reply(e event.Event) {
+func (t *translator) reply(seq int, e event.Assistant) {
 	// Clients draw the text frames, and take the message only as their end.
 	if !t.streamed && e.Text != "" {
 		t.emit(frame{Kind: "text", Text: e.Text})
 	}
 	t.streamed = false
 	if e.Text != "" || e.Reasoning != "" {
-		t.emit(frame{Kind: "message", MessageID: strconv.Itoa(e.Seq), Text: e.Text, Reasoning: e.Reasoning})
+		t.emit(frame{Kind: "message", MessageID: strconv.Itoa(seq), Text: e.Text, Reasoning: e.Reasoning})
 	}
 	for _, call := range e.Calls {
 		t.args[call.ID] = call.Arguments
@@ -107,9 +107,9 @@ func (t *translator) reply(e event.Event) {
 	}
 }
 
-func (t *translator) result(e event.Event) {
-	result := &tool{ID: e.ID, Name: e.Name, RunState: "completed", Args: t.args[e.ID], Output: e.Text, Millis: e.Millis}
-	delete(t.args, e.ID)
+func (t *translator) result(e event.ToolResult) {
+	result := &tool{ID: e.Call, Name: e.Tool, RunState: "completed", Args: t.args[e.Call], Output: e.Text, Millis: e.Millis}
+	delete(t.args, e.Call)
 	if e.Failed {
 		result.RunState, result.Err = "failed", e.Text[strings.LastIndex(strings.TrimSpace(e.Text), "\n")+1:]
 	}
@@ -120,7 +120,7 @@ func (t *translator) result(e event.Event) {
 	t.emit(frame{Kind: "tool_result", Tool: result})
 }
 
-func (t *translator) end(e event.Event) {
+func (t *translator) end(e event.TurnEnd) {
 	t.prompts(nil)
 	done := frame{Kind: "turn_done", Status: "interrupted"}
 	switch e.Outcome {

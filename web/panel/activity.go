@@ -39,7 +39,7 @@ type step struct {
 	request       *event.Request
 	call          providers.ToolCall
 	// result is nil for a request, and for a call that still runs.
-	result *event.Event
+	result *event.ToolResult
 }
 
 // stretches returns the timeline, the latest turn first. It keeps what was rewound,
@@ -52,18 +52,20 @@ func (a Activity) stretches() (all []stretch) {
 		}
 		all[len(all)-1].add(s)
 	}
-	for i, e := range a.Events {
-		switch {
-		case e.Type == event.User && !e.Joined:
-			all = append(all, stretch{seq: e.Seq, message: firstLine(e.Text), start: e.Time, end: e.Time})
-		case e.Type == event.Assistant:
-			for _, call := range e.Calls {
+	for _, e := range a.Events {
+		switch p := e.Payload.(type) {
+		case event.User:
+			if !p.Joined {
+				all = append(all, stretch{seq: e.Seq, message: firstLine(p.Text), start: e.Time, end: e.Time})
+			}
+		case event.Assistant:
+			for _, call := range p.Calls {
 				calls[call.ID] = call
 			}
-		case e.Type == event.Billed:
-			add(step{seq: e.Seq, start: e.Time - e.Request.Millis, millis: e.Request.Millis, request: e.Request})
-		case e.Type == event.ToolResult:
-			add(step{seq: e.Seq, start: e.Time - e.Millis, millis: e.Millis, call: calls[e.ID], result: &a.Events[i]})
+		case event.Billed:
+			add(step{seq: e.Seq, start: e.Time - p.Request.Millis, millis: p.Request.Millis, request: &p.Request})
+		case event.ToolResult:
+			add(step{seq: e.Seq, start: e.Time - p.Millis, millis: p.Millis, call: calls[p.Call], result: &p})
 		}
 	}
 	for i, running := range a.State.Running {
@@ -78,7 +80,7 @@ func (a Activity) stretches() (all []stretch) {
 func (t *stretch) add(s step) {
 	t.steps = append(t.steps, s)
 	if s.request != nil {
-		t.totals.Add(s.request)
+		t.totals.Add(*s.request)
 	}
 	// A commit message may be asked for hours after the turn, and is no part of its time.
 	if s.request == nil || s.request.Purpose != event.ForCommit {
@@ -111,7 +113,7 @@ func (t stretch) extent(s step) (x, width string) {
 }
 
 func (s step) totals() (t event.Totals) {
-	t.Add(s.request)
+	t.Add(*s.request)
 	return t
 }
 

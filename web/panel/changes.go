@@ -64,22 +64,25 @@ type Change struct {
 func TurnsOf(events []event.Event) (turns []Turn, edits []Change) {
 	messages := map[int]string{}
 	for _, e := range event.Visible(events) {
-		switch {
-		case e.Type == event.User:
-			messages[e.Seq] = e.Text
-		case e.Type == event.TurnEnd:
-			if edits = nil; e.Changes != nil && len(e.Changes.Files) > 0 {
-				turns = append(turns, Turn{e.Target, firstLine(messages[e.Target]), len(e.Changes.Files) + e.Changes.More})
+		switch p := e.Payload.(type) {
+		case event.User:
+			messages[e.Seq] = p.Text
+		case event.TurnEnd:
+			if edits = nil; p.Changes != nil && len(p.Changes.Files) > 0 {
+				turns = append(turns, Turn{p.Turn, firstLine(messages[p.Turn]), len(p.Changes.Files) + p.Changes.More})
 			}
-		case e.Type == event.ToolResult && !e.Failed && e.Detail != nil && e.Detail.Diff != "":
-			at := slices.IndexFunc(edits, func(c Change) bool { return c.Path == e.Detail.Path })
+		case event.ToolResult:
+			if p.Failed || p.Detail == nil || p.Detail.Diff == "" {
+				continue
+			}
+			at := slices.IndexFunc(edits, func(c Change) bool { return c.Path == p.Detail.Path })
 			if at < 0 {
 				at, edits = len(edits), append(edits, Change{})
 			}
 			c := &edits[at]
-			c.Path, c.Unified = e.Detail.Path, c.Unified+e.Detail.Diff
-			c.Added, c.Removed = c.Added+e.Detail.Added, c.Removed+e.Detail.Removed
-			if e.Detail.Created {
+			c.Path, c.Unified = p.Detail.Path, c.Unified+p.Detail.Diff
+			c.Added, c.Removed = c.Added+p.Detail.Added, c.Removed+p.Detail.Removed
+			if p.Detail.Created {
 				c.Status = "added"
 			}
 		}

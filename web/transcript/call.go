@@ -23,7 +23,9 @@ type call struct {
 	asked int
 	// within is the block that shows it: itself, or a run of reads.
 	within block
-	result *event.Event
+	result *event.ToolResult
+	// answered is the number of the result.
+	answered int
 	// started is set when the calls before it are done, and waiting while a card
 	// asks about it.
 	started, waiting bool
@@ -40,10 +42,10 @@ type reads struct {
 	steps []block
 }
 
-func callsOf(e event.Event) []*call {
+func callsOf(seq int, e event.Assistant) []*call {
 	calls := make([]*call, len(e.Calls))
 	for i, c := range e.Calls {
-		calls[i] = &call{element: element(fmt.Sprintf("c%d-%d", e.Seq, i)), ToolCall: c, asked: e.Seq}
+		calls[i] = &call{element: element(fmt.Sprintf("c%d-%d", seq, i)), ToolCall: c, asked: seq}
 	}
 	return calls
 }
@@ -102,9 +104,9 @@ func (t *Transcript) advance() {
 	}
 }
 
-func (t *Transcript) finishCall(e event.Event) {
-	if c := t.call(e.ID); c != nil {
-		c.result, c.output, c.unsent = &e, "", ""
+func (t *Transcript) finishCall(seq int, e event.ToolResult) {
+	if c := t.call(e.Call); c != nil {
+		c.result, c.answered, c.output, c.unsent = &e, seq, "", ""
 		t.touch(c.within)
 		t.advance()
 	}
@@ -123,8 +125,8 @@ func (t *Transcript) Await(cards []event.Card) {
 // liveLimit is how much of a running call's output the page holds.
 const liveLimit = 32 << 10
 
-func (t *Transcript) progress(e event.Event) {
-	c := t.call(e.ID)
+func (t *Transcript) progress(e event.Progress) {
+	c := t.call(e.Call)
 	if c == nil || c.result != nil {
 		return
 	}

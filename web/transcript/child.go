@@ -17,8 +17,8 @@ type child struct {
 	doing string
 }
 
-func (t *Transcript) spawn(e event.Event) {
-	c := &child{element: elementOf(e), Child: *e.Child}
+func (t *Transcript) spawn(e event.Event, spawned event.Child) {
+	c := &child{element: elementOf(e), Child: spawned}
 	t.children, t.blocks = append(t.children, c), append(t.blocks, c)
 }
 
@@ -41,13 +41,15 @@ func (t *Transcript) setDoing(c *child, doing string) {
 
 func latestStep(ctx context.Context, events []event.Event) string {
 	for _, e := range slices.Backward(events) {
-		switch {
-		case e.Type == event.TurnEnd:
+		switch p := e.Payload.(type) {
+		case event.TurnEnd:
 			return ""
-		case e.Type == event.Assistant && len(e.Calls) > 0:
-			w := callsOf(e)[len(e.Calls)-1].wording(ctx)
-			return strings.TrimSpace(w.doing + " " + firstLine(w.subject))
-		case e.Type == event.User:
+		case event.Assistant:
+			if len(p.Calls) > 0 {
+				w := (&call{ToolCall: p.Calls[len(p.Calls)-1]}).wording(ctx)
+				return strings.TrimSpace(w.doing + " " + firstLine(w.subject))
+			}
+		case event.User:
 			return ui.T(ctx, "Thinking")
 		}
 	}

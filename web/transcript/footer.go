@@ -16,11 +16,12 @@ import (
 type footer struct {
 	element
 	began  int64
-	end    event.Event
+	seq    int
+	end    event.TurnEnd
 	answer string
 	undone bool
 	// requests are the turn's, and totals their sum.
-	requests []*event.Request
+	requests []event.Request
 	totals   event.Totals
 }
 
@@ -40,26 +41,26 @@ func (t *Transcript) Began() int64 {
 
 // bill counts a request towards its turn. A title or a harvest may come after the
 // end. Any other request outside a turn belongs to one that was rewound.
-func (t *Transcript) bill(e event.Event) {
-	if e.Request.Purpose == event.ForSummary {
+func (t *Transcript) bill(e event.Event, request event.Request) {
+	if request.Purpose == event.ForSummary {
 		t.begin(e) // /compact is a turn without a message
 	}
 	f := t.turn
-	late := e.Request.Purpose == event.ForTitle || e.Request.Purpose == event.ForHarvest
+	late := request.Purpose == event.ForTitle || request.Purpose == event.ForHarvest
 	if f == nil && late && len(t.footers) > 0 {
 		f = t.footers[len(t.footers)-1]
 		t.touch(f)
 	}
 	if f != nil {
-		f.requests = append(f.requests, e.Request)
-		f.totals.Add(e.Request)
+		f.requests = append(f.requests, request)
+		f.totals.Add(request)
 	}
 }
 
-func (t *Transcript) end(e event.Event) {
+func (t *Transcript) end(e event.Event, end event.TurnEnd) {
 	t.begin(e)
 	f := t.turn
-	f.element, f.end = elementOf(e), e
+	f.element, f.seq, f.end = elementOf(e), e.Seq, end
 	for _, c := range t.children {
 		t.setDoing(c, "")
 	}
@@ -67,10 +68,10 @@ func (t *Transcript) end(e event.Event) {
 	t.turn, t.draft, t.children = nil, nil, nil
 }
 
-func (t *Transcript) undo(e event.Event) {
+func (t *Transcript) undo(e event.Event, turn int) {
 	for _, f := range t.footers {
-		if f.end.Target == e.Target {
-			f.undone = e.Type == event.Undone
+		if f.end.Turn == turn {
+			f.undone = event.Is[event.Undone](e)
 			t.touch(f)
 		}
 	}
@@ -93,7 +94,7 @@ func (f *footer) lines() (added, removed int) {
 
 // review is the side panel's query for the turn's changes, or for one file's.
 func (f *footer) review(path string) url.Values {
-	query := url.Values{"tab": {"changes"}, "turn": {strconv.Itoa(f.end.Target)}}
+	query := url.Values{"tab": {"changes"}, "turn": {strconv.Itoa(f.end.Turn)}}
 	if path != "" {
 		query.Set("path", path)
 	}

@@ -98,7 +98,7 @@ func (f *footer) view(t *Transcript) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.IconButton("git-fork", ui.T(ctx, "Fork from here"), templ.Attributes{"hx-post": t.url(ctx, "/fork?through=", strconv.Itoa(f.end.Seq))}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.IconButton("git-fork", ui.T(ctx, "Fork from here"), templ.Attributes{"hx-post": t.url(ctx, "/fork?through=", strconv.Itoa(f.seq))}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -354,7 +354,7 @@ func (f *footer) changes(t *Transcript) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		files, turn := f.end.Changes.Files, strconv.Itoa(f.end.Target)
+		files, turn := f.end.Changes.Files, strconv.Itoa(f.end.Turn)
 		{
 			templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 			templ_7745c5c3_Buffer := templ.GetBuffer()

@@ -39,7 +39,7 @@ func (s *switched) words(ctx context.Context) string {
 	return strings.Join(changes, " · ")
 }
 
-func (m *marker) compaction(ctx context.Context) string {
+func compaction(ctx context.Context, m event.Compacted) string {
 	before, after := ui.Count(m.Compaction.Before), ui.Count(m.Compaction.After)
 	if m.Compaction.Stage == event.Summarise {
 		return ui.T(ctx, "Earlier messages summarised, %s → %s tokens", before, after)
@@ -47,9 +47,9 @@ func (m *marker) compaction(ctx context.Context) string {
 	return ui.T(ctx, "Old tool results shortened, %s → %s tokens", before, after)
 }
 
-func (m *marker) rewound(ctx context.Context) string {
+func rewound(ctx context.Context, m event.Rewound) string {
 	switch {
-	case m.Target == 1:
+	case m.From == 1:
 		return ui.T(ctx, "Context cleared")
 	case m.Changes != nil && len(m.Changes.Files) > 0:
 		return ui.T(ctx, "Rewound to here, with the files")
@@ -57,7 +57,7 @@ func (m *marker) rewound(ctx context.Context) string {
 	return ui.T(ctx, "Rewound to here")
 }
 
-func (m *marker) route(ctx context.Context) string {
+func route(ctx context.Context, m event.Routed) string {
 	switch r := m.Route; {
 	case r.Route == "plan-only":
 		return ui.T(ctx, "Plan only")
@@ -72,7 +72,7 @@ func (m *marker) route(ctx context.Context) string {
 }
 
 // decision words the answer to a card.
-func (m *marker) decision(ctx context.Context) string {
+func decision(ctx context.Context, m event.Decided) string {
 	refused := m.Answer.Decision == event.Deny
 	switch kind := m.Card.Kind; {
 	case kind == event.CardPlan && !refused:
@@ -90,7 +90,7 @@ func (m *marker) decision(ctx context.Context) string {
 }
 
 // asked is what a card was about, in one line.
-func (m *marker) asked() string {
+func asked(m event.Decided) string {
 	switch card := m.Card; {
 	case card.Kind == event.CardPlan:
 		return ""
@@ -100,7 +100,7 @@ func (m *marker) asked() string {
 	return firstLine(m.Card.Text)
 }
 
-func (m *marker) tone() ui.Tone {
+func tone(m event.Notice) ui.Tone {
 	if m.Level == event.Error {
 		return ui.Bad
 	}

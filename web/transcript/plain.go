@@ -16,7 +16,7 @@ type Words struct {
 }
 
 // CallWords words a call. Its result is nil while it runs.
-func CallWords(ctx context.Context, use providers.ToolCall, result *event.Event, denied bool) Words {
+func CallWords(ctx context.Context, use providers.ToolCall, result *event.ToolResult, denied bool) Words {
 	c := &call{ToolCall: use, result: result}
 	if denied {
 		c.decision = event.Deny
@@ -26,14 +26,14 @@ func CallWords(ctx context.Context, use providers.ToolCall, result *event.Event,
 }
 
 // MarkerWords words a compaction, a route or the answer to a card as plain text.
-func MarkerWords(ctx context.Context, e event.Event) string {
-	switch m := (&marker{Event: e}); e.Type {
+func MarkerWords(ctx context.Context, payload event.Payload) string {
+	switch p := payload.(type) {
 	case event.Compacted:
-		return m.compaction(ctx)
+		return compaction(ctx, p)
 	case event.Routed:
-		return m.route(ctx)
+		return route(ctx, p)
 	case event.Decided:
-		return strings.TrimSuffix(m.decision(ctx)+": "+m.asked(), ": ")
+		return strings.TrimSuffix(decision(ctx, p)+": "+asked(p), ": ")
 	}
 	return ""
 }

@@ -18,7 +18,9 @@ import (
 // message is what a person said.
 type message struct {
 	element
-	event.Event
+	Seq  int
+	Time int64
+	event.User
 }
 
 // messageLimit is how much of a message shows before it is asked for.
@@ -27,16 +29,17 @@ const messageLimit = 8000
 // reply is what the model said and thought in one step.
 type reply struct {
 	element
-	event.Event
+	Seq int
+	event.Assistant
 }
 
 func (r *reply) spoke() bool { return strings.TrimSpace(r.Text) != "" }
 
 func (r *reply) thought(ctx context.Context) string {
-	if r.Millis < 1000 {
+	if r.ThoughtMillis < 1000 {
 		return ui.T(ctx, "Thought briefly")
 	}
-	return ui.T(ctx, "Thought for %s", ui.Duration(ctx, r.Millis))
+	return ui.T(ctx, "Thought for %s", ui.Duration(ctx, r.ThoughtMillis))
 }
 
 func (r *reply) broken() []event.Citation {
@@ -79,15 +82,11 @@ type draft struct {
 	stream                  *markdown.Stream
 }
 
-func (t *Transcript) write(e event.Event) {
+func (t *Transcript) writing() *draft {
 	if t.draft == nil {
 		t.draft = &draft{element: t.nextReply()}
 	}
-	if e.Type == event.Thinking {
-		t.draft.reasoning.WriteString(e.Text)
-	} else {
-		t.draft.text.WriteString(e.Text)
-	}
+	return t.draft
 }
 
 // patches sends only what is new. Shown is whether the page has the draft at all.

@@ -67,40 +67,45 @@ func Fold(conversation string, readOnly bool, events []event.Event) *Transcript 
 // Add takes in the next event, stored or live. A rewind takes blocks away, so it
 // calls for a new Fold instead.
 func (t *Transcript) Add(e event.Event) {
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.User:
 		t.begin(e)
-		t.blocks = append(t.blocks, &message{elementOf(e), e})
-	case event.Delta, event.Thinking:
-		t.write(e)
+		t.blocks = append(t.blocks, &message{elementOf(e), e.Seq, e.Time, p})
+	case event.Delta:
+		t.writing().text.WriteString(p.Text)
+	case event.Thinking:
+		t.writing().reasoning.WriteString(p.Text)
 	case event.Discarded:
 		t.draft = nil
 	case event.Assistant:
-		t.addReply(e)
+		t.begin(e)
+		t.addReply(e.Seq, p)
 	case event.Progress:
-		t.progress(e)
+		t.progress(p)
 	case event.ToolResult:
-		t.finishCall(e)
+		t.finishCall(e.Seq, p)
 	case event.Decided:
-		t.decide(e)
+		t.decide(e, p)
 	case event.Spawned:
-		t.spawn(e)
+		t.spawn(e, p.Child)
 	case event.Billed:
-		t.bill(e)
+		t.bill(e, p.Request)
 	case event.TurnEnd:
-		t.end(e)
-	case event.Undone, event.Redone:
-		t.undo(e)
+		t.end(e, p)
+	case event.Undone:
+		t.undo(e, p.Turn)
+	case event.Redone:
+		t.undo(e, p.Turn)
 	case event.Configured:
 		if t.settings != nil && len(t.blocks) > 0 {
-			t.blocks = append(t.blocks, &switched{elementOf(e), *t.settings, *e.Settings})
+			t.blocks = append(t.blocks, &switched{elementOf(e), *t.settings, p.Settings})
 		}
-		t.settings = e.Settings
+		t.settings = &p.Settings
 	case event.GoalSet:
-		if e.Goal.Status != t.goal {
+		if p.Goal.Status != t.goal {
 			t.mark(e)
 		}
-		t.goal = e.Goal.Status
+		t.goal = p.Goal.Status
 	case event.Rewound:
 		t.turn = nil
 		t.mark(e)
@@ -122,14 +127,15 @@ func (t *Transcript) last() block {
 
 // addReply adds a reply and its calls. Thinking between two reads joins their
 // run, or a reasoning model's reads would never fold.
-func (t *Transcript) addReply(e event.Event) {
-	r := &reply{t.nextReply(), e}
+func (t *Transcript) addReply(seq int, e event.Assistant) {
+	r := &reply{t.nextReply(), seq, e}
 	t.replies++
-	t.draft, t.calls = nil, callsOf(e)
-	t.begin(e)
-	if m, ok := t.last().(*marker); ok && m.Type == event.Planned && strings.Contains(e.Text, m.Text) {
-		m.Text = "" // the answer is the plan
-		t.touch(m)
+	t.draft, t.calls = nil, callsOf(seq, e)
+	if m, ok := t.last().(*marker); ok {
+		if plan, ok := m.Payload.(event.Planned); ok && strings.Contains(e.Text, plan.Text) {
+			m.Payload = event.Planned{} // the answer is the plan
+			t.touch(m)
+		}
 	}
 	run, reading := t.last().(*reads)
 	switch {
@@ -164,9 +170,9 @@ func (t *Transcript) addCall(c *call) {
 }
 
 // decide notes an approval on its call's line. Any other answer is a line itself.
-func (t *Transcript) decide(e event.Event) {
-	if c := t.call(e.Card.Call); c != nil && e.Card.Kind == event.CardApproval && e.Card.From == "" {
-		c.decision, c.explained = e.Answer.Decision, e.Answer.Text != ""
+func (t *Transcript) decide(e event.Event, p event.Decided) {
+	if c := t.call(p.Card.Call); c != nil && p.Card.Kind == event.CardApproval && p.Card.From == "" {
+		c.decision, c.explained = p.Answer.Decision, p.Answer.Text != ""
 		t.touch(c.within)
 		return
 	}

@@ -102,29 +102,29 @@ func (s screen) words() string {
 	return strings.Join(words, " ")
 }
 
+func thinking(text string) event.Event { return event.Event{Payload: event.Thinking{Text: text}} }
+func saying(text string) event.Event   { return event.Event{Payload: event.Delta{Text: text}} }
+
 // conversation draws what a subscriber may hear, live events included.
 func conversation(t *rapid.T) []event.Event {
 	var events []event.Event
-	store := func(e event.Event) {
-		e.Seq = len(events) + 1
-		events = append(events, e)
-	}
-	stream := func(kind event.Type, id string) (whole string) {
+	store := func(p event.Payload) { events = append(events, event.Event{Seq: len(events) + 1, Payload: p}) }
+	stream := func(piece func(string) event.Event) (whole string) {
 		for range rapid.IntRange(0, 3).Draw(t, "deltas") {
 			word := fmt.Sprintf("word%d ", len(events))
-			events, whole = append(events, event.Event{Type: kind, ID: id, Text: word}), whole+word
+			events, whole = append(events, piece(word)), whole+word
 		}
 		return whole
 	}
 	for range rapid.IntRange(1, 2).Draw(t, "turns") {
-		store(event.Event{Type: event.User, Text: "Go."})
+		store(event.User{Text: "Go."})
 		for range rapid.IntRange(1, 3).Draw(t, "steps") {
-			reply := event.Event{Type: event.Assistant, Reasoning: stream(event.Thinking, ""), Text: stream(event.Delta, "")}
+			reply := event.Assistant{Reasoning: stream(thinking), Text: stream(saying)}
 			if rapid.Bool().Draw(t, "notice") {
-				store(event.Event{Type: event.Notice, Text: "Meanwhile."})
+				store(event.Notice{Text: "Meanwhile."})
 			}
 			if rapid.IntRange(0, 4).Draw(t, "fault") == 0 {
-				events = append(events, event.Event{Type: event.Discarded})
+				events = append(events, event.Event{Payload: event.Discarded{}})
 				continue
 			}
 			for i, name := range rapid.SliceOfN(rapid.SampledFrom([]string{"read_file", "grep", "bash"}), 0, 2).Draw(t, "calls") {
@@ -132,10 +132,11 @@ func conversation(t *rapid.T) []event.Event {
 			}
 			store(reply)
 			for _, call := range reply.Calls {
-				store(event.Event{Type: event.ToolResult, ID: call.ID, Text: stream(event.Progress, call.ID), Failed: rapid.Bool().Draw(t, "failed")})
+				printing := func(text string) event.Event { return event.Event{Payload: event.Progress{Call: call.ID, Text: text}} }
+				store(event.ToolResult{Call: call.ID, Text: stream(printing), Failed: rapid.Bool().Draw(t, "failed")})
 			}
 		}
-		store(event.Event{Type: event.TurnEnd, Outcome: event.Done})
+		store(event.TurnEnd{Outcome: event.Done})
 	}
 	return events
 }
@@ -155,8 +156,8 @@ func TestAPatchedPageReadsLikeAFreshOne(t *testing.T) {
 			// A subscriber gets the reply so far again, as live events.
 			text, reasoning := live.draft.text.String(), live.draft.reasoning.String()
 			live.draft = nil
-			live.Add(event.Event{Type: event.Thinking, Text: reasoning})
-			live.Add(event.Event{Type: event.Delta, Text: text})
+			live.Add(thinking(reasoning))
+			live.Add(saying(text))
 		}
 		page.apply(live.Rejoin())
 		for i := joined; i < len(events); i++ {
@@ -175,19 +176,18 @@ func TestAPatchedPageReadsLikeAFreshOne(t *testing.T) {
 func TestToolLinesAreWords(t *testing.T) {
 	for _, c := range []struct {
 		name, arguments string
-		result          event.Event
+		result          event.ToolResult
 		want            string
 	}{
-		{"read_file", `{"path":"/ws/a.go"}`, event.Event{Detail: &tools.Detail{Path: "a.go", Count: 12}}, "Read a.go 12 lines"},
-		{"edit_file", `{"path":"a.go"}`, event.Event{Detail: &tools.Detail{Added: 4, Removed: 1}}, "Edited a.go +4 −1"},
-		{"edit_file", `{"path":"a.go"}`, event.Event{Failed: true}, "Edit a.go failed"},
-		{"bash", `{"command":"go test"}`, event.Event{Millis: 1200, Detail: &tools.Detail{ExitCode: new(0)}}, "go test succeeded, 1.2 s"},
-		{"bash", `{"command":"touch /x"}`, event.Event{Detail: &tools.Detail{ExitCode: new(1), Denied: true}}, "touch /x blocked by the sandbox"},
-		{"grep", `{"path":7,"pattern":"<b>"}`, event.Event{Detail: &tools.Detail{Count: 1}}, "Searched for <b> 1 match"},
-		{"mcp__db__query", `{"sql":"select 1","limit":5}`, event.Event{}, "Called db · query limit 5 sql select 1"},
+		{"read_file", `{"path":"/ws/a.go"}`, event.ToolResult{Detail: &tools.Detail{Path: "a.go", Count: 12}}, "Read a.go 12 lines"},
+		{"edit_file", `{"path":"a.go"}`, event.ToolResult{Detail: &tools.Detail{Added: 4, Removed: 1}}, "Edited a.go +4 −1"},
+		{"edit_file", `{"path":"a.go"}`, event.ToolResult{Failed: true}, "Edit a.go failed"},
+		{"bash", `{"command":"go test"}`, event.ToolResult{Millis: 1200, Detail: &tools.Detail{ExitCode: new(0)}}, "go test succeeded, 1.2 s"},
+		{"bash", `{"command":"touch /x"}`, event.ToolResult{Detail: &tools.Detail{ExitCode: new(1), Denied: true}}, "touch /x blocked by the sandbox"},
+		{"grep", `{"path":7,"pattern":"<b>"}`, event.ToolResult{Detail: &tools.Detail{Count: 1}}, "Searched for <b> 1 match"},
+		{"mcp__db__query", `{"sql":"select 1","limit":5}`, event.ToolResult{}, "Called db · query limit 5 sql select 1"},
 	} {
-		c.result.Type, c.result.Seq = event.ToolResult, 2
-		events := []event.Event{{Seq: 1, Type: event.Assistant, Calls: []providers.ToolCall{{Name: c.name, Arguments: c.arguments}}}, c.result}
+		events := []event.Event{{Seq: 1, Payload: event.Assistant{Calls: []providers.ToolCall{{Name: c.name, Arguments: c.arguments}}}}, {Seq: 2, Payload: c.result}}
 		if got := show(t, Fold("id", false, events).Latest()).words(); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s %s reads %q, want %q", c.name, c.arguments, got, c.want)
 		}
@@ -195,11 +195,11 @@ func TestToolLinesAreWords(t *testing.T) {
 }
 
 // streamedBytes is the HTML that it takes to stream so many deltas, one an update.
-func streamedBytes(t testing.TB, kind event.Type, opening, delta string, deltas int) (sent int) {
+func streamedBytes(t testing.TB, kind func(string) event.Event, opening, delta string, deltas int) (sent int) {
 	live := Fold("id", false, nil)
-	live.Add(event.Event{Type: kind, Text: opening})
+	live.Add(kind(opening))
 	for range deltas {
-		live.Add(event.Event{Type: kind, Text: delta})
+		live.Add(kind(delta))
 		for _, p := range live.Patches(t.Context()) {
 			var out strings.Builder
 			if err := p.View.Render(t.Context(), &out); err != nil {
@@ -213,12 +213,12 @@ func streamedBytes(t testing.TB, kind event.Type, opening, delta string, deltas 
 
 var streams = []struct {
 	name           string
-	kind           event.Type
+	kind           func(string) event.Event
 	opening, delta string
 }{
-	{"reasoning", event.Thinking, "", "and another thought "},
-	{"paragraphs", event.Delta, "", "A short **paragraph**.\n\n"},
-	{"code", event.Delta, "```go\n", "total += price(item)\n"},
+	{"reasoning", thinking, "", "and another thought "},
+	{"paragraphs", saying, "", "A short **paragraph**.\n\n"},
+	{"code", saying, "```go\n", "total += price(item)\n"},
 }
 
 func TestStreamedBytesGrowWithTheLength(t *testing.T) {

@@ -57,7 +57,7 @@ func shows(b block, seq int) bool {
 	case *marker:
 		return b.Seq == seq
 	case *call:
-		return b.asked == seq || b.result != nil && b.result.Seq == seq
+		return b.asked == seq || b.result != nil && b.answered == seq
 	}
 	return false
 }

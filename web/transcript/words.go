@@ -14,7 +14,7 @@ type CallLine struct {
 }
 
 // LineOf words a call. Result is nil while it runs.
-func LineOf(ctx context.Context, use providers.ToolCall, result *event.Event) CallLine {
+func LineOf(ctx context.Context, use providers.ToolCall, result *event.ToolResult) CallLine {
 	c := &call{ToolCall: use, result: result}
 	w := c.wording(ctx)
 	if result == nil || c.failed() {

@@ -26,8 +26,8 @@ type BestOf struct {
 	N     int
 	Agent *agent.Agent
 	// Record stores the candidates, and Bill accounts for each that was not chosen.
-	Record func(events ...event.Event) error
-	Bill   func(*event.Request) error
+	Record func(payloads ...event.Payload) error
+	Bill   func(event.Request) error
 }
 
 // Sample suits agent.Options.Sample. No candidate's calls run here.
@@ -60,7 +60,7 @@ func (b BestOf) Sample(ctx context.Context, model agent.Model, req providers.Req
 			return nil, err
 		}
 	}
-	if err := b.Record(event.Event{Type: event.Branched, Candidates: candidates}); err != nil {
+	if err := b.Record(event.Branched{Candidates: candidates}); err != nil {
 		return nil, err
 	}
 	return replies[chosen], nil

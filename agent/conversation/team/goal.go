@@ -22,13 +22,13 @@ var errGoalSpend = errors.New("the goal reached its spending limit")
 // Pursue returns a runner that, in Goal mode, runs round after round until the
 // goal ends. In any other mode it is first alone. Only the opening round runs
 // first, and the later ones rest.
-func (t *Team) Pursue(message event.Event, first, rest agent.Runner) agent.Runner {
+func (t *Team) Pursue(message event.User, first, rest agent.Runner) agent.Runner {
 	return &pursuit{Team: t, message: message, first: first, rest: rest}
 }
 
 type pursuit struct {
 	*Team
-	message     event.Event
+	message     event.User
 	first, rest agent.Runner
 	// researching is set once the notebooks are open.
 	researching bool
@@ -49,7 +49,7 @@ func (p *pursuit) Run(ctx context.Context) error {
 		prompt += p.research(&goal)
 		began := len(p.session.Events())
 		p.report = goalReport{}
-		opening := []event.Event{{Type: event.GoalSet, Goal: new(goal)}}
+		opening := []event.Payload{event.GoalSet{Goal: goal}}
 		if charge := charge(goal); charge.Text != told {
 			opening, told = append(opening, charge), charge.Text
 		}
@@ -70,7 +70,7 @@ func (p *pursuit) Run(ctx context.Context) error {
 		}
 		p.record(goal)
 	}
-	err = errors.Join(err, p.session.Append(event.Event{Type: event.GoalSet, Goal: &goal}))
+	err = errors.Join(err, p.session.Append(event.GoalSet{Goal: goal}))
 	if goal.Status == event.GoalComplete {
 		err = errors.Join(err, p.session.SetMode(event.ModeNormal))
 	}
@@ -78,9 +78,9 @@ func (p *pursuit) Run(ctx context.Context) error {
 }
 
 // charge states a goal to the model. Its name keeps it through a summary.
-func charge(goal event.Goal) event.Event {
+func charge(goal event.Goal) event.Note {
 	e := note("goal", "The objective, while Goal mode lasts: "+tools.Clip(goal.Objective, 2000, ""))
-	if e.Name = "goal"; goal.Check != "" {
+	if e.Topic = "goal"; goal.Check != "" {
 		e.Text += "\nIt counts as complete only if this command then passes: " + goal.Check
 	}
 	if goal.Research != "" {
@@ -119,10 +119,10 @@ func (p *pursuit) open() (event.Goal, error) {
 // goal, after which a plain message states a new one.
 func (p *pursuit) leftGoalMode(typed bool) bool {
 	for _, e := range slices.Backward(p.session.Events()) {
-		if e.Type == event.GoalSet || typed {
+		if event.Is[event.GoalSet](e) || typed {
 			break
 		}
-		if e.Type == event.Configured && e.Settings.Mode != event.ModeGoal {
+		if configured, ok := e.Payload.(event.Configured); ok && configured.Settings.Mode != event.ModeGoal {
 			return true
 		}
 	}
@@ -139,7 +139,7 @@ func (p *pursuit) judge(ctx context.Context, goal *event.Goal, round []event.Eve
 	case p.held:
 		goal.Status, goal.Reason = event.GoalStopped, "The plan was not approved for carrying out."
 		return "", nil
-	case report.Status == "" && !slices.ContainsFunc(round, func(e event.Event) bool { return e.Type == event.ToolResult }):
+	case report.Status == "" && !slices.ContainsFunc(round, event.Is[event.ToolResult]):
 		// A model that only talks would otherwise be prompted for ever.
 		report = goalReport{"blocked", "The model did no work and made no report."}
 	}

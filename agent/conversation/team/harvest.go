@@ -23,11 +23,11 @@ func (t *Team) Harvest(ctx context.Context) error {
 	var reasoning []string
 	last := 0
 	for _, e := range slices.Backward(t.session.Events()) {
-		if e.Type == event.Harvested || e.Type == event.User && !e.Joined && last > 0 {
+		if message, ok := e.Payload.(event.User); event.Is[event.Harvested](e) || ok && !message.Joined && last > 0 {
 			break
 		}
-		if e.Type == event.Assistant && e.Reasoning != "" {
-			reasoning, last = append(reasoning, e.Reasoning), max(last, e.Seq)
+		if reply, _ := e.Payload.(event.Assistant); reply.Reasoning != "" {
+			reasoning, last = append(reasoning, reply.Reasoning), max(last, e.Seq)
 		}
 	}
 	if last == 0 {
@@ -45,7 +45,7 @@ func (t *Team) Harvest(ctx context.Context) error {
 	case err != nil:
 		return t.session.Append(notice(event.Warning, "harvest", "Nothing was harvested: "+err.Error()))
 	}
-	return t.session.Append(event.Event{Type: event.Harvested, Target: last, Harvest: harvest})
+	return t.session.Append(event.Harvested{Reply: last, Harvest: *harvest})
 }
 
 // parseHarvest reads the first JSON object in an answer, which models like to fence.

@@ -47,7 +47,7 @@ func (t *Team) exitPlanTool() tools.Tool {
 
 // propose stores a plan, where it outlasts a restart, and asks for its approval.
 func (t *Team) propose(ctx context.Context, call *tools.Call, plan string) (event.Answer, error) {
-	if err := t.session.Append(event.Event{Type: event.Planned, Text: plan}); err != nil {
+	if err := t.session.Append(event.Planned{Text: plan}); err != nil {
 		return event.Answer{}, err
 	}
 	return t.session.Ask(ctx, call, event.Card{Kind: event.CardPlan, Text: plan})

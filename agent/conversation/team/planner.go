@@ -36,13 +36,13 @@ func budget(depth string) int {
 // Coordinate returns a runner that routes a message, and has the planner's model
 // plan it if need be before the executor runs. The two conversations never mix,
 // so each keeps its own cached prefix.
-func (t *Team) Coordinate(message event.Event, executor agent.Runner) agent.Runner {
+func (t *Team) Coordinate(message event.User, executor agent.Runner) agent.Runner {
 	return &coordinator{t, message, executor}
 }
 
 type coordinator struct {
 	*Team
-	message  event.Event
+	message  event.User
 	executor agent.Runner
 }
 
@@ -56,7 +56,7 @@ func (c *coordinator) Run(ctx context.Context) error {
 	if c.message.Code == CodeRefine && s.mode != event.ModePlan {
 		text, way = revise+c.message.Text, event.Route{Route: planForApproval, Depth: full, Reason: "the plan was sent back"}
 	}
-	if err := c.session.Append(event.Event{Type: event.Routed, Route: &way}); err != nil {
+	if err := c.session.Append(event.Routed{Route: way}); err != nil {
 		return err
 	}
 	if way.Route == executorOnly {
@@ -67,9 +67,9 @@ func (c *coordinator) Run(ctx context.Context) error {
 	case way.Route == planAndExecute && err != nil && ctx.Err() == nil && !errors.Is(err, errGoalSpend):
 		err = c.session.Append(notice(event.Warning, "planner", "The executor goes ahead without a plan, because "+err.Error()))
 	case way.Route == planAndExecute && err == nil:
-		err = c.session.Append(event.Event{Type: event.Planned, Text: plan}, handoff(plan, "Carry it out, unless the user asked only for a plan or to be asked first; if so, show it and stop."))
+		err = c.session.Append(event.Planned{Text: plan}, handoff(plan, "Carry it out, unless the user asked only for a plan or to be asked first; if so, show it and stop."))
 	case way.Route == planOnly && err == nil:
-		return c.hold(plan, event.Event{Type: event.Planned, Text: plan})
+		return c.hold(plan, event.Planned{Text: plan})
 	case way.Route == planForApproval && err == nil:
 		err = c.approve(ctx, plan)
 	}
@@ -105,7 +105,7 @@ func (c *coordinator) approve(ctx context.Context, plan string) error {
 }
 
 // hold ends the turn with the plan saved for a later one.
-func (c *coordinator) hold(plan string, first ...event.Event) error {
+func (c *coordinator) hold(plan string, first ...event.Payload) error {
 	c.held = true
 	return c.session.Append(append(first, handoff(plan, "Nothing has been carried out. Do so only when the user asks."),
 		notice(event.Info, "plan", "The plan is saved. /apply-plan carries it out."))...)
@@ -113,17 +113,17 @@ func (c *coordinator) hold(plan string, first ...event.Event) error {
 
 // handoff gives the executor a plan. Its name keeps the latest one whole through a
 // summary, which the long work that needs a plan is sure to meet.
-func handoff(plan, verdict string) event.Event {
+func handoff(plan, verdict string) event.Note {
 	e := note(codePlan, "A planner wrote this plan for the request above. What it did not verify is a guess, so check that as you go. "+strings.TrimSpace(verdict)+"\n\n"+plan)
-	e.Name = codePlan
+	e.Topic = codePlan
 	return e
 }
 
 // background gives the planner the executor's last answer, which the message may refer to.
 func (c *coordinator) background() string {
 	for _, e := range slices.Backward(c.session.Events()) {
-		if e.Type == event.Assistant && e.Text != "" {
-			return "<executor-last-said>\n" + tools.Clip(e.Text, 2000, "") + "\n</executor-last-said>\n"
+		if reply, _ := e.Payload.(event.Assistant); reply.Text != "" {
+			return "<executor-last-said>\n" + tools.Clip(reply.Text, 2000, "") + "\n</executor-last-said>\n"
 		}
 	}
 	return ""

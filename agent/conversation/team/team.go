@@ -22,7 +22,7 @@ var ErrUnattended = errors.New("nobody is here to answer")
 
 // Session is the conversation that a team works in, during one turn.
 type Session interface {
-	Append(events ...event.Event) error
+	Append(payloads ...event.Payload) error
 	// Events returns the log as no rewind has hidden it.
 	Events() []event.Event
 	Settings() event.Settings
@@ -110,10 +110,10 @@ func ModeNote(mode event.Mode) string {
 	return "Mode: Normal. Do as the user asks; exit_plan_mode and update_goal do not apply."
 }
 
-func note(code, text string) event.Event {
-	return event.Event{Type: event.Note, Code: code, Text: text}
+func note(code, text string) event.Note {
+	return event.Note{Code: code, Text: text}
 }
 
-func notice(level event.Level, code, text string) event.Event {
-	return event.Event{Type: event.Notice, Level: level, Code: code, Text: text}
+func notice(level event.Level, code, text string) event.Notice {
+	return event.Notice{Level: level, Code: code, Text: text}
 }

@@ -3,6 +3,7 @@ package event
 import (
 	"encoding/json"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -44,6 +45,8 @@ type Card struct {
 	Multiple bool            `json:"multiple,omitempty"`
 	Schema   json.RawMessage `json:"schema,omitempty"`
 	URL      string          `json:"url,omitempty"`
+	// Phrase is Text with its key, where Reasonix worded it.
+	Phrase phrase.Phrase `json:"phrase,omitzero"`
 }
 
 // Decision is a person's verdict on a card.

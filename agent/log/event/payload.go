@@ -147,9 +147,9 @@ type Compaction struct {
 	After  int `json:"after"`
 }
 
-// Codes of notices that the host reads back. Name is the model concerned.
+// Codes of notices that the host reads back.
 const (
-	// CodeWindow says that the model's real window is Target tokens.
+	// CodeWindow says what the model's real window is.
 	CodeWindow = "window"
 	// CodeNoImages says that the model takes no images.
 	CodeNoImages = "no_images"

@@ -70,7 +70,7 @@ type Totals struct {
 }
 
 // Add counts one more request.
-func (t *Totals) Add(r *Request) {
+func (t *Totals) Add(r Request) {
 	t.Requests++
 	t.Prompt += r.Usage.Prompt
 	t.Completion += r.Usage.Completion

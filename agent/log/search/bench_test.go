@@ -40,7 +40,7 @@ func BenchmarkSearch(b *testing.B) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			s, zipf := newShelf(b), rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.2, 3, 300_000)
 			for range size {
-				var events []event.Event
+				var events []event.Payload
 				for range 10 {
 					events = append(events, user(prose(zipf, 30)), result("read_file", prose(zipf, 400)), answer(prose(zipf, 100)))
 				}

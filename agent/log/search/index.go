@@ -112,7 +112,7 @@ func (x *Index) update(path string) *indexedLog {
 
 // skips reports whether an entry has no text, or was rewound.
 func (l *indexedLog) skips(e entry) bool {
-	return e.text == "" || slices.ContainsFunc(l.rewinds, func(r entry) bool { return r.target <= e.seq && e.seq < r.seq })
+	return e.text == "" || slices.ContainsFunc(l.rewinds, func(r entry) bool { return r.from <= e.seq && e.seq < r.seq })
 }
 
 func (x *Index) add(log *indexedLog, entries []entry) {

@@ -26,9 +26,9 @@ type shelf struct {
 
 func newShelf(t testing.TB) *shelf { return &shelf{t: t, store: store.Store{Dir: t.TempDir()}} }
 
-func (s *shelf) add(title string, events ...event.Event) {
+func (s *shelf) add(title string, events ...event.Payload) {
 	id := fmt.Sprint(len(s.all))
-	log, err := s.store.Create(store.Header{ID: id}, events...)
+	log, err := s.store.Create(store.Header{ID: id}, nil, events...)
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func (s *shelf) add(title string, events ...event.Event) {
 	s.all = append(s.all, Conversation{s.store.LogPath(id), title})
 }
 
-func (s *shelf) extend(id string, events ...event.Event) {
+func (s *shelf) extend(id string, events ...event.Payload) {
 	log, err := s.store.Open(id)
 	if err != nil {
 		s.t.Fatal(err)
@@ -66,14 +66,14 @@ func (s *shelf) expect(text string, typing bool, want ...int) {
 	}
 }
 
-func user(text string) event.Event   { return event.Event{Type: event.User, Text: text} }
-func answer(text string) event.Event { return event.Event{Type: event.Assistant, Text: text} }
-func result(tool, text string) event.Event {
-	return event.Event{Type: event.ToolResult, Name: tool, Text: text}
+func user(text string) event.Payload   { return event.User{Text: text} }
+func answer(text string) event.Payload { return event.Assistant{Text: text} }
+func result(tool, text string) event.Payload {
+	return event.ToolResult{Tool: tool, Text: text}
 }
 
-func call(tool, arguments string) event.Event {
-	return event.Event{Type: event.Assistant, Calls: []providers.ToolCall{{Name: tool, Arguments: arguments}}}
+func call(tool, arguments string) event.Payload {
+	return event.Assistant{Calls: []providers.ToolCall{{Name: tool, Arguments: arguments}}}
 }
 
 func TestWordsMatchHoweverTheyAreWritten(t *testing.T) {
@@ -98,10 +98,10 @@ func TestWhatIsSearched(t *testing.T) {
 	s := newShelf(t)
 	filler := strings.Repeat("filler ", maxIndexed)
 	s.add("Titled",
-		event.Event{Type: event.Prefix, Text: "prefixed"}, user(filler+"asked "+filler), event.Event{Type: event.Note, Text: "noted"},
+		event.Prefix{System: "prefixed"}, user(filler+"asked "+filler), event.Note{Text: "noted"},
 		call("bash", `{"command":"echo\nescaped"}`), result("bash", "head "+filler+"middle "+filler+"tail"),
 		call(ToolName, `{"query":"sought"}`), result(ToolName, "recalled"),
-		event.Event{Type: event.Compacted, Text: "summarised", Compaction: &event.Compaction{Through: 7}})
+		event.Compacted{Summary: "summarised", Compaction: event.Compaction{Through: 7}})
 	for _, query := range []string{"titled", "asked", "escaped", "head", "tail", "summarised"} {
 		s.expect(query, false, 0)
 	}
@@ -138,7 +138,7 @@ func TestFollowsTheLogs(t *testing.T) {
 	s.extend("0", user("second"), answer("third"))
 	s.expect("first second", true, 0)
 
-	s.extend("0", event.Event{Type: event.Rewound, Target: 2}, user("fourth"))
+	s.extend("0", event.Rewound{From: 2}, user("fourth"))
 	s.expect("second third", false)
 	s.expect("first fourth", true, 0)
 

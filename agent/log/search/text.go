@@ -31,16 +31,20 @@ func indexedText(e event.Event) string {
 }
 
 func textOf(e event.Event, bound func(string) string) string {
-	switch e.Type {
-	case event.User, event.Compacted, event.Planned:
-		return e.Text
+	switch p := e.Payload.(type) {
+	case event.User:
+		return p.Text
+	case event.Compacted:
+		return p.Summary
+	case event.Planned:
+		return p.Text
 	case event.ToolResult:
-		if e.Name != ToolName {
-			return bound(e.Text)
+		if p.Tool != ToolName {
+			return bound(p.Text)
 		}
 	case event.Assistant:
-		text := e.Text
-		for _, call := range e.Calls {
+		text := p.Text
+		for _, call := range p.Calls {
 			if call.Name != ToolName {
 				text += "\n" + call.Name + bound(values(call.Arguments))
 			}
@@ -68,10 +72,12 @@ func values(arguments string) string {
 
 // entry is a line of a log, with its event's searchable text if it has any.
 type entry struct {
-	seq, target int
-	kind        event.Type
-	text        string
-	start, end  int64
+	seq  int
+	kind event.Type
+	// from is where a rewind goes back to.
+	from       int
+	text       string
+	start, end int64
 }
 
 // entriesIn reads the whole lines between two offsets. A line that is still being
@@ -86,14 +92,15 @@ func entriesIn(log io.ReaderAt, start, end int64) iter.Seq[entry] {
 			}
 			var e event.Event
 			// The prefix is the longest line of a short log, and is not worth decoding.
-			if bytes.Contains(line[:min(len(line), 40)], []byte(`"type":"prefix"`)) || json.Unmarshal(line, &e) != nil {
+			if bytes.Contains(line[:min(len(line), 40)], []byte(`"type":"prefix"`)) || e.UnmarshalJSON(line) != nil {
 				e = event.Event{}
 			}
-			if at += int64(len(line)); !yield(entry{e.Seq, e.Target, e.Type, indexedText(e), at - int64(len(line)), at}) {
+			rewound, _ := e.Payload.(event.Rewound)
+			if at += int64(len(line)); !yield(entry{e.Seq, e.Type(), rewound.From, indexedText(e), at - int64(len(line)), at}) {
 				return
 			}
 		}
 	}
 }
 
-func (e entry) isRewind() bool { return e.kind == event.Rewound }
+func (e entry) isRewind() bool { return e.kind == event.Rewound{}.Type() }

@@ -76,23 +76,25 @@ func (l *Log) since(after int) []event.Event {
 
 // Append numbers the events, writes them and hands them to the subscribers:
 // all of them, or on an error none.
-func (l *Log) Append(events ...event.Event) error {
+func (l *Log) Append(payloads ...event.Payload) error { return l.add(nil, payloads) }
+
+// add takes over events, which keep their times, and makes new ones of payloads.
+func (l *Log) add(events []event.Event, payloads []event.Payload) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	events = slices.Clone(events)
+	for _, p := range payloads {
+		events = append(events, event.Event{Time: time.Now().UnixMilli(), Payload: cleanText(p)})
+	}
 	var lines bytes.Buffer
-	encoder := json.NewEncoder(&lines)
-	encoder.SetEscapeHTML(false)
 	for i := range events {
-		e := &events[i]
-		e.Seq = len(l.events) + i + 1
-		if e.Time == 0 {
-			e.Time = time.Now().UnixMilli()
+		events[i].Seq = len(l.events) + i + 1
+		line, err := events[i].MarshalJSON()
+		if err != nil {
+			return err
 		}
-		cleanText(e)
-		if err := encoder.Encode(e); err != nil {
-			return fmt.Errorf("encode a %s event: %w", e.Type, err)
-		}
+		lines.Write(line)
+		lines.WriteByte('\n')
 	}
 	if err := l.write(lines.Bytes()); err != nil {
 		return err

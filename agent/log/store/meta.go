@@ -39,28 +39,28 @@ func summarise(found contents) Meta {
 
 // apply folds in one event, and reports whether the sidecar is due for writing.
 func (m *Meta) apply(e event.Event) bool {
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.Labelled:
-		m.Label = *e.Label
+		m.Label = p.Label
 		return true
 	case event.User:
 		m.Messages++
 		m.Updated, m.Asking = e.Time, false
 		return true
 	case event.TurnEnd:
-		m.Updated, m.Asking = e.Time, m.Asking && e.Outcome == event.Interrupted
+		m.Updated, m.Asking = e.Time, m.Asking && p.Outcome == event.Interrupted
 		return true
 	case event.Asked, event.Decided, event.Rewound:
 		was := m.Asking
-		m.Asking = e.Type == event.Asked
+		m.Asking = event.Is[event.Asked](e)
 		return m.Asking != was
 	case event.Billed:
 		if e.Seq > m.Inherited {
-			m.Totals.Add(e.Request)
+			m.Totals.Add(p.Request)
 		}
 	case event.Configured:
 		left := m.LeftWorktree
-		m.LeftWorktree = e.Settings.LeftWorktree
+		m.LeftWorktree = p.Settings.LeftWorktree
 		return m.LeftWorktree != left
 	}
 	return false

@@ -72,7 +72,7 @@ func (c *contents) readHeader(line []byte) error {
 
 func (c *contents) readEvent(line []byte) bool {
 	var e event.Event
-	if json.Unmarshal(line, &e) != nil || e.Seq != len(c.events)+1 || !e.Complete() {
+	if e.UnmarshalJSON(line) != nil || e.Seq != len(c.events)+1 {
 		return false
 	}
 	c.events = append(c.events, e)

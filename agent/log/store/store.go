@@ -83,9 +83,9 @@ func NewID() string {
 	return time.Now().UTC().Format("060102-150405-") + strings.ToLower(rand.Text()[:6])
 }
 
-// Create starts a conversation with the given events. Nothing is durable before
-// the first Sync.
-func (s *Store) Create(h Header, events ...event.Event) (*Log, error) {
+// Create starts a conversation with the events that it inherits, which keep their
+// times, and then its first own ones. Nothing is durable before the first Sync.
+func (s *Store) Create(h Header, inherited []event.Event, first ...event.Payload) (*Log, error) {
 	h.Format, h.Created = format, time.Now().UnixMilli()
 	dir := filepath.Join(s.Dir, h.ID)
 	if err := os.MkdirAll(filepath.Join(dir, tmpDir), 0o700); err != nil {
@@ -94,7 +94,7 @@ func (s *Store) Create(h Header, events ...event.Event) (*Log, error) {
 	l, err := s.open(h.ID, func(*os.File) (contents, error) { return contents{header: h}, nil })
 	if err == nil {
 		l.unlinked = true
-		if err = errors.Join(l.Append(events...), l.saveMeta()); err != nil {
+		if err = errors.Join(l.add(inherited, first), l.saveMeta()); err != nil {
 			l.Close()
 		}
 	}

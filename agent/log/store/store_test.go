@@ -14,10 +14,10 @@ import (
 	"reasonix/agent/log/event"
 )
 
-func create(t testing.TB, events ...event.Event) (*Store, *Log) {
+func create(t testing.TB, events ...event.Payload) (*Store, *Log) {
 	t.Helper()
 	s := &Store{Dir: t.TempDir()}
-	l, err := s.Create(Header{ID: "c", Workspace: "/project"}, events...)
+	l, err := s.Create(Header{ID: "c", Workspace: "/project"}, nil, events...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,12 +25,12 @@ func create(t testing.TB, events ...event.Event) (*Store, *Log) {
 	return s, l
 }
 
-func say(text string) event.Event { return event.Event{Type: event.User, Text: text} }
+func say(text string) event.User { return event.User{Text: text} }
 
 func TestEventsReadBackAsTheyAreInMemory(t *testing.T) {
 	s := &Store{Dir: t.TempDir()}
 	rapid.Check(t, func(t *rapid.T) {
-		l, err := s.Create(Header{ID: NewID()})
+		l, err := s.Create(Header{ID: NewID()}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -48,7 +48,7 @@ func TestEventsReadBackAsTheyAreInMemory(t *testing.T) {
 }
 
 func TestALogCutAtAnyByteOpensAndGrows(t *testing.T) {
-	s, l := create(t, say("第一"), event.Event{Type: event.Assistant, Text: "two"}, event.Event{Type: event.TurnEnd, Target: 1})
+	s, l := create(t, say("第一"), event.Assistant{Text: "two"}, event.TurnEnd{Turn: 1})
 	l.Close()
 	path := filepath.Join(s.Dir, "c", logFile)
 	whole, _ := os.ReadFile(path)
@@ -64,7 +64,7 @@ func TestALogCutAtAnyByteOpensAndGrows(t *testing.T) {
 		}
 		l.Close()
 		header, events, err := s.Read("c")
-		if err != nil || len(events) != kept+1 || events[kept].Text != "next" || header.Workspace != "/project" {
+		if err != nil || len(events) != kept+1 || events[kept].Payload.(event.User).Text != "next" || header.Workspace != "/project" {
 			t.Fatalf("cut at %d: %+v, %+v, %v; want %d whole events and the new one", size, header, events, err, kept)
 		}
 	}
@@ -98,7 +98,7 @@ func TestAnUnreadableLogIsRefusedUntouchedAndHidesNoOther(t *testing.T) {
 }
 
 func TestListingUsesTheSidecarAndRebuildsALostOne(t *testing.T) {
-	s, l := create(t, event.Event{Type: event.Labelled, Label: &event.Label{Title: "Named"}}, say("hi"))
+	s, l := create(t, event.Labelled{Label: event.Label{Title: "Named"}}, say("hi"))
 	l.Close()
 	dir := filepath.Join(s.Dir, "c")
 	log, _ := os.ReadFile(filepath.Join(dir, logFile))
@@ -115,7 +115,7 @@ func TestListingUsesTheSidecarAndRebuildsALostOne(t *testing.T) {
 
 func TestASecondHolderIsRefusedWithTheLink(t *testing.T) {
 	first := &Store{Dir: t.TempDir(), Link: func(id string) string { return "http://localhost/s/" + id }}
-	l, err := first.Create(Header{ID: "c"})
+	l, err := first.Create(Header{ID: "c"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -36,15 +36,15 @@ type output struct {
 }
 
 func (u *unfinished) apply(e event.Event) {
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.Delta:
-		u.text = append(u.text, e.Text...)
+		u.text = append(u.text, p.Text...)
 	case event.Thinking:
-		u.reasoning = append(u.reasoning, e.Text...)
+		u.reasoning = append(u.reasoning, p.Text...)
 	case event.Progress:
-		u.progress(e.ID, e.Text)
+		u.progress(p.Call, p.Text)
 	case event.ToolResult:
-		u.outputs = slices.DeleteFunc(u.outputs, func(o output) bool { return o.call == e.ID })
+		u.outputs = slices.DeleteFunc(u.outputs, func(o output) bool { return o.call == p.Call })
 	case event.Assistant, event.Discarded, event.TurnEnd:
 		*u = unfinished{}
 	}
@@ -65,22 +65,22 @@ func (u *unfinished) progress(call, text string) {
 func (u *unfinished) events() []event.Event {
 	var events []event.Event
 	if len(u.reasoning) > 0 {
-		events = append(events, event.Event{Type: event.Thinking, Text: string(u.reasoning)})
+		events = append(events, event.Event{Payload: event.Thinking{Text: string(u.reasoning)}})
 	}
 	if len(u.text) > 0 {
-		events = append(events, event.Event{Type: event.Delta, Text: string(u.text)})
+		events = append(events, event.Event{Payload: event.Delta{Text: string(u.text)}})
 	}
 	for _, o := range u.outputs {
-		events = append(events, event.Event{Type: event.Progress, ID: o.call, Text: string(o.text)})
+		events = append(events, event.Event{Payload: event.Progress{Call: o.call, Text: string(o.text)}})
 	}
 	return events
 }
 
 // Broadcast hands a live event to the subscribers without storing it.
-func (l *Log) Broadcast(e event.Event) {
+func (l *Log) Broadcast(payload event.Payload) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.publish(e)
+	l.publish(event.Event{Payload: payload})
 }
 
 func (l *Log) publish(e event.Event) {
@@ -98,7 +98,8 @@ type Subscription struct {
 	// The fields below are guarded by the log's mutex.
 	backlog []event.Event
 	waiting []event.Event
-	// more is text that continues the last waiting event.
+	// more is text that continues the last waiting event, which is of this stream.
+	stream    event.Payload
 	more      []byte
 	textBytes int
 	err       error
@@ -119,14 +120,13 @@ func (l *Log) Subscribe(after int) *Subscription {
 }
 
 func (s *Subscription) add(e event.Event) {
-	if e.Seq == 0 {
-		s.textBytes += len(e.Text)
-	}
-	if n := len(s.waiting); n > 0 && continues(&s.waiting[n-1], &e) {
-		s.more = append(s.more, e.Text...)
+	stream, text := piece(e)
+	s.textBytes += len(text)
+	if stream != nil && len(s.waiting) > 0 && stream == s.stream {
+		s.more = append(s.more, text...)
 	} else {
 		s.settle()
-		s.waiting = append(s.waiting, e)
+		s.waiting, s.stream = append(s.waiting, e), stream
 	}
 	if len(s.waiting) > maxWaiting || s.textBytes > maxWaitingText {
 		s.backlog, s.waiting, s.more = nil, nil, nil
@@ -135,15 +135,36 @@ func (s *Subscription) add(e event.Event) {
 	s.wake()
 }
 
-func continues(last, next *event.Event) bool {
-	return next.Seq == 0 && last.Seq == 0 && next.Type != event.TurnEnd && last.Type == next.Type && last.ID == next.ID
+// piece parts a live event into its text and the rest, which is the same for all
+// that may be joined. The rest is nil for any other event.
+func piece(e event.Event) (stream event.Payload, text string) {
+	switch p := e.Payload.(type) {
+	case event.Delta:
+		return event.Delta{}, p.Text
+	case event.Thinking:
+		return event.Thinking{}, p.Text
+	case event.Progress:
+		return event.Progress{Call: p.Call}, p.Text
+	case event.Discarded, event.Changed:
+		return p, ""
+	}
+	return nil, ""
 }
 
 func (s *Subscription) settle() {
-	if len(s.more) > 0 {
-		s.waiting[len(s.waiting)-1].Text += string(s.more)
-		s.more = s.more[:0]
+	if len(s.more) == 0 {
+		return
 	}
+	last := &s.waiting[len(s.waiting)-1].Payload
+	switch p := (*last).(type) {
+	case event.Delta:
+		*last = event.Delta{Text: p.Text + string(s.more)}
+	case event.Thinking:
+		*last = event.Thinking{Text: p.Text + string(s.more)}
+	case event.Progress:
+		*last = event.Progress{Call: p.Call, Text: p.Text + string(s.more)}
+	}
+	s.more = s.more[:0]
 }
 
 func (s *Subscription) end(err error) {

@@ -27,8 +27,8 @@ func (r *reader) catchUp(t *rapid.T) {
 			return
 		}
 		for _, e := range events {
-			if e.Type == event.Delta {
-				r.writing += e.Text
+			if delta, ok := e.Payload.(event.Delta); ok {
+				r.writing += delta.Text
 				continue
 			}
 			if e.Seq != 0 {
@@ -36,7 +36,7 @@ func (r *reader) catchUp(t *rapid.T) {
 					t.Fatalf("got event %d in place of %d", e.Seq, r.seq)
 				}
 			}
-			if e.Type == event.Assistant || e.Type == event.Discarded {
+			if event.Is[event.Assistant](e) || event.Is[event.Discarded](e) {
 				r.writing = ""
 			}
 		}
@@ -46,7 +46,7 @@ func (r *reader) catchUp(t *rapid.T) {
 func TestWhoeverJoinsWhenSeesNoWordLostOrDoubled(t *testing.T) {
 	s := &Store{Dir: t.TempDir()}
 	rapid.Check(t, func(t *rapid.T) {
-		l, err := s.Create(Header{ID: NewID()})
+		l, err := s.Create(Header{ID: NewID()}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -61,11 +61,11 @@ func TestWhoeverJoinsWhenSeesNoWordLostOrDoubled(t *testing.T) {
 			"delta": func(t *rapid.T) {
 				text := rapid.StringN(1, 4, -1).Draw(t, "text")
 				writing += text
-				l.Broadcast(event.Event{Type: event.Delta, Text: text})
+				l.Broadcast(event.Delta{Text: text})
 			},
-			"queue":   func(*rapid.T) { l.Append(event.Event{Type: event.Queued, ID: "q"}) },
-			"finish":  func(*rapid.T) { l.Append(event.Event{Type: event.Assistant, Text: writing}); writing = "" },
-			"discard": func(*rapid.T) { l.Broadcast(event.Event{Type: event.Discarded}); writing = "" },
+			"queue":   func(*rapid.T) { l.Append(event.Queued{ID: "q"}) },
+			"finish":  func(*rapid.T) { l.Append(event.Assistant{Text: writing}); writing = "" },
+			"discard": func(*rapid.T) { l.Broadcast(event.Discarded{}); writing = "" },
 			"read": func(t *rapid.T) {
 				if len(readers) == 0 {
 					t.Skip()
@@ -97,11 +97,12 @@ func TestAReaderThatNeverReadsIsDroppedAndHoldsNothingUp(t *testing.T) {
 
 func TestALateJoinerGetsTheTailOfARunningCallsOutput(t *testing.T) {
 	_, l := create(t)
-	l.Broadcast(event.Event{Type: event.Progress, ID: "done", Text: "gone"})
-	l.Broadcast(event.Event{Type: event.Progress, ID: "a", Text: strings.Repeat("汉", maxOutput) + "end"})
-	l.Append(event.Event{Type: event.ToolResult, ID: "done"})
+	l.Broadcast(event.Progress{Call: "done", Text: "gone"})
+	l.Broadcast(event.Progress{Call: "a", Text: strings.Repeat("汉", maxOutput) + "end"})
+	l.Append(event.ToolResult{Call: "done"})
 	events, _ := l.Subscribe(1).Take()
-	if len(events) != 1 || len(events[0].Text) > maxOutput || !strings.HasPrefix(events[0].Text, "汉") || !strings.HasSuffix(events[0].Text, "end") {
+	outputs := event.All[event.Progress](events)
+	if len(outputs) != 1 || len(outputs[0].Text) > maxOutput || !strings.HasPrefix(outputs[0].Text, "汉") || !strings.HasSuffix(outputs[0].Text, "end") {
 		t.Errorf("got %d events: %.40v", len(events), events)
 	}
 }

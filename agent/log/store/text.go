@@ -1,26 +1,31 @@
 package store
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"reasonix/agent/log/event"
-	"reasonix/providers"
 )
 
 // cleanText replaces invalid UTF-8 before encoding would, so that the event in
 // memory equals the one read back later, and a restart sends the same prefix.
-func cleanText(e *event.Event) {
-	for _, text := range []*string{&e.Text, &e.Prompt, &e.Reasoning} {
-		*text = valid(*text)
-	}
-	if slices.ContainsFunc(e.Calls, func(c providers.ToolCall) bool { return !utf8.ValidString(c.Arguments) }) {
-		e.Calls = slices.Clone(e.Calls)
-		for i := range e.Calls {
-			e.Calls[i].Arguments = valid(e.Calls[i].Arguments)
+func cleanText(p event.Payload) event.Payload {
+	clean := reflect.New(reflect.TypeOf(p)).Elem()
+	clean.Set(reflect.ValueOf(p))
+	for i := range clean.NumField() {
+		if field := clean.Field(i); field.Kind() == reflect.String {
+			field.SetString(valid(field.String()))
 		}
 	}
+	if reply, ok := clean.Addr().Interface().(*event.Assistant); ok {
+		reply.Calls = slices.Clone(reply.Calls)
+		for i, call := range reply.Calls {
+			reply.Calls[i].Arguments = valid(call.Arguments)
+		}
+	}
+	return clean.Interface().(event.Payload)
 }
 
 func valid(text string) string {

@@ -26,7 +26,7 @@ type Ledger struct {
 func Open(home string) *Ledger { return &Ledger{path: filepath.Join(home, "usage.jsonl")} }
 
 // Append records a request that a conversation made.
-func (l *Ledger) Append(at time.Time, session string, r *event.Request) error {
+func (l *Ledger) Append(at time.Time, session string, r event.Request) error {
 	line, err := json.Marshal(recordOf(at, session, r))
 	if err == nil {
 		err = disk.Explain(l.write(append(line, '\n')))

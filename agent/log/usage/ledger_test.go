@@ -16,7 +16,7 @@ import (
 
 var (
 	now    = time.Date(2026, 3, 15, 18, 0, 0, 0, time.UTC)
-	dollar = &event.Request{Model: "p/m", Purpose: event.ForStep, Usage: providers.Usage{Prompt: 1e6, CacheHit: 64}, CostUSD: new(1.0)}
+	dollar = event.Request{Model: "p/m", Purpose: event.ForStep, Usage: providers.Usage{Prompt: 1e6, CacheHit: 64}, CostUSD: new(1.0)}
 )
 
 func must[T any](value T, err error) T {
@@ -65,7 +65,7 @@ func TestALineHasCountsAndNullForAnUnknownCost(t *testing.T) {
 	if must(l.SpentToday(now)) != 0 || must(l.Report(now)).Periods[3].Requests != 0 {
 		t.Error("a missing ledger is not empty")
 	}
-	l.Append(now, "s", &event.Request{Model: "p/m", Usage: providers.Usage{Prompt: 2e6, CacheHit: 1e6}})
+	l.Append(now, "s", event.Request{Model: "p/m", Usage: providers.Usage{Prompt: 2e6, CacheHit: 1e6}})
 	want := `{"v":1,"ts":1773597600000,"session":"s","model":"p/m","promptTokens":2000000,"completionTokens":0,` +
 		`"cacheHitTokens":1000000,"cacheMissTokens":1000000,"costUsd":null,"savedUsd":0,"claudeEquivUsd":3.3}` + "\n"
 	if got := string(must(os.ReadFile(l.path))); got != want {

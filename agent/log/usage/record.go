@@ -31,7 +31,7 @@ type record struct {
 	Claude     float64       `json:"claudeEquivUsd"`
 }
 
-func recordOf(at time.Time, session string, r *event.Request) record {
+func recordOf(at time.Time, session string, r event.Request) record {
 	u := r.Usage
 	return record{
 		Version: version, Millis: at.UnixMilli(), Session: session, Model: r.Model, Purpose: r.Purpose,
@@ -40,9 +40,9 @@ func recordOf(at time.Time, session string, r *event.Request) record {
 	}
 }
 
-func (r *record) request() *event.Request {
+func (r *record) request() event.Request {
 	counts := providers.Usage{Prompt: r.Prompt, Completion: r.Completion, CacheHit: r.CacheHit}
-	return &event.Request{Usage: counts, CostUSD: r.Cost, SavedUSD: r.Saved}
+	return event.Request{Usage: counts, CostUSD: r.Cost, SavedUSD: r.Saved}
 }
 
 // Skipped counts the lines of a ledger that could not be used.

@@ -40,8 +40,8 @@ func events(w http.ResponseWriter, r *http.Request, c *host.Conversation) error 
 		if err != nil {
 			return nil
 		}
-		for i := range batch {
-			message, err := encode(&batch[i], c)
+		for _, e := range batch {
+			message, err := encode(e, c)
 			if err != nil || conn.Send(message) != nil {
 				return nil
 			}
@@ -49,10 +49,10 @@ func events(w http.ResponseWriter, r *http.Request, c *host.Conversation) error 
 	}
 }
 
-func encode(e *event.Event, c *host.Conversation) ([]byte, error) {
-	if e.Type != event.Changed {
+func encode(e event.Event, c *host.Conversation) ([]byte, error) {
+	if !event.Is[event.Changed](e) {
 		return json.Marshal(e)
 	}
 	state := c.State()
-	return json.Marshal(stateEvent{e.Type, state.Status, state.Revision, state.Pending})
+	return json.Marshal(stateEvent{e.Type(), state.Status, state.Revision, state.Pending})
 }

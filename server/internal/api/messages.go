@@ -29,14 +29,15 @@ type message struct {
 func messages(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
 	var list []message
 	for _, e := range event.Visible(c.Events()) {
-		m := message{Seq: e.Seq, Time: e.Time, Content: e.Text, Citations: orEmpty(e.Citations), Attachments: orEmpty(e.Attachments)}
-		switch e.Type {
+		m := message{Seq: e.Seq, Time: e.Time, Citations: []event.Citation{}, Attachments: orEmpty(e.Attachments())}
+		switch p := e.Payload.(type) {
 		case event.User:
-			m.Role = providers.RoleUser
+			m.Role, m.Content = providers.RoleUser, p.Text
 		case event.Assistant:
-			m.Role, m.Reasoning, m.Calls, m.Partial = providers.RoleAssistant, e.Reasoning, e.Calls, e.Partial
+			m.Role, m.Content, m.Citations = providers.RoleAssistant, p.Text, orEmpty(p.Citations)
+			m.Reasoning, m.Calls, m.Partial = p.Reasoning, p.Calls, p.Partial
 		case event.ToolResult:
-			m.Role, m.Call, m.Tool, m.Failed = providers.RoleTool, e.ID, e.Name, e.Failed
+			m.Role, m.Content, m.Call, m.Tool, m.Failed = providers.RoleTool, p.Text, p.Call, p.Tool, p.Failed
 		default:
 			continue
 		}

@@ -32,7 +32,6 @@ type Feed struct {
 
 // stream is one of the two parts of the reply being written.
 type stream struct {
-	kind event.Type
 	sent strings.Builder
 	// restarted is set from a new subscription until its first event of this
 	// kind, which starts at the beginning of the reply.
@@ -44,7 +43,7 @@ type stream struct {
 func Follow(source Source, after int) *Feed {
 	return &Feed{
 		source: source, subscription: source.Subscribe(after), last: after,
-		reasoning: stream{kind: event.Thinking}, text: stream{kind: event.Delta}, shown: map[string]bool{},
+		shown: map[string]bool{},
 	}
 }
 
@@ -61,7 +60,7 @@ func (f *Feed) Next(ctx context.Context) ([]event.Event, error) {
 			f.shown[call] = true
 		}
 		// A change of state may be among what was dropped.
-		return []event.Event{{Type: event.Changed}}, nil
+		return []event.Event{{Payload: event.Changed{}}}, nil
 	}
 	for _, e := range events {
 		f.pass(e)
@@ -72,22 +71,22 @@ func (f *Feed) Next(ctx context.Context) ([]event.Event, error) {
 
 func (f *Feed) pass(e event.Event) {
 	f.last = max(f.last, e.Seq)
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.Thinking:
-		f.extend(&f.reasoning, e.Text)
+		f.extend(&f.reasoning, p.Text)
 		return
 	case event.Delta:
-		f.extend(&f.text, e.Text)
+		f.extend(&f.text, p.Text)
 		return
 	case event.Progress:
-		repeated := f.shown[e.ID]
-		if f.shown[e.ID] = false; repeated {
+		repeated := f.shown[p.Call]
+		if f.shown[p.Call] = false; repeated {
 			return
 		}
 	case event.ToolResult:
-		delete(f.shown, e.ID)
+		delete(f.shown, p.Call)
 	case event.Assistant:
-		f.finish(e)
+		f.finish(p)
 	case event.Discarded, event.TurnEnd:
 		f.forgetReply()
 	}
@@ -103,7 +102,7 @@ func (f *Feed) extend(s *stream, text string) {
 }
 
 // finish completes a reply that ended while the reader was away.
-func (f *Feed) finish(reply event.Event) {
+func (f *Feed) finish(reply event.Assistant) {
 	reasoning, text := f.reasoning.restarted, f.text.restarted
 	f.catchUp(&f.reasoning, reply.Reasoning)
 	f.catchUp(&f.text, reply.Text)
@@ -128,7 +127,7 @@ func (f *Feed) catchUp(s *stream, whole string) {
 // discard takes back the text of an attempt that failed while the reader was
 // away, and sends again the part that has been brought up to date.
 func (f *Feed) discard() {
-	f.out = append(f.out, event.Event{Type: event.Discarded})
+	f.out = append(f.out, event.Event{Payload: event.Discarded{}})
 	for _, s := range []*stream{&f.reasoning, &f.text} {
 		sent := s.sent.String()
 		if s.sent.Reset(); !s.restarted {
@@ -140,7 +139,11 @@ func (f *Feed) discard() {
 func (f *Feed) emit(s *stream, text string) {
 	if text != "" {
 		s.sent.WriteString(text)
-		f.out = append(f.out, event.Event{Type: s.kind, Text: text})
+		e := event.Event{Payload: event.Delta{Text: text}}
+		if s == &f.reasoning {
+			e.Payload = event.Thinking{Text: text}
+		}
+		f.out = append(f.out, e)
 	}
 }
 

@@ -37,23 +37,26 @@ func (r *reader) read(t *rapid.T) {
 				t.Fatalf("event %d came in place of %d", e.Seq, r.seq)
 			}
 		}
-		switch e.Type {
+		switch p := e.Payload.(type) {
 		case event.Thinking:
-			r.reasoning += e.Text
+			r.reasoning += p.Text
 		case event.Delta:
-			r.text += e.Text
+			r.text += p.Text
 		case event.Progress:
-			for line := range strings.Lines(e.Text) {
+			if p.Call == "flood" {
+				continue
+			}
+			for line := range strings.Lines(p.Text) {
 				if r.outputs[line] {
 					t.Fatalf("the output %q came twice", line)
 				}
 				r.outputs[line] = true
 			}
 		case event.Assistant:
-			if r.reasoning != e.Reasoning || r.text != e.Text {
-				t.Fatalf("the deltas gave %q and %q, not %q and %q", r.reasoning, r.text, e.Reasoning, e.Text)
+			if r.reasoning != p.Reasoning || r.text != p.Text {
+				t.Fatalf("the deltas gave %q and %q, not %q and %q", r.reasoning, r.text, p.Reasoning, p.Text)
 			}
-			fallthrough
+			r.reasoning, r.text = "", ""
 		case event.Discarded:
 			r.reasoning, r.text = "", ""
 		}
@@ -72,9 +75,9 @@ func (l countingLog) Subscribe(after int) *store.Subscription {
 
 func TestDeltasAddUpHoweverTheReaderLags(t *testing.T) {
 	conversations, runs, subscriptions := &store.Store{Dir: t.TempDir()}, 0, 0
-	flood := event.Event{Type: event.Changed, Text: strings.Repeat("x", 9<<20)}
+	flood := event.Progress{Call: "flood", Text: strings.Repeat("x", 9<<20)}
 	rapid.Check(t, func(t *rapid.T) {
-		log, err := conversations.Create(store.Header{ID: store.NewID()})
+		log, err := conversations.Create(store.Header{ID: store.NewID()}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -82,12 +85,16 @@ func TestDeltasAddUpHoweverTheReaderLags(t *testing.T) {
 		runs++
 		r := &reader{feed: Follow(countingLog{log, &subscriptions}, 0), outputs: map[string]bool{}}
 		defer r.feed.Close()
-		reply, lines := event.Event{Type: event.Assistant}, 0
-		write := func(kind event.Type, whole *string) func(*rapid.T) {
+		reply, lines := event.Assistant{}, 0
+		write := func(whole *string) func(*rapid.T) {
 			return func(t *rapid.T) {
 				piece := rapid.SampledFrom([]string{"a", "b"}).Draw(t, "piece")
 				*whole += piece
-				log.Broadcast(event.Event{Type: kind, Text: piece})
+				if whole == &reply.Text {
+					log.Broadcast(event.Delta{Text: piece})
+				} else {
+					log.Broadcast(event.Thinking{Text: piece})
+				}
 			}
 		}
 		finish := func(*rapid.T) {
@@ -95,20 +102,20 @@ func TestDeltasAddUpHoweverTheReaderLags(t *testing.T) {
 			reply.Reasoning, reply.Text = "", ""
 		}
 		t.Repeat(map[string]func(*rapid.T){
-			"think":  write(event.Thinking, &reply.Reasoning),
-			"speak":  write(event.Delta, &reply.Text),
+			"think":  write(&reply.Reasoning),
+			"speak":  write(&reply.Text),
 			"finish": finish,
 			"fail": func(*rapid.T) {
-				log.Broadcast(event.Event{Type: event.Discarded})
+				log.Broadcast(event.Discarded{})
 				reply.Reasoning, reply.Text = "", ""
 			},
 			"output": func(*rapid.T) {
 				lines++
-				log.Broadcast(event.Event{Type: event.Progress, ID: "call", Text: fmt.Sprintln(lines)})
+				log.Broadcast(event.Progress{Call: "call", Text: fmt.Sprintln(lines)})
 			},
 			"lag": func(*rapid.T) { log.Broadcast(flood) },
 			"read": func(t *rapid.T) {
-				log.Broadcast(event.Event{Type: event.Changed})
+				log.Broadcast(event.Changed{})
 				r.read(t)
 			},
 		})

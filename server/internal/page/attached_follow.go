@@ -43,7 +43,7 @@ func (m mirrored) fold(events []event.Event) *transcript.Transcript {
 	var kept []event.Event
 	finished := false
 	for _, e := range slices.Backward(events) {
-		if finished = finished || e.Type == event.TurnEnd; e.Seq > 0 || !finished {
+		if finished = finished || event.Is[event.TurnEnd](e); e.Seq > 0 || !finished {
 			kept = append(kept, e)
 		}
 	}
@@ -89,7 +89,7 @@ func (f *mirrorFollower) report(ctx context.Context, u *update) error {
 		f.regions, patches = map[string]string{}, []ui.Patch{f.transcript.Rejoin()}
 	}
 	f.position += len(f.Events)
-	if slices.ContainsFunc(f.Events, func(e event.Event) bool { return e.Type == event.Rewound }) {
+	if slices.ContainsFunc(f.Events, event.Is[event.Rewound]) {
 		f.transcript, f.Events = f.fold(f.Read(0).Events[:f.position]), nil
 		patches = []ui.Patch{f.transcript.Redraw(), f.transcript.Rejoin()}
 	}

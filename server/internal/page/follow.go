@@ -94,8 +94,8 @@ func (f *follower) report(ctx context.Context, u *update) error {
 	}
 	for _, e := range events {
 		f.seq = max(f.seq, e.Seq)
-		stateDue = stateDue || e.Seq > 0 || e.Type == event.Changed
-		if e.Type == event.Rewound {
+		stateDue = stateDue || e.Seq > 0 || event.Is[event.Changed](e)
+		if event.Is[event.Rewound](e) {
 			f.transcript = transcript.Fold(f.view.ID, f.view.Parent != "", f.conversation.Events()[:e.Seq])
 			patches = nil
 			if err := u.add(ctx, f.transcript.Redraw()); err != nil {
@@ -121,7 +121,7 @@ func (f *follower) report(ctx context.Context, u *update) error {
 }
 
 func changesFiles(e event.Event) bool {
-	return e.Type == event.TurnEnd || e.Type == event.Undone || e.Type == event.Redone
+	return event.Is[event.TurnEnd](e) || event.Is[event.Undone](e) || event.Is[event.Redone](e)
 }
 
 // addChanged adds the regions whose HTML is not what was last sent.

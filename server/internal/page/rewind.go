@@ -54,10 +54,10 @@ func postRewind(w http.ResponseWriter, r *http.Request, c *host.Conversation) er
 
 func getResend(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
 	events, seq := c.Events(), messageSeq(r)
-	if seq < 1 || seq > len(events) || events[seq-1].Type != event.User {
+	if seq < 1 || seq > len(events) || !event.Is[event.User](events[seq-1]) {
 		return reply.Invalid("event %d is not one of your messages", seq)
 	}
-	return render(w, r, web.Resend(here(r), events[seq-1].Text, editsSince(c, seq)))
+	return render(w, r, web.Resend(here(r), events[seq-1].Payload.(event.User).Text, editsSince(c, seq)))
 }
 
 func postResend(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
@@ -85,7 +85,7 @@ func postFork(w http.ResponseWriter, r *http.Request, c *host.Conversation) erro
 	before := 0
 	if through := number(r.FormValue("through")); through > 0 {
 		visible := event.Visible(c.Events())
-		if i := slices.IndexFunc(visible, func(e event.Event) bool { return e.Seq > through && e.Type == event.User }); i >= 0 {
+		if i := slices.IndexFunc(visible, func(e event.Event) bool { return e.Seq > through && event.Is[event.User](e) }); i >= 0 {
 			before = visible[i].Seq
 		}
 	}

@@ -84,33 +84,33 @@ func sideOf(events []event.Event) Side {
 
 func (s *Side) take(e event.Event) {
 	add := func(kind, text string) { s.moves = append(s.moves, Move{s.Turns, s.Steps, kind, text}) }
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.User:
-		if !e.Joined {
+		if !p.Joined {
 			s.Turns++
 		}
-		add("user", e.Text)
+		add("user", p.Text)
 	case event.Assistant:
 		s.Steps++
-		if text := strings.TrimSpace(e.Text); text != "" {
+		if text := strings.TrimSpace(p.Text); text != "" {
 			s.Answer = text
 			add("reply", text)
 		}
-		for _, call := range e.Calls {
+		for _, call := range p.Calls {
 			s.Calls++
 			add("call", call.Name+" "+canonical(call.Arguments))
 		}
 	case event.ToolResult:
-		if e.Failed {
+		if p.Failed {
 			s.FailedCalls++
 		}
 	case event.Compacted:
 		s.Compactions++
 	case event.TurnEnd:
-		s.Millis += e.Millis
+		s.Millis += p.Millis
 	case event.Billed:
-		if s.Totals.Add(e.Request); !slices.Contains(s.Models, e.Request.Model) {
-			s.Models = append(s.Models, e.Request.Model)
+		if s.Totals.Add(p.Request); !slices.Contains(s.Models, p.Request.Model) {
+			s.Models = append(s.Models, p.Request.Model)
 		}
 	}
 }

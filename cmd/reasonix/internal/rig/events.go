@@ -55,10 +55,10 @@ func (e *Events) Until(wanted func(event.Event) bool) (seen []event.Event) {
 	}
 }
 
-// Through is Until for a type of event.
-func (e *Events) Through(kind event.Type) []event.Event {
+// Through is Until for an event of the same kind as the one given.
+func (e *Events) Through(kind event.Payload) []event.Event {
 	e.t.Helper()
-	return e.Until(func(next event.Event) bool { return next.Type == kind })
+	return e.Until(func(next event.Event) bool { return next.Type() == kind.Type() })
 }
 
 // Close hangs up.
@@ -67,10 +67,8 @@ func (e *Events) Close() { e.ws.Close() }
 // Streamed joins the text of the deltas among events.
 func Streamed(events []event.Event) string {
 	var text strings.Builder
-	for _, e := range events {
-		if e.Type == event.Delta {
-			text.WriteString(e.Text)
-		}
+	for _, e := range event.All[event.Delta](events) {
+		text.WriteString(e.Text)
 	}
 	return text.String()
 }

@@ -127,7 +127,7 @@ func (s *Session) Until(reached func(State) bool) State {
 		if state := s.State(); reached(state) {
 			return state
 		}
-		live.Until(func(e event.Event) bool { return e.Seq > 0 || e.Type == event.Changed })
+		live.Until(func(e event.Event) bool { return e.Seq > 0 || event.Is[event.Changed](e) })
 	}
 }
 

@@ -35,8 +35,8 @@ func (t *transcript) call(id string) *call {
 	return nil
 }
 
-func (t *transcript) progress(e event.Event) {
-	if c := t.call(e.ID); c != nil {
+func (t *transcript) progress(e event.Progress) {
+	if c := t.call(e.Call); c != nil {
 		c.output = tail(c.output+e.Text, 2000)
 	}
 }
@@ -68,8 +68,8 @@ func (t *transcript) callLine(sign draw.Span, w page.Words) []string {
 	return t.marked(sign, verb, draw.Bold.Of(w.Subject), draw.Dim.Of(w.Outcome))
 }
 
-func (t *transcript) result(e event.Event) {
-	c := t.call(e.ID)
+func (t *transcript) result(e event.ToolResult) {
+	c := t.call(e.Call)
 	if c == nil {
 		return
 	}

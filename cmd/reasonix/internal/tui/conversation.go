@@ -160,7 +160,7 @@ func (m *chat) sent(text string, receipt host.Receipt, err error) tea.Cmd {
 		return nil
 	}
 	if !receipt.Started && !receipt.Queued {
-		m.transcript.message(event.Event{Text: text})
+		m.transcript.message(event.User{Text: text})
 	}
 	m.transcript.prose(receipt.Text)
 	if strings.EqualFold(strings.TrimSpace(text), "/help") {

@@ -67,9 +67,7 @@ func (m *chat) loadHistory() {
 }
 
 func (h *history) add(events []event.Event) {
-	for _, e := range slices.Backward(events) {
-		if e.Type == event.User {
-			h.entries = append(h.entries, e.Text)
-		}
+	for _, e := range slices.Backward(event.All[event.User](events)) {
+		h.entries = append(h.entries, e.Text)
 	}
 }

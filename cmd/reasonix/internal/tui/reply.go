@@ -25,15 +25,15 @@ func (r *reply) rest() string {
 	return r.text[min(len(r.printed), len(r.text)):]
 }
 
-func (t *transcript) stream(e event.Event) {
-	r := &t.reply
-	if r.began.IsZero() {
-		r.began = time.Now()
+func (t *transcript) writing() *reply {
+	if t.reply.began.IsZero() {
+		t.reply.began = time.Now()
 	}
-	if e.Type == event.Thinking {
-		r.reasoning += e.Text
-		return
-	}
+	return &t.reply
+}
+
+func (t *transcript) stream(e event.Delta) {
+	r := t.writing()
 	t.thought(r.reasoning, time.Since(r.began).Milliseconds())
 	if r.text += e.Text; !strings.Contains(e.Text, "\n") {
 		return
@@ -75,8 +75,8 @@ func (t *transcript) endReply(text string) {
 	t.reply = reply{}
 }
 
-func (t *transcript) answer(e event.Event) {
-	t.thought(e.Reasoning, e.Millis)
+func (t *transcript) answer(e event.Assistant) {
+	t.thought(e.Reasoning, e.ThoughtMillis)
 	t.endReply(e.Text)
 	var broken []string
 	for _, citation := range e.Citations {

@@ -11,13 +11,13 @@ import (
 
 func TestAReplyIsPrintedOnceAcrossANewSubscriptionAndAgainAfterARetry(t *testing.T) {
 	s := transcript{ctx: t.Context(), width: 60}
-	delta := func(text string) { s.take(event.Event{Type: event.Delta, Text: text}) }
+	delta := func(text string) { s.take(event.Event{Payload: event.Delta{Text: text}}) }
 	delta("lost\n\nhalf\n")
-	s.take(event.Event{Type: event.Discarded})
+	s.take(event.Event{Payload: event.Discarded{}})
 	delta("one\n\ntwo\n")
 	s.restart()
 	delta("one\n\ntwo\n\nthree\n")
-	s.take(event.Event{Type: event.Assistant, Text: "one\n\ntwo\n\nthree\nfour"})
+	s.take(event.Event{Payload: event.Assistant{Text: "one\n\ntwo\n\nthree\nfour"}})
 	got := strings.Join(strings.Fields(ansi.Strip(strings.Join(s.finished, "\n"))), " ")
 	if want := "lost · That reply broke off, and starts again. one two three four"; got != want {
 		t.Errorf("printed %q", got)

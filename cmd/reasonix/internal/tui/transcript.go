@@ -38,10 +38,10 @@ const replayed = 300
 func (t *transcript) replay(events []event.Event) {
 	visible := event.Visible(events)
 	start := max(0, len(visible)-replayed)
-	for start > 0 && visible[start].Type != event.User {
+	for start > 0 && !event.Is[event.User](visible[start]) {
 		start--
 	}
-	if slices.ContainsFunc(visible[:start], func(e event.Event) bool { return e.Type == event.User }) {
+	if slices.ContainsFunc(visible[:start], event.Is[event.User]) {
 		t.remark("Earlier messages are left out; the page shows them all.")
 	}
 	for _, e := range visible[start:] {
@@ -51,36 +51,38 @@ func (t *transcript) replay(events []event.Event) {
 
 func (t *transcript) take(e event.Event) {
 	t.seq = max(t.seq, e.Seq)
-	switch e.Type {
+	switch p := e.Payload.(type) {
 	case event.User:
-		t.message(e)
-	case event.Thinking, event.Delta:
-		t.stream(e)
+		t.message(p)
+	case event.Thinking:
+		t.writing().reasoning += p.Text
+	case event.Delta:
+		t.stream(p)
 	case event.Discarded:
 		t.discard()
 	case event.Assistant:
-		t.answer(e)
+		t.answer(p)
 	case event.Progress:
-		t.progress(e)
+		t.progress(p)
 	case event.ToolResult:
-		t.result(e)
+		t.result(p)
 	case event.Decided:
-		t.decided(e)
+		t.decided(p)
 	case event.Notice:
-		t.notice(e.Level, e.Text)
+		t.notice(p.Level, p.Text)
 	case event.Planned:
-		t.showPlan(e.Text)
+		t.showPlan(p.Text)
 	case event.Spawned:
-		t.remark(joined(e.Child.Name+" started", headline(e.Child.Task)))
+		t.remark(joined(p.Child.Name+" started", headline(p.Child.Task)))
 	case event.GoalSet:
-		_, status := ui.GoalState(t.ctx, e.Goal.Status)
-		t.remark(joined(status, fmt.Sprintf("round %d", e.Goal.Round), cmp.Or(e.Goal.Reason, e.Goal.Objective)))
+		_, status := ui.GoalState(t.ctx, p.Goal.Status)
+		t.remark(joined(status, fmt.Sprintf("round %d", p.Goal.Round), cmp.Or(p.Goal.Reason, p.Goal.Objective)))
 	case event.Compacted, event.Routed:
-		t.remark(page.MarkerWords(t.ctx, e))
+		t.remark(page.MarkerWords(t.ctx, p))
 	case event.Rewound:
 		t.remark("Rewound: the model no longer sees the messages that were taken back.")
 	case event.TurnEnd:
-		t.end(e)
+		t.end(p)
 	}
 }
 
@@ -124,7 +126,7 @@ func (t *transcript) notice(level event.Level, text string) {
 
 const messageLines = 20
 
-func (t *transcript) message(e event.Event) {
+func (t *transcript) message(e event.User) {
 	for _, attachment := range e.Attachments {
 		e.Text += "\n[" + cmp.Or(attachment.Name, attachment.MediaType) + "]"
 	}
@@ -162,7 +164,7 @@ func (t *transcript) showPlan(text string) {
 	}
 }
 
-func (t *transcript) decided(e event.Event) {
+func (t *transcript) decided(e event.Decided) {
 	words := page.MarkerWords(t.ctx, e)
 	if e.Card.Kind == event.CardPlan {
 		t.showPlan(e.Card.Text)
@@ -176,7 +178,7 @@ func (t *transcript) decided(e event.Event) {
 	t.remark(strings.TrimSpace(words + "\n" + e.Answer.Text))
 }
 
-func (t *transcript) end(e event.Event) {
+func (t *transcript) end(e event.TurnEnd) {
 	t.endReply(t.reply.text)
 	t.calls = nil
 	switch e.Outcome {

@@ -23,7 +23,7 @@ func BenchmarkTwoHundredStreamingConversations(b *testing.B) {
 			c.Send("Go.")
 		}
 		for _, live := range watched {
-			if got := rig.Streamed(live.Through(event.TurnEnd)); got != text {
+			if got := rig.Streamed(live.Through(event.TurnEnd{})); got != text {
 				b.Fatalf("streamed %q", got)
 			}
 		}

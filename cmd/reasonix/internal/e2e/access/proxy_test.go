@@ -44,7 +44,7 @@ func TestATurnStreamsOverTLSUnderASubPath(t *testing.T) {
 			c := client.Create(rig.Settings{})
 			live := c.Events(0)
 			c.Send("Hello.")
-			if text := rig.Streamed(live.Through(event.TurnEnd)); text != "Through the proxy." {
+			if text := rig.Streamed(live.Through(event.TurnEnd{})); text != "Through the proxy." {
 				t.Errorf("streamed %q", text)
 			}
 			want(t, "an upload", client.Do("POST", c.Path+"/uploads?name=big.txt", strings.Repeat("text\n", 5_000_000)), 201, "big.txt")

@@ -42,10 +42,10 @@ func TestEarlyAndLateJoinersGetTheSameText(t *testing.T) {
 	c := r.Serve().Create(rig.Settings{})
 	early := c.Events(0)
 	c.Send("Go.")
-	seen := early.Through(event.Delta)
+	seen := early.Through(event.Delta{})
 	late := c.Events(2)
 	hold.Release()
-	for after, events := range map[int][]event.Event{0: append(seen, early.Through(event.TurnEnd)...), 2: late.Through(event.TurnEnd)} {
+	for after, events := range map[int][]event.Event{0: append(seen, early.Through(event.TurnEnd{})...), 2: late.Through(event.TurnEnd{})} {
 		checkNumbers(t, events, after)
 		if got := rig.Streamed(events); got != text {
 			t.Errorf("after %d: %q", after, got)
@@ -71,13 +71,13 @@ func TestALaggardCatchesUpWithNoWordLostOrDoubled(t *testing.T) {
 
 	streamed := 0
 	seen := laggard.Until(func(e event.Event) bool {
-		if e.Type == event.Delta {
-			streamed += len(e.Text)
+		if delta, ok := e.Payload.(event.Delta); ok {
+			streamed += len(delta.Text)
 		}
 		return streamed > len(flood)
 	})
 	hold.Release()
-	seen = append(seen, laggard.Through(event.TurnEnd)...)
+	seen = append(seen, laggard.Through(event.TurnEnd{})...)
 	checkNumbers(t, seen, 0)
 	if got := rig.Streamed(seen); got != flood+text {
 		t.Errorf("%d bytes were streamed, of %d", len(got), len(flood+text))
@@ -104,7 +104,7 @@ func TestManyConversationsStreamAtOnce(t *testing.T) {
 	started.Wait()
 	hold.Release()
 	for i, live := range sockets {
-		if got := rig.Streamed(live.Through(event.TurnEnd)); got != fmt.Sprint("question", i)+words(50) {
+		if got := rig.Streamed(live.Through(event.TurnEnd{})); got != fmt.Sprint("question", i)+words(50) {
 			t.Errorf("conversation %d got %q", i, got)
 		}
 	}

@@ -104,7 +104,7 @@ func TestSIGTERMKeepsTheReplyAndCleansUp(t *testing.T) {
 	live, older := c.Events(0), s.Open("GET", "/events", nil)
 	defer older.Body.Close()
 	c.Send("Go.")
-	live.Through(event.Delta)
+	live.Through(event.Delta{})
 
 	if got := s.Stop(); got.Code != 0 || r.Exists(portFile) || r.Exists(pidFile) {
 		t.Errorf("%+v; port file left %v, pid file left %v", got, r.Exists(portFile), r.Exists(pidFile))

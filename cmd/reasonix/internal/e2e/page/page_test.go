@@ -56,13 +56,13 @@ func typedText(tab *browser.Tab) string {
 }
 
 // stored writes a conversation into the home, as an earlier server would have.
-func stored(t testing.TB, r *rig.Rig, title string, events ...event.Event) string {
+func stored(t testing.TB, r *rig.Rig, title string, events ...event.Payload) string {
 	t.Helper()
 	header := store.Header{ID: store.NewID(), Workspace: r.Workspace}
 	conversations := store.Store{Dir: filepath.Join(r.Home, "conversations")}
-	log, err := conversations.Create(header, append([]event.Event{
-		{Type: event.Configured, Settings: &event.Settings{Preset: "workspace-write", Mode: event.ModeNormal}},
-		{Type: event.Labelled, Label: &event.Label{Title: title}},
+	log, err := conversations.Create(header, nil, append([]event.Payload{
+		event.Configured{Settings: event.Settings{Preset: "workspace-write", Mode: event.ModeNormal}},
+		event.Labelled{Label: event.Label{Title: title}},
 	}, events...)...)
 	if err == nil {
 		err = log.Close()
@@ -74,13 +74,13 @@ func stored(t testing.TB, r *rig.Rig, title string, events ...event.Event) strin
 }
 
 // exchanges is so many turns of a question and its answer.
-func exchanges(turns int) []event.Event {
-	var events []event.Event
+func exchanges(turns int) []event.Payload {
+	var events []event.Payload
 	for i := 1; i <= turns; i++ {
 		events = append(events,
-			event.Event{Type: event.User, Text: fmt.Sprintf("Question %d.", i)},
-			event.Event{Type: event.Assistant, Text: fmt.Sprintf("Answer %d has **some** `code`.\n\n```go\nfunc f() int { return %d }\n```", i, i)},
-			event.Event{Type: event.TurnEnd, Outcome: event.Done})
+			event.User{Text: fmt.Sprintf("Question %d.", i)},
+			event.Assistant{Text: fmt.Sprintf("Answer %d has **some** `code`.\n\n```go\nfunc f() int { return %d }\n```", i, i)},
+			event.TurnEnd{Outcome: event.Done})
 	}
 	return events
 }

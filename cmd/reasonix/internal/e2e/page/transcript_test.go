@@ -66,13 +66,13 @@ func TestASearchHitOpensAtTheMatch(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
 	events := exchanges(90)
-	events[3*14+1].Text = strings.Repeat("A paragraph before.\n\n", 40) + "The **Quince** is ripe."
+	events[3*14+1] = event.Assistant{Text: strings.Repeat("A paragraph before.\n\n", 40) + "The **Quince** is ripe."}
 	stored(t, r, "Orchard", events...)
-	stored(t, r, "Log", append([]event.Event{
-		{Type: event.User, Text: "Look."},
-		{Type: event.Assistant, Calls: []providers.ToolCall{{ID: "1", Name: "bash", Arguments: `{"command": "cat log"}`}}},
-		{Type: event.ToolResult, ID: "1", Name: "bash", Text: "one quince\n" + strings.Repeat("other fruit\n", 400)},
-		{Type: event.TurnEnd, Outcome: event.Done},
+	stored(t, r, "Log", append([]event.Payload{
+		event.User{Text: "Look."},
+		event.Assistant{Calls: []providers.ToolCall{{ID: "1", Name: "bash", Arguments: `{"command": "cat log"}`}}},
+		event.ToolResult{Call: "1", Tool: "bash", Text: "one quince\n" + strings.Repeat("other fruit\n", 400)},
+		event.TurnEnd{Outcome: event.Done},
 	}, exchanges(10)...)...)
 	r.Script()
 	tab := visit(t, r.Serve(), "/")
@@ -89,7 +89,7 @@ func TestASearchHitOpensAtTheMatch(t *testing.T) {
 	tab.Until(`(document.querySelector(".gap, .older")?.scrollIntoView(), !document.querySelector(".gap, .older"))`)
 	questions := browser.Eval[[]string](tab, `[...document.querySelectorAll(".bubble")].map((e) => e.textContent)`)
 	for i, question := range questions {
-		if len(questions) != 90 || question != events[3*i].Text {
+		if len(questions) != 90 || question != events[3*i].(event.User).Text {
 			t.Fatalf("with all of it loaded, the questions are %q", questions)
 		}
 	}
@@ -154,21 +154,21 @@ func TestTeamworkAndCompactionShow(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
 	child := stored(t, r, "explore", exchanges(1)...)
-	goal := func(status event.GoalStatus, reason string) event.Event {
-		return event.Event{Type: event.GoalSet, Goal: &event.Goal{Objective: "Make the suite pass", Status: status, Reason: reason, Round: 2, MaxRounds: 20}}
+	goal := func(status event.GoalStatus, reason string) event.Payload {
+		return event.GoalSet{Goal: event.Goal{Objective: "Make the suite pass", Status: status, Reason: reason, Round: 2, MaxRounds: 20}}
 	}
 	id := stored(t, r, "Teamwork",
-		event.Event{Type: event.User, Text: "Make the suite pass."}, goal(event.GoalActive, ""),
-		event.Event{Type: event.Note, Text: "Words for the model only."},
-		event.Event{Type: event.Routed, Route: &event.Route{Route: "plan-and-execute", Depth: "full", Reason: "several files"}},
-		event.Event{Type: event.Planned, Text: "1. Find the flaky test.\n2. Fix its clock."},
-		event.Event{Type: event.Spawned, Child: &event.Child{ID: child, Name: "explore", Task: "Find every use of the clock"}},
-		event.Event{Type: event.Compacted, Text: "So far: the clock is at fault.", Compaction: &event.Compaction{Stage: event.Summarise, Before: 812_000, After: 64_000}},
-		event.Event{Type: event.Notice, Level: event.Warning, Text: "The hook lint.sh failed."},
-		event.Event{Type: event.Branched, Candidates: []event.Candidate{{Text: "Inject the clock.", Agreement: 1, Chosen: true}, {Text: "Sleep longer.", Doubts: 2}}},
-		event.Event{Type: event.Assistant, Text: "Inject the clock."},
-		event.Event{Type: event.Harvested, Harvest: &event.Harvest{Hypotheses: []string{"Midnight breaks it"}, Rejected: []string{"Retrying the test"}}},
-		goal(event.GoalComplete, "The check passed."), event.Event{Type: event.TurnEnd, Outcome: event.Done})
+		event.User{Text: "Make the suite pass."}, goal(event.GoalActive, ""),
+		event.Note{Text: "Words for the model only."},
+		event.Routed{Route: event.Route{Route: "plan-and-execute", Depth: "full", Reason: "several files"}},
+		event.Planned{Text: "1. Find the flaky test.\n2. Fix its clock."},
+		event.Spawned{Child: event.Child{ID: child, Name: "explore", Task: "Find every use of the clock"}},
+		event.Compacted{Summary: "So far: the clock is at fault.", Compaction: event.Compaction{Stage: event.Summarise, Before: 812_000, After: 64_000}},
+		event.Notice{Level: event.Warning, Text: "The hook lint.sh failed."},
+		event.Branched{Candidates: []event.Candidate{{Text: "Inject the clock.", Agreement: 1, Chosen: true}, {Text: "Sleep longer.", Doubts: 2}}},
+		event.Assistant{Text: "Inject the clock."},
+		event.Harvested{Harvest: event.Harvest{Hypotheses: []string{"Midnight breaks it"}, Rejected: []string{"Retrying the test"}}},
+		goal(event.GoalComplete, "The check passed."), event.TurnEnd{Outcome: event.Done})
 	r.Script()
 	tab := visit(t, r.Serve(), "/s/"+id)
 	page := tab.See("#blocks", "")

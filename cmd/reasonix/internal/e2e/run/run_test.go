@@ -49,7 +49,7 @@ func TestJSONOutputAndResuming(t *testing.T) {
 	var end event.Event
 	json.Unmarshal([]byte(lines[len(lines)-2]), &end)
 	json.Unmarshal([]byte(lines[len(lines)-1]), &second)
-	if end.Type != event.TurnEnd || second.Result != "Two." || second.SessionID != first.SessionID || !model.Last().Extends {
+	if !event.Is[event.TurnEnd](end) || second.Result != "Two." || second.SessionID != first.SessionID || !model.Last().Extends {
 		t.Errorf("lines = %q", lines)
 	}
 	if compacted := r.Run("run", "-c", "/compact"); compacted.Code != 0 || compacted.Stdout != "" {

@@ -152,10 +152,10 @@ func (b *busy) workUntil(p *point, s *rig.Server, c *rig.Session) {
 		if e.Seq > 0 {
 			b.seen[e.Seq] = e
 		}
-		if n == p.event || e.Type == event.Progress && strings.Contains(e.Text, "stuck") {
+		if output, _ := e.Payload.(event.Progress); n == p.event || strings.Contains(output.Text, "stuck") {
 			return
 		}
-		if e.Type == event.TurnEnd || e.Type == event.ToolResult && e.Name == "write_file" {
+		if result, _ := e.Payload.(event.ToolResult); event.Is[event.TurnEnd](e) || result.Tool == "write_file" {
 			send()
 		}
 	}
@@ -222,7 +222,8 @@ func (b *busy) checkLog(c *rig.Session, commands []string) {
 			b.t.Fatalf("event %d is %+v, and was %+v", i+1, e, before)
 		}
 		delete(b.seen, e.Seq)
-		for _, call := range e.Calls {
+		reply, _ := e.Payload.(event.Assistant)
+		for _, call := range reply.Calls {
 			called.WriteString(call.Arguments)
 		}
 	}

@@ -89,8 +89,8 @@ func TestAFullDiskRefusesAMessageUntilThereIsRoom(t *testing.T) {
 // conversation to go on once there is some, also after a restart.
 func outlastFullDisk(t *testing.T, r *rig.Rig, s *rig.Server, disk smallDisk, c *rig.Session, live *rig.Events) {
 	t.Helper()
-	events := live.Through(event.TurnEnd)
-	says(t, events[len(events)-1].Text, "the disk is full", "free some space")
+	events := live.Through(event.TurnEnd{})
+	says(t, events[len(events)-1].Payload.(event.TurnEnd).Text, "the disk is full", "free some space")
 	c.Idle()
 	disk.free()
 	finishes(t, c, "Carry on.")
@@ -121,7 +121,7 @@ func TestAResultThatCannotBeSavedIsNotFetchedByRunningAgain(t *testing.T) {
 	c := s.Create(rig.Settings{})
 	live := c.Events(0)
 	c.Send("Go.")
-	live.Through(event.Progress)
+	live.Through(event.Progress{})
 	disk.fill()
 	r.Write("gate", "open\n")
 	outlastFullDisk(t, r, s, disk, c, live)

@@ -69,15 +69,15 @@ func post(s *rig.Server, c *rig.Session, text string) rig.Response {
 }
 
 // turn sends a message and returns the end of its turn.
-func turn(c *rig.Session, text string) event.Event {
+func turn(c *rig.Session, text string) event.TurnEnd {
 	live := c.Events(c.State().Seq)
 	defer live.Close()
 	c.Send(text)
 	for {
 		// A turn that was left open is closed first.
-		if events := live.Through(event.TurnEnd); slices.ContainsFunc(events, func(e event.Event) bool { return e.Type == event.User }) {
+		if events := live.Through(event.TurnEnd{}); slices.ContainsFunc(events, event.Is[event.User]) {
 			c.Idle()
-			return events[len(events)-1]
+			return events[len(events)-1].Payload.(event.TurnEnd)
 		}
 	}
 }

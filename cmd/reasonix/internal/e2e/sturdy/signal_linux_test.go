@@ -44,11 +44,11 @@ func endCleanly(t *testing.T, r *rig.Rig, p *rig.Process, signal os.Signal, work
 	return result
 }
 
-func lastTurn(t *testing.T, r *rig.Rig) (*rig.Session, event.Event) {
+func lastTurn(t *testing.T, r *rig.Rig) (*rig.Session, event.TurnEnd) {
 	s := r.Serve()
 	c := s.Session(rig.JSON[struct{ Sessions []rig.State }](s.Client, "GET", "/api/v1/sessions", nil).Sessions[0].ID)
-	events := c.Events(0).Through(event.TurnEnd)
-	return c, events[len(events)-1]
+	events := c.Events(0).Through(event.TurnEnd{})
+	return c, events[len(events)-1].Payload.(event.TurnEnd)
 }
 
 func TestASignalToRunKeepsTheTextSoFar(t *testing.T) {
@@ -82,7 +82,10 @@ func TestASignalEndsACommandAndKeepsItsOutput(t *testing.T) {
 				c := s.Create(rig.Settings{Preset: preset})
 				live := c.Events(0)
 				c.Send("Go.")
-				live.Until(func(e event.Event) bool { return e.Type == event.Progress && strings.Contains(e.Text, "42") })
+				live.Until(func(e event.Event) bool {
+					output, _ := e.Payload.(event.Progress)
+					return strings.Contains(output.Text, "42")
+				})
 				c.Send("Queued.")
 				succeeds(t, endCleanly(t, r, s.Process, signal, before))
 

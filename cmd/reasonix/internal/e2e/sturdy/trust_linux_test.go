@@ -194,7 +194,11 @@ func TestAProjectsWiderSettingsAreHeldAndItsNarrowerOnesApply(t *testing.T) {
 	live := c.Events(0)
 	finishes(t, c, "$ touch "+p.mark)
 	p.expectRun(false, "with the wider settings held")
-	if live.Until(func(e event.Event) bool { return e.Code == "trust" }); c.State().Preset != "workspace-write" {
+	live.Until(func(e event.Event) bool {
+		notice, _ := e.Payload.(event.Notice)
+		return notice.Code == "trust"
+	})
+	if c.State().Preset != "workspace-write" {
 		t.Errorf("the preset is %s", c.State().Preset)
 	}
 	finishes(t, c, "$ date")

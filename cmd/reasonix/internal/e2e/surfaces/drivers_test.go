@@ -33,7 +33,7 @@ func (s *apiSurface) send(text string) { s.said = ""; s.session.Send(text) }
 
 func (s *apiSurface) shows(text string) {
 	for !strings.Contains(s.said, text) {
-		s.said += rig.Streamed(s.events.Through(event.Delta))
+		s.said += rig.Streamed(s.events.Through(event.Delta{}))
 	}
 }
 
@@ -47,8 +47,8 @@ func (s *apiSurface) decide(file string, allow bool) {
 }
 
 func (s *apiSurface) ends(outcome event.Outcome) {
-	events := s.events.Through(event.TurnEnd)
-	if end := events[len(events)-1]; end.Outcome != outcome {
+	events := s.events.Through(event.TurnEnd{})
+	if end, _ := event.Last[event.TurnEnd](events); end.Outcome != outcome {
 		s.t.Fatalf("the turn ended with %+v", end)
 	}
 	s.said += rig.Streamed(events)
