@@ -9,7 +9,8 @@ import (
 	"unicode"
 
 	"reasonix/agent/workspace/config/internal/bind"
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
 )
 
@@ -42,29 +43,16 @@ func (a *Agent) normalize() *bind.Error {
 		checkPositive("agent.compact_force_ratio", a.CompactForceRatio))
 }
 
-// normalizeEffort also takes the words that vendors use for the same efforts.
 func normalizeEffort(at tomldoc.Path, effort *string) *bind.Error {
-	switch *effort = strings.ToLower(*effort); *effort {
-	case "", "auto", "adaptive", "enabled":
+	if *effort = npm.Effort(strings.ToLower(*effort)); *effort == "auto" {
 		*effort = ""
-	case "disabled", "none":
-		*effort = "off"
-	case "minimal":
-		*effort = "low"
-	case "xhigh":
-		*effort = "max"
-	default:
-		if !slices.Contains(providers.Efforts, *effort) {
-			return problem(at, "must be auto or one of %s", strings.Join(providers.Efforts, ", "))
-		}
+	} else if *effort != "" && !slices.Contains(providers.Efforts, *effort) {
+		return problem(at, "must be auto or one of %s", strings.Join(providers.Efforts, ", "))
 	}
 	return nil
 }
 
 func (p *Permissions) normalize() *bind.Error {
-	if p.Mode == "auto" || p.Mode == "yolo" {
-		p.Mode = "ask"
-	}
 	var ok bool
 	if p.Preset, ok = PresetName(p.Preset); !ok {
 		return problem(keyPath("permissions.preset"), "must be one of %s", strings.Join(presetNames, ", "))

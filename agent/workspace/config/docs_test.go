@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
 )
 
 func readDoc(t *testing.T, path string) string {

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"reasonix/agent/workspace/config/internal/bind"
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/tools/disk"
 )
 

@@ -10,7 +10,8 @@ import (
 
 	"reasonix/agent/workspace/config/internal/bind"
 	"reasonix/agent/workspace/config/internal/jsondoc"
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/agent/workspace/npm"
 )
 
 // PutProvider adds a provider to a TOML file, or updates the one of its name.
@@ -20,8 +21,7 @@ func PutProvider(file string, p Provider) error {
 
 func putProvider(text string, p Provider) (_ string, err error) {
 	p.Kind = cmp.Or(p.Kind, "openai")
-	// The entry as loaded has these in its address and headers; see adaptProvider.
-	for _, key := range []string{"request_url", "chat_url", "auth_header"} {
+	for _, key := range npm.ProviderKeys {
 		if at, entry := findEntry(text, "providers", p.Name); entry[key] != nil {
 			if text, err = tomldoc.Remove(text, at.With(key)); err != nil {
 				return "", err
@@ -61,7 +61,7 @@ func declared(text string) *Config {
 		entries, _ := f.entries("providers")
 		for _, entry := range entries {
 			var p Provider
-			adaptProvider(entry)
+			npm.Provider(entry)
 			if _, bad := bind.Into(&p, entry, nil); cmp.Or(bad, p.normalize(nil)) == nil {
 				c.Providers = append(c.Providers, p)
 			}
@@ -107,7 +107,7 @@ func PutPlugin(file string, p Plugin) error {
 				return "", err
 			}
 		}
-		return tomldoc.Remove(text, at.With("auto_start"))
+		return tomldoc.Remove(text, at.With(npm.AutoStart))
 	})
 }
 
@@ -213,7 +213,7 @@ func putServer(text string, at []string, entry any, p Plugin) (_ string, err err
 		}
 	}
 	if !p.Disabled {
-		set("auto_start", nil)
+		set(npm.AutoStart, nil)
 	}
 	var old Plugin
 	old.adapt(table)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/joho/godotenv"
 
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
 )
 
 // SaveKey stores a secret in the home's .env, which only its owner can read, and

@@ -100,8 +100,8 @@ func TestBadEditsChangeNothing(t *testing.T) {
 }
 
 func TestSavingALoadedEntryChangesNothing(t *testing.T) {
-	npm, _ := os.ReadFile("testdata/npm-1.38.11.toml")
-	written := files{UserFile: string(npm), MCPFile: `{"mcpServers": {"a": {"url": "http://a", "headers": {"A": "${A:-b}"}}}}`}
+	theirs, _ := os.ReadFile("testdata/npm-1.38.11.toml")
+	written := files{UserFile: string(theirs), MCPFile: `{"mcpServers": {"a": {"url": "http://a", "headers": {"A": "${A:-b}"}}}}`}
 	s := newSetup(t, written)
 	c := s.load()
 	s.must(PutProvider(c.Providers[1].Source, c.Providers[1]))

@@ -11,7 +11,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"reasonix/agent/workspace/config/internal/bind"
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/tools/disk"
 )
 
@@ -100,7 +100,7 @@ func (f *file) locate(bad *bind.Error) *Error {
 
 // entries takes an array of tables out of the tree.
 func (f *file) entries(key string) ([]any, *bind.Error) {
-	value := bind.Take(f.tree, key)
+	value := tomldoc.Take(f.tree, key)
 	items, ok := tomldoc.List(value)
 	if !ok && value != nil {
 		return nil, problem(tomldoc.Path{key}, "must be a list; start each entry with [[%s]]", key)

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/tools/disk/realpath"
 )
 

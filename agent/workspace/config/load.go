@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"reasonix/agent/workspace/config/internal/bind"
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/agent/workspace/npm"
+	"reasonix/providers/phrase"
 )
 
 // maxWarnings bounds the work that a file full of unknown keys can cause.
@@ -106,7 +108,7 @@ func (l *loader) readLayer(f *file) (*layer, *bind.Error) {
 		return nil, bad
 	}
 	y.values.Plugins = l.readPlugins(f)
-	l.warnOfLostSwitches(f)
+	npm.Settings(f.tree, func(path tomldoc.Path, note phrase.Phrase) { l.warnAt(f, problem(path, "%s", note)) })
 	if y.given, bad = l.bind(f, y.values, f.tree, nil); bad != nil {
 		return nil, bad
 	}
@@ -118,7 +120,9 @@ func (l *loader) readLayer(f *file) (*layer, *bind.Error) {
 func (l *loader) bind(f *file, target, table any, at tomldoc.Path) ([]tomldoc.Path, *bind.Error) {
 	result, bad := bind.Into(target, table, at)
 	for _, path := range result.Unknown[:min(len(result.Unknown), maxEntries)] {
-		if note := unknownKeyNote(path); note != "" {
+		if note, known := npm.Unread(path); !known {
+			l.warnAt(f, problem(path, "is an unknown key and is ignored; check its spelling and section against docs/configuration.md"))
+		} else if !note.IsZero() {
 			l.warnAt(f, problem(path, "%s", note))
 		}
 	}

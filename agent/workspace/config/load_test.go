@@ -12,6 +12,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"reasonix/agent/workspace/npm"
 	"reasonix/tools/disk/realpath"
 )
 
@@ -47,7 +48,7 @@ func (s setup) must(err error) {
 }
 
 func (s setup) path(name string) string {
-	if name == UserFile || name == EnvFile || name == activationFile {
+	if name == UserFile || name == EnvFile || name == npm.ActivationFile {
 		return filepath.Join(s.home, name)
 	}
 	return filepath.Join(s.workspace, name)
@@ -132,8 +133,8 @@ func TestUnknownKeysAreWarnings(t *testing.T) {
 }
 
 func TestTheNpmPackagesFileLoadsQuietly(t *testing.T) {
-	npm, _ := os.ReadFile("testdata/npm-1.38.11.toml")
-	s := newSetup(t, files{UserFile: string(npm), ProjectFile: string(npm)})
+	written, _ := os.ReadFile("testdata/npm-1.38.11.toml")
+	s := newSetup(t, files{UserFile: string(written), ProjectFile: string(written)})
 	c := s.load()
 	s.warns(c)
 	if m, err := c.ResolveModel(""); err != nil || m.Ref != "deepseek-flash/deepseek-v4-flash" || m.Effort != "high" || m.Price.Output != 1.2 || len(c.Held) > 0 {
@@ -168,7 +169,7 @@ func TestServersSwitchedOffInTheNpmPackageStayOffUntilEnabled(t *testing.T) {
 	s := newSetup(t, files{
 		UserFile: "[[plugins]]\nname = 'a'\ncommand = 'x'\n", MCPFile: `{"mcpServers": {"b": {"command": "x"}, "c": {"command": "x"}}}`,
 	})
-	s.write(files{activationFile: fmt.Sprintf(`{"version": 1, "overrides": [
+	s.write(files{npm.ActivationFile: fmt.Sprintf(`{"version": 1, "overrides": [
 		{"scope": "global", "source": "user_config", "server": "a", "enabled": false},
 		{"scope": "workspace", "workspace": "%x", "source": "project_mcp_json", "server": "b", "enabled": false},
 		{"scope": "workspace", "workspace": "01a4", "source": "project_mcp_json", "server": "c", "enabled": false},

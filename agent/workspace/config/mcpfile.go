@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/config/internal/bind"
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
 )
 
 // maxMCPFileSize leaves room for ~/.claude.json, which holds much else.
@@ -41,7 +41,7 @@ func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []
 	for _, key := range within {
 		doc, _ = doc[key].(bind.Table)
 	}
-	servers, ok := bind.Take(doc, "mcpServers").(bind.Table)
+	servers, ok := tomldoc.Take(doc, "mcpServers").(bind.Table)
 	if !ok {
 		return nil, nil, fmt.Errorf("%s: %w; put the servers inside one", path, ErrNoServers)
 	}

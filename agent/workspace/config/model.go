@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
 )
 
@@ -97,10 +98,7 @@ func (c *Config) find(ref string) (Model, bool) {
 		},
 		func(p Provider, model string) bool { return strings.EqualFold(p.Name+"/"+model, ref) },
 		func(_ Provider, model string) bool { return strings.EqualFold(model, ref) },
-		// The npm package has deepseek-flash and deepseek-pro built in.
-		func(_ Provider, model string) bool {
-			return strings.Replace(ref, "deepseek-", "deepseek-v4-", 1) == model
-		},
+		func(_ Provider, model string) bool { return model == npm.Model(ref) },
 	}
 	for _, matches := range forms {
 		var found []Model

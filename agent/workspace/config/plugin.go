@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/config/internal/bind"
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/agent/workspace/npm"
 	"reasonix/mcp"
 )
 
@@ -40,7 +41,7 @@ type Plugin struct {
 	// EnvSource is the project's .env if a variable was looked up there, or empty.
 	EnvSource string `toml:"-" json:"-"`
 
-	// switchedOff is set if the activationFile says so, and statesDisabled if the
+	// switchedOff is set if npm.ActivationFile says so, and statesDisabled if the
 	// entry has the key disabled.
 	switchedOff, statesDisabled bool
 }
@@ -107,7 +108,7 @@ func (p *Plugin) adapt(entry any) (on bool) {
 			oauth["scopes"] = list
 		}
 	}
-	return bind.Take(table, "auto_start") != false
+	return npm.TakeAutoStart(table)
 }
 
 func (p *Plugin) normalize(at tomldoc.Path) *bind.Error {
@@ -143,6 +144,25 @@ func (p Plugin) rewrite(change func(string) string) Plugin {
 		}
 	}
 	return p
+}
+
+// applyActivation lets an entry's own disabled outrank the npm package's switch.
+func (l *loader) applyActivation() {
+	if len(l.Plugins) == 0 {
+		return
+	}
+	path := filepath.Join(l.Home, npm.ActivationFile)
+	text, unread := readText(path, maxFileSize)
+	activation, err := npm.ParseActivation(text)
+	if err = cmp.Or(unread, err); err != nil {
+		l.warn("%s: %v; it switches no MCP server off until you mend or remove it", path, err)
+	}
+	for i := range l.Plugins {
+		p, switched := &l.Plugins[i], false
+		if p.switchedOff, switched = activation.Switched(l.Workspace, p.Source, p.Name); switched && !p.statesDisabled {
+			p.Disabled = p.switchedOff
+		}
+	}
 }
 
 func (l *loader) expandPlugins() {

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"reasonix/agent/workspace/config/internal/bind"
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/tools/disk/realpath"
 )
 
@@ -57,7 +57,7 @@ func (l *loader) addPlugins(list []Plugin) {
 
 func (l *loader) applyProject(f *file) *bind.Error {
 	for _, section := range userOnly {
-		if bind.Take(f.tree, section) != nil {
+		if tomldoc.Take(f.tree, section) != nil {
 			l.warnAt(f, problem(keyPath(section), "is ignored in a project; set it in %s", filepath.Join(l.Home, UserFile)))
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/config/internal/bind"
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
 )
 
@@ -29,7 +30,7 @@ type Provider struct {
 	Vision          bool     `toml:"vision,omitempty"`
 	VisionModels    []string `toml:"vision_models,omitempty"`
 	Effort          string   `toml:"effort,omitempty"`
-	// DefaultEffort and Thinking are the npm package's ways to set an effort.
+	// Where Effort is unset, Thinking "disabled" means off, and else DefaultEffort applies.
 	DefaultEffort string `toml:"default_effort,omitempty"`
 	Thinking      string `toml:"thinking,omitempty"`
 	// Price applies to the models that Prices does not list.
@@ -68,7 +69,7 @@ func (l *loader) readProviders(y *layer) ([]Provider, *bind.Error) {
 	var list []Provider
 	for i, entry := range y.providers {
 		at, p := entryPath("providers", i), Provider{}
-		adaptProvider(entry)
+		npm.Provider(entry)
 		if _, bad := l.bind(y.file, &p, entry, at); bad != nil {
 			return nil, bad
 		}

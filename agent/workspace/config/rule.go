@@ -2,25 +2,20 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
+
+	"reasonix/agent/workspace/npm"
 )
 
 // presetNames lists the permission presets, narrowest first.
 var presetNames = []string{"read-only", "workspace-write", "danger-full-access"}
 
-// PresetName returns the canonical name of a permission preset. The names of
-// older releases are taken too, and none of them means full access.
+// PresetName returns the canonical name of a permission preset, or of its npm.Preset.
 func PresetName(name string) (canonical string, ok bool) {
-	switch name = strings.ToLower(strings.TrimSpace(name)); name {
-	case "read-only", "ask", "manual", "dontask", "plan":
-		return "read-only", true
-	case "workspace-write", "auto", "yolo", "acceptedits", "bypasspermissions":
-		return "workspace-write", true
-	case "danger-full-access":
-		return name, true
-	}
-	return "", false
+	canonical = npm.Preset(strings.ToLower(strings.TrimSpace(name)))
+	return canonical, slices.Contains(presetNames, canonical)
 }
 
 // Rule is the parts of a permission rule: Tool, Tool(specifier) or Tool=literal.

@@ -58,7 +58,7 @@ type WebSearch struct {
 type Permissions struct {
 	// Preset is the default for new conversations, by its canonical name.
 	Preset string   `toml:"preset"`
-	Mode   string   `toml:"mode" oneof:"ask allow deny auto yolo"`
+	Mode   string   `toml:"mode" oneof:"ask allow deny"`
 	Allow  []string `toml:"allow"`
 	Ask    []string `toml:"ask"`
 	Deny   []string `toml:"deny"`

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"reasonix/agent/workspace/npm"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
@@ -49,8 +50,7 @@ func readFact(scope Scope, path string) (Fact, error) {
 	if err != nil {
 		return Fact{}, err
 	}
-	metadata := doc.Section("metadata") // where the npm package keeps the type
-	kind := strings.ToLower(cmp.Or(doc.Word("type"), metadata.Word("fact_type"), metadata.Word("type")))
+	kind := strings.ToLower(cmp.Or(doc.Word("type"), npm.MemoryType(doc)))
 	if !slices.Contains(types, kind) {
 		kind = "project"
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"reasonix/agent/refusal"
+	"reasonix/agent/workspace/npm"
 	"reasonix/tools/disk"
 	"reasonix/tools/disk/document"
 )
@@ -53,8 +54,7 @@ func Open(home, root string) *Store {
 	sum := sha1.Sum([]byte(root))
 	project := filepath.Join(home, "memory", hex.EncodeToString(sum[:8]))
 	// The npm package's folder for the project, if there is one, stays in use.
-	slug := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(root)
-	if inherited := filepath.Join(home, "projects", slug, "memory"); !exists(project) && exists(inherited) {
+	if inherited := npm.MemoryFolder(home, root); !exists(project) && exists(inherited) {
 		project = inherited
 	}
 	return &Store{map[Scope]string{Project: project, Global: filepath.Join(home, "memory", "global")}}

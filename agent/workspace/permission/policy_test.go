@@ -187,7 +187,7 @@ func TestBadRulesAreRefused(t *testing.T) {
 
 func TestParsePreset(t *testing.T) {
 	for name, want := range map[string]Preset{
-		"read-only": ReadOnly, "ask": ReadOnly, "auto": WorkspaceWrite, "YOLO": WorkspaceWrite, "bypassPermissions": WorkspaceWrite,
+		"read-only": ReadOnly, "ask": ReadOnly, "auto": WorkspaceWrite, "YOLO": WorkspaceWrite, "bypassPermissions": "",
 		"danger-full-access": FullAccess, "full": "", "": "",
 	} {
 		if got, err := ParsePreset(name); got != want || (err == nil) != (want != "") {

@@ -15,7 +15,7 @@ import (
 	"strconv"
 	"strings"
 
-	"reasonix/agent/workspace/config/internal/tomldoc"
+	"reasonix/agent/workspace/internal/tomldoc"
 )
 
 const maxItems = 5000
@@ -68,13 +68,6 @@ func Field(target any, path tomldoc.Path) reflect.Value {
 func Key(f reflect.StructField) string {
 	key, _, _ := strings.Cut(f.Tag.Get("toml"), ",")
 	return strings.TrimPrefix(key, "-")
-}
-
-// Take removes a key from a table and returns its value.
-func Take(table Table, key string) any {
-	key = tomldoc.Spelling(table, key)
-	defer delete(table, key)
-	return table[key]
 }
 
 func fieldFor(t reflect.Type, key string) (reflect.StructField, bool) {

@@ -34,6 +34,13 @@ func Spelling(table map[string]any, key string) string {
 	return key
 }
 
+// Take removes a key from a table and returns its value.
+func Take(table map[string]any, key string) any {
+	key = Spelling(table, key)
+	defer delete(table, key)
+	return table[key]
+}
+
 func get(tree any, path Path) any {
 	for _, key := range path {
 		items, _ := List(tree)
