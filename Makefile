@@ -55,6 +55,7 @@ lint:
 
 generate:
 	go tool templ generate
+	go generate ./...
 
 test-tools:
 	@.ci/need bwrap git node npm chromium nginx caddy sshd zsh fish

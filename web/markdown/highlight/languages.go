@@ -1,60 +1,56 @@
 package highlight
 
 import (
-	"compress/gzip"
-	"embed"
+	"archive/zip"
+	_ "embed"
 	"io/fs"
 	"path"
+	"slices"
+	"sort"
 	"strings"
 	"sync"
 
 	"github.com/alecthomas/chroma/v2"
 )
 
-// The definitions are those of chroma 2.27.0, gzipped and otherwise unmodified.
-// Its own lexers package would read some 280 of them at every launch.
+// packed is all of chroma's definition files. Importing its own lexers package
+// would read every one of them at each launch.
 //
-//go:embed lexers
-var definitions embed.FS
+//go:generate go run ./pack
+//go:embed lexers.zip
+var packed string
 
-// unzipped is the definitions as chroma reads them.
-type unzipped struct{}
-
-type unzippedFile struct {
-	fs.File
-	content *gzip.Reader
+// usual settles the names that several languages claim, or that none does.
+var usual = map[string]string{
+	"*.c": "C", "*.h": "C", "*.m": "Objective-C", "*.fs": "FSharp", "*.v": "verilog", "*.sql": "SQL", "*.xslt": "XML",
+	"*.svelte": "HTML", "*.phtml": "PHP", "go.mod": "Go",
 }
-
-func (unzipped) Open(name string) (fs.File, error) {
-	file, err := definitions.Open(name + ".gz")
-	if err != nil {
-		return nil, err
-	}
-	content, err := gzip.NewReader(file)
-	return unzippedFile{file, content}, err
-}
-
-func (f unzippedFile) Read(p []byte) (int, error) { return f.content.Read(p) }
 
 // lexers holds each lexer under its aliases and file patterns, in lower case. A
-// lexer reads its rules when it is first used.
+// lexer reads its rules when it is first used. Chroma's own lookup tries every
+// pattern, which is too slow to repeat for each piece of a streamed answer.
 var lexers = sync.OnceValue(func() map[string]chroma.Lexer {
 	// The registry is how one lexer finds another, as HTML's does for a script.
 	registry := chroma.NewLexerRegistry()
-	registry.Register(chroma.MustNewLexer(&chroma.Config{Name: "Go", Aliases: []string{"golang"}, Filenames: []string{"*.go", "*.templ"}}, goRules))
+	registry.Register(chroma.MustNewLexer(&chroma.Config{Name: "Go", Aliases: []string{"golang"}, Filenames: []string{"*.go"}}, goRules))
 	registry.Register(chroma.MustNewLexer(&chroma.Config{Name: "Markdown", Filenames: []string{"*.md", "*.markdown"}}, markdownRules))
-	files, _ := fs.Glob(definitions, "lexers/*.gz") // fails only on a bad pattern
+	definitions, _ := zip.NewReader(strings.NewReader(packed), int64(len(packed))) // the tests read it
+	files, _ := fs.Glob(definitions, "*.xml")
 	for _, file := range files {
-		registry.Register(chroma.MustNewXMLLexer(unzipped{}, strings.TrimSuffix(file, ".gz")))
+		registry.Register(chroma.MustNewXMLLexer(definitions, file))
 	}
+	sort.Stable(chroma.PrioritisedLexers(registry.Lexers))
 	byKey := map[string]chroma.Lexer{}
-	for _, lexer := range registry.Lexers {
-		config := lexer.Config()
-		for _, keys := range [][]string{config.Filenames, config.Aliases, {config.Name}} {
-			for _, key := range keys {
-				byKey[strings.ToLower(key)] = lexer
-			}
+	for _, lexer := range slices.Backward(registry.Lexers) {
+		for _, key := range slices.Concat(lexer.Config().Filenames, lexer.Config().Aliases) {
+			byKey[strings.ToLower(key)] = lexer
 		}
+	}
+	for _, lexer := range registry.Lexers {
+		byKey[strings.ToLower(lexer.Config().Name)] = lexer
+	}
+	for key, name := range usual {
+		byKey[key] = registry.Get(name)
 	}
 	return byKey
 })
@@ -73,7 +69,8 @@ func find(name string) chroma.Lexer {
 	return nil
 }
 
-// Chroma has no definition files for the two languages below.
+// Chroma has no definition files for the two languages below. Its own rules for them
+// take ten times as long, and would leave most of a large file plain.
 
 func goRules() chroma.Rules {
 	words := func(list string) string { return chroma.Words("", `\b`, strings.Fields(list)...) }
