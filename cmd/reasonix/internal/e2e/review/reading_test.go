@@ -53,7 +53,8 @@ func TestMathsAndDiagramsUnderAPrefix(t *testing.T) {
 	r := rig.New(t)
 	r.Script(scripted.Text("With $h = \\frac{c}{p}$ and $\\broken{$:\n\n$$\n\\sum_{i=1}^{n} \\sqrt{x_i} = \\begin{pmatrix} a & b \\\\ c & d \\end{pmatrix}\n$$\n\n" +
 		"```mermaid\nflowchart LR\n  A[登录] -->|next| B{Local?}\n  B -->|yes| C[Go<br>there]\n  B -->|no| D[Home]\n```\n\n" +
-		"```mermaid\nsequenceDiagram\n  Browser->>Server: POST /login\n  Server-->>Browser: 303\n```\n\n```mermaid\nno diagram\n```"))
+		"```mermaid\nsequenceDiagram\n  Browser->>Server: POST /login\n  Server-->>Browser: 303\n```\n\n" +
+		"```mermaid\nmindmap\n  root((Login))\n    Token\n      Cookie\n    密码\n```\n\n```mermaid\nno diagram\n```"))
 	s := r.Serve("--behind-proxy")
 	c := s.Create(rig.Settings{})
 	tab := visit(t, r.Nginx(s), c, "")
@@ -61,7 +62,7 @@ func TestMathsAndDiagramsUnderAPrefix(t *testing.T) {
 	tab.See("rx-math.display:has(math)", "∑")
 	tab.See("rx-math code", `\broken`)
 	tab.See("rx-diagram", "cannot be drawn")
-	tab.Until(`[...document.querySelectorAll(".drawing img")].filter((image) => image.naturalWidth > 100).length === 2`)
+	tab.Until(`[...document.querySelectorAll(".drawing img")].filter((image) => image.naturalWidth > 100).length === 3`)
 	for theme, fill := range map[string]string{"dark": "20263f", "light": "edf1ff"} {
 		tab.SystemTheme(theme)
 		tab.Until(`document.querySelector(".drawing img").src.includes("` + fill + `")`)

@@ -19,7 +19,12 @@ async function draw({ source, dark, font }) {
     suppressErrorRendering: true,
     htmlLabels: false,
     theme: "base",
-    themeCSS: ".edgeLabel rect { opacity: 1; }",
+    // A mind map's own colours are black on a dark page, and it centres only HTML labels.
+    themeCSS: `.edgeLabel rect { opacity: 1; }
+      .mindmap-node.node :is(rect, path, circle, polygon):not(.background) { fill: ${colours.primaryColor}; stroke: ${colours.primaryBorderColor}; }
+      .mindmap-node.node text { fill: ${text}; }
+      .mindmap-node .label[transform^="translate(0,"] text { text-anchor: middle; }
+      path.edge[class*="section-edge"] { stroke: ${colours.lineColor}; stroke-width: 1.5; }`,
     fontFamily: font,
     gantt: { useWidth: 720 },
     sequence: { mirrorActors: false },
