@@ -10,7 +10,7 @@ RUN make build VERSION="$VERSION"
 
 FROM debian:bookworm-slim
 RUN apt-get update \
- && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git tini tzdata \
+ && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git tini \
  && rm -rf /var/lib/apt/lists/*
 # Bubblewrap needs no capability when it runs as an ordinary user. UID should be
 # that of the workspace's owner.

@@ -3,6 +3,7 @@ package automation
 import (
 	"strings"
 	"time"
+	_ "time/tzdata" // Windows and small containers have no zone files.
 
 	cron "github.com/netresearch/go-cron"
 
@@ -49,7 +50,7 @@ func (s Schedule) parse() (func(time.Time) time.Time, error) {
 	if s.Zone != "" {
 		var err error
 		if zone, err = time.LoadLocation(s.Zone); err != nil {
-			return nil, refusal.Invalid.Errorf("the time zone %q is unknown; write it like Europe/Berlin, Asia/Shanghai or UTC, and check that tzdata is installed", s.Zone)
+			return nil, refusal.Invalid.Errorf("the time zone %q is unknown; write it like Europe/Berlin, Asia/Shanghai or UTC", s.Zone)
 		}
 	}
 	if strings.Contains(s.Cron, "=") {
