@@ -105,9 +105,8 @@ func splitRules(lists []string) []string {
 // follow starts work in a conversation and reports on it until its turn ends.
 func (r *report) follow(ctx context.Context, c *host.Conversation, start func() (host.Receipt, error)) error {
 	r.SessionID = c.ID()
-	seq := len(c.Events())
-	events := c.Subscribe(seq)
-	defer func() { events.Close() }()
+	events := c.Subscribe(len(c.Events()))
+	defer events.Close()
 	receipt, err := start()
 	switch {
 	case err != nil:
@@ -126,11 +125,9 @@ func (r *report) follow(ctx context.Context, c *host.Conversation, start func() 
 		// An interrupt stops the turn, whose end is still worth waiting for.
 		batch, err := events.Next(context.WithoutCancel(ctx))
 		if err != nil {
-			// Whoever reads the output has been too slow for the live events.
-			events = c.Subscribe(seq)
+			return err
 		}
 		for _, e := range batch {
-			seq = max(seq, e.Seq)
 			r.take(c, e)
 			if end, ok := e.Payload.(event.TurnEnd); ok {
 				return r.ended(c, end)

@@ -9,7 +9,7 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
-	"reasonix/server/internal/feed"
+	"reasonix/agent/log/store"
 )
 
 // session shows one conversation to the editor.
@@ -59,7 +59,7 @@ func (s *session) follow() {
 	defer s.conversation.Release()
 	defer s.end()
 	batches := make(chan []event.Event)
-	go s.read(feed.Follow(s.conversation, s.seq), batches)
+	go s.read(s.conversation.Subscribe(s.seq), batches)
 	var waiting []chan event.TurnEnd
 	for {
 		select {
@@ -85,7 +85,7 @@ func (s *session) follow() {
 	}
 }
 
-func (s *session) read(events *feed.Feed, batches chan<- []event.Event) {
+func (s *session) read(events *store.Subscription, batches chan<- []event.Event) {
 	defer events.Close()
 	defer close(batches)
 	for {

@@ -9,7 +9,6 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
-	"reasonix/server/internal/feed"
 )
 
 // pingEvery keeps an idle stream alive through a proxy.
@@ -95,7 +94,7 @@ func follow(ctx context.Context, c *host.Conversation, after int, replaced <-cha
 		case <-ctx.Done():
 		}
 	}()
-	live := feed.Follow(c, after)
+	live := c.Subscribe(after)
 	defer live.Close()
 	t := newTranslator(c.ID(), c.Events()[:after], send)
 	for changed := true; ; {

@@ -158,7 +158,7 @@ func (l *Log) Close() error {
 	defer l.mu.Unlock()
 	l.closed = true
 	for s := range l.subscribers {
-		s.end(ErrClosed)
+		s.end()
 	}
 	return errors.Join(l.file.Close(), l.lock.Close())
 }

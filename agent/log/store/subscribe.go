@@ -4,77 +4,19 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"unicode/utf8"
 
 	"reasonix/agent/log/event"
 )
 
-// Why a subscription ends.
-var (
-	ErrLagged = errors.New("the reader fell too far behind; subscribe again from the last number")
-	ErrClosed = errors.New("the conversation was closed")
-)
+// ErrClosed ends a subscription.
+var ErrClosed = errors.New("the conversation was closed")
 
+// A subscriber has lagged once this many events, or this much live text, wait for
+// it. Adjacent deltas count as one event.
 const (
-	// A subscriber is dropped once this many events, or this much live text, wait
-	// for it. Adjacent deltas count as one event.
 	maxWaiting     = 4096
 	maxWaitingText = 8 << 20
-	// maxOutput is how much of a running call's output a late joiner gets.
-	maxOutput = 16 << 10
 )
-
-// unfinished is what has been broadcast and is not in the log yet.
-type unfinished struct {
-	text, reasoning []byte
-	outputs         []output
-}
-
-type output struct {
-	call string
-	text []byte
-}
-
-func (u *unfinished) apply(e event.Event) {
-	switch p := e.Payload.(type) {
-	case event.Delta:
-		u.text = append(u.text, p.Text...)
-	case event.Thinking:
-		u.reasoning = append(u.reasoning, p.Text...)
-	case event.Progress:
-		u.progress(p.Call, p.Text)
-	case event.ToolResult:
-		u.outputs = slices.DeleteFunc(u.outputs, func(o output) bool { return o.call == p.Call })
-	case event.Assistant, event.Discarded, event.TurnEnd:
-		*u = unfinished{}
-	}
-}
-
-func (u *unfinished) progress(call, text string) {
-	i := slices.IndexFunc(u.outputs, func(o output) bool { return o.call == call })
-	if i < 0 {
-		i, u.outputs = len(u.outputs), append(u.outputs, output{call: call})
-	}
-	kept := append(u.outputs[i].text, text...)
-	for len(kept) > maxOutput || len(kept) > 0 && !utf8.RuneStart(kept[0]) {
-		kept = kept[max(1, len(kept)-maxOutput):]
-	}
-	u.outputs[i].text = kept
-}
-
-func (u *unfinished) events() []event.Event {
-	var events []event.Event
-	if len(u.reasoning) > 0 {
-		events = append(events, event.Event{Payload: event.Thinking{Text: string(u.reasoning)}})
-	}
-	if len(u.text) > 0 {
-		events = append(events, event.Event{Payload: event.Delta{Text: string(u.text)}})
-	}
-	for _, o := range u.outputs {
-		events = append(events, event.Event{Payload: event.Progress{Call: o.call, Text: string(o.text)}})
-	}
-	return events
-}
 
 // Broadcast hands a live event to the subscribers without storing it.
 func (l *Log) Broadcast(payload event.Payload) {
@@ -90,19 +32,31 @@ func (l *Log) publish(e event.Event) {
 	}
 }
 
-// Subscription is one reader's place in a conversation.
+// Subscription is one reader's place in a conversation. However slow the reader,
+// it holds nothing up, misses no stored event and sees no word of a reply lost or
+// doubled: nothing is kept for one that lags, and Take works out what it lacks.
 type Subscription struct {
 	log   *Log
 	ready chan struct{}
 
 	// The fields below are guarded by the log's mutex.
+
+	// seq and heard are what the reader has taken of the log and of the work under way.
+	seq   int
+	heard unfinished
+	// backlog is the stored events from before it subscribed.
 	backlog []event.Event
+	queue
+	lagged, closed bool
+}
+
+// queue is the events that wait for a reader.
+type queue struct {
 	waiting []event.Event
 	// more is text that continues the last waiting event, which is of this stream.
 	stream    event.Payload
 	more      []byte
 	textBytes int
-	err       error
 }
 
 // Subscribe returns the stored events after the given number, then the reply and
@@ -110,29 +64,34 @@ type Subscription struct {
 func (l *Log) Subscribe(after int) *Subscription {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s := &Subscription{log: l, ready: make(chan struct{}, 1), backlog: l.since(after), waiting: l.live.events()}
+	s := &Subscription{log: l, ready: make(chan struct{}, 1), seq: len(l.events), backlog: l.since(after)}
+	s.waiting = s.heard.lacks(l.live)
 	l.subscribers[s] = struct{}{}
 	if l.closed {
-		s.end(ErrClosed)
+		s.end()
 	}
 	s.wake()
 	return s
 }
 
 func (s *Subscription) add(e event.Event) {
-	stream, text := piece(e)
-	s.textBytes += len(text)
-	if stream != nil && len(s.waiting) > 0 && stream == s.stream {
-		s.more = append(s.more, text...)
-	} else {
-		s.settle()
-		s.waiting, s.stream = append(s.waiting, e), stream
+	if !s.lagged {
+		s.push(e)
 	}
 	if len(s.waiting) > maxWaiting || s.textBytes > maxWaitingText {
-		s.backlog, s.waiting, s.more = nil, nil, nil
-		s.end(ErrLagged)
+		s.queue, s.lagged = queue{}, true
 	}
 	s.wake()
+}
+
+func (q *queue) push(e event.Event) {
+	stream, text := piece(e)
+	if q.textBytes += len(text); stream != nil && stream == q.stream {
+		q.more = append(q.more, text...)
+		return
+	}
+	q.settle()
+	q.waiting, q.stream = append(q.waiting, e), stream
 }
 
 // piece parts a live event into its text and the rest, which is the same for all
@@ -151,25 +110,25 @@ func piece(e event.Event) (stream event.Payload, text string) {
 	return nil, ""
 }
 
-func (s *Subscription) settle() {
-	if len(s.more) == 0 {
+func (q *queue) settle() {
+	if len(q.more) == 0 {
 		return
 	}
-	last := &s.waiting[len(s.waiting)-1].Payload
+	last := &q.waiting[len(q.waiting)-1].Payload
 	switch p := (*last).(type) {
 	case event.Delta:
-		*last = event.Delta{Text: p.Text + string(s.more)}
+		*last = event.Delta{Text: p.Text + string(q.more)}
 	case event.Thinking:
-		*last = event.Thinking{Text: p.Text + string(s.more)}
+		*last = event.Thinking{Text: p.Text + string(q.more)}
 	case event.Progress:
-		*last = event.Progress{Call: p.Call, Text: p.Text + string(s.more)}
+		*last = event.Progress{Call: p.Call, Text: p.Text + string(q.more)}
 	}
-	s.more = s.more[:0]
+	q.more = q.more[:0]
 }
 
-func (s *Subscription) end(err error) {
+func (s *Subscription) end() {
 	delete(s.log.subscribers, s)
-	s.err = err
+	s.closed = true
 	s.wake()
 }
 
@@ -184,22 +143,34 @@ func (s *Subscription) wake() {
 func (s *Subscription) Ready() <-chan struct{} { return s.ready }
 
 // Take returns the events that wait, perhaps none, with adjacent deltas joined.
-// Callers must not change them. Once the subscription has ended and nothing
-// waits, it returns ErrLagged or ErrClosed.
+// Once the subscription has ended and nothing waits, it returns ErrClosed.
 func (s *Subscription) Take() ([]event.Event, error) {
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
-	events := s.backlog
-	s.backlog = nil
-	if len(events) == 0 {
-		s.settle()
-		events, s.waiting, s.textBytes = s.waiting, nil, 0
+	events := slices.Clone(s.backlog)
+	give := func(more ...event.Event) {
+		for _, e := range more {
+			s.heard.apply(e)
+			s.seq, events = max(s.seq, e.Seq), append(events, e)
+		}
 	}
-	if len(s.waiting) > 0 || s.err != nil {
-		s.wake()
+	s.settle()
+	give(s.waiting...)
+	if s.lagged {
+		for _, e := range s.log.since(s.seq) {
+			if reply, ok := e.Payload.(event.Assistant); ok {
+				give(s.heard.restOf(reply.Reasoning, reply.Text)...)
+			}
+			give(e)
+		}
+		// A change of state may be among what was dropped.
+		give(append(s.heard.lacks(s.log.live), event.Event{Payload: event.Changed{}})...)
 	}
-	if len(events) == 0 {
-		return nil, s.err
+	s.backlog, s.queue, s.lagged = nil, queue{}, false
+	if s.closed {
+		if s.wake(); len(events) == 0 {
+			return nil, ErrClosed
+		}
 	}
 	return events, nil
 }
@@ -222,5 +193,5 @@ func (s *Subscription) Next(ctx context.Context) ([]event.Event, error) {
 func (s *Subscription) Close() {
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
-	s.end(ErrClosed)
+	s.end()
 }

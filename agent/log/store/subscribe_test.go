@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,41 +11,51 @@ import (
 	"reasonix/agent/log/event"
 )
 
-// reader rebuilds a conversation from a subscription, as a page does.
+// reader folds a subscription as a client does.
 type reader struct {
-	sub     *Subscription
-	seq     int
-	writing string
+	sub *Subscription
+	// joined is the last event that was stored before it subscribed.
+	seq, joined     int
+	reasoning, text string
+	outputs         map[string]bool
 }
 
 func (r *reader) catchUp(t *rapid.T) {
-	for {
-		events, err := r.sub.Take()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if len(events) == 0 {
-			return
-		}
-		for _, e := range events {
-			if delta, ok := e.Payload.(event.Delta); ok {
-				r.writing += delta.Text
-				continue
+	events, err := r.sub.Take()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range events {
+		if e.Seq != 0 {
+			if r.seq++; e.Seq != r.seq {
+				t.Fatalf("event %d came in place of %d", e.Seq, r.seq)
 			}
-			if e.Seq != 0 {
-				if r.seq++; e.Seq != r.seq {
-					t.Fatalf("got event %d in place of %d", e.Seq, r.seq)
+		}
+		switch p := e.Payload.(type) {
+		case event.Thinking:
+			r.reasoning += p.Text
+		case event.Delta:
+			r.text += p.Text
+		case event.Progress:
+			for line := range strings.Lines(p.Text) {
+				if r.outputs[line] {
+					t.Fatalf("the output %q came twice", line)
 				}
+				r.outputs[line] = true
 			}
-			if event.Is[event.Assistant](e) || event.Is[event.Discarded](e) {
-				r.writing = ""
+		case event.Assistant:
+			if e.Seq > r.joined && (r.reasoning != p.Reasoning || r.text != p.Text) {
+				t.Fatalf("the deltas gave %q and %q, not %q and %q", r.reasoning, r.text, p.Reasoning, p.Text)
 			}
+			r.reasoning, r.text = "", ""
+		case event.Discarded:
+			r.reasoning, r.text = "", ""
 		}
 	}
 }
 
-func TestWhoeverJoinsWhenSeesNoWordLostOrDoubled(t *testing.T) {
-	s := &Store{Dir: t.TempDir()}
+func TestWhoeverJoinsWhenAndHoweverTheyLagSeesNoWordLostOrDoubled(t *testing.T) {
+	s, lags := &Store{Dir: t.TempDir()}, 0
 	rapid.Check(t, func(t *rapid.T) {
 		l, err := s.Create(Header{ID: NewID()}, nil)
 		if err != nil {
@@ -52,46 +63,67 @@ func TestWhoeverJoinsWhenSeesNoWordLostOrDoubled(t *testing.T) {
 		}
 		defer l.Close()
 		var readers []*reader
-		writing := ""
+		reply, lines := event.Assistant{}, 0
+		write := func(t *rapid.T, whole *string) string {
+			piece := rapid.SampledFrom([]string{"a", "b"}).Draw(t, "piece")
+			*whole += piece
+			return piece
+		}
 		t.Repeat(map[string]func(*rapid.T){
 			"join": func(t *rapid.T) {
 				after := rapid.IntRange(0, len(l.Since(0))).Draw(t, "after")
-				readers = append(readers, &reader{sub: l.Subscribe(after), seq: after})
+				readers = append(readers, &reader{sub: l.Subscribe(after), seq: after, joined: len(l.Since(0)), outputs: map[string]bool{}})
 			},
-			"delta": func(t *rapid.T) {
-				text := rapid.StringN(1, 4, -1).Draw(t, "text")
-				writing += text
-				l.Broadcast(event.Delta{Text: text})
-			},
+			"think":   func(t *rapid.T) { l.Broadcast(event.Thinking{Text: write(t, &reply.Reasoning)}) },
+			"speak":   func(t *rapid.T) { l.Broadcast(event.Delta{Text: write(t, &reply.Text)}) },
+			"output":  func(*rapid.T) { lines++; l.Broadcast(event.Progress{Call: "call", Text: fmt.Sprintln(lines)}) },
 			"queue":   func(*rapid.T) { l.Append(event.Queued{ID: "q"}) },
-			"finish":  func(*rapid.T) { l.Append(event.Assistant{Text: writing}); writing = "" },
-			"discard": func(*rapid.T) { l.Broadcast(event.Discarded{}); writing = "" },
+			"finish":  func(*rapid.T) { l.Append(reply); reply = event.Assistant{} },
+			"discard": func(*rapid.T) { l.Broadcast(event.Discarded{}); reply = event.Assistant{} },
+			"lag": func(*rapid.T) {
+				for _, r := range readers {
+					r.sub.add(flood)
+				}
+			},
 			"read": func(t *rapid.T) {
 				if len(readers) == 0 {
 					t.Skip()
 				}
 				r := rapid.SampledFrom(readers).Draw(t, "reader")
-				if r.catchUp(t); r.writing != writing || r.seq != len(l.Since(0)) {
-					t.Fatalf("at %d with %q; want %d with %q", r.seq, r.writing, len(l.Since(0)), writing)
+				if r.sub.lagged {
+					lags++
+				}
+				if r.catchUp(t); r.reasoning != reply.Reasoning || r.text != reply.Text || r.seq != len(l.Since(0)) {
+					t.Fatalf("at %d with %q and %q; want %d with %+v", r.seq, r.reasoning, r.text, len(l.Since(0)), reply)
 				}
 			},
 		})
 	})
+	if lags == 0 {
+		t.Error("no reader ever lagged")
+	}
 }
 
-func TestAReaderThatNeverReadsIsDroppedAndHoldsNothingUp(t *testing.T) {
-	_, l := create(t)
+var flood = event.Event{Payload: event.Progress{Call: "flood", Text: strings.Repeat("x", maxWaitingText+1)}}
+
+func TestNothingIsKeptForAReaderThatLagsAndItStillGetsTheWholeLog(t *testing.T) {
+	_, l := create(t, say("first"))
 	stuck := l.Subscribe(0)
-	for range maxWaiting + 1 {
+	for range maxWaiting + 2 {
 		if err := l.Append(say("more")); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if events, err := stuck.Take(); len(events) > 0 || !errors.Is(err, ErrLagged) {
-		t.Fatalf("Take = %d events, %v", len(events), err)
+	if len(stuck.waiting) > 0 {
+		t.Errorf("%d events are kept", len(stuck.waiting))
 	}
-	if events, _ := l.Subscribe(0).Next(t.Context()); len(events) != maxWaiting+1 {
-		t.Errorf("resuming gave %d events", len(events))
+	l.Close()
+	events, err := stuck.Next(t.Context())
+	if err != nil || len(event.All[event.User](events)) != maxWaiting+3 || !event.Is[event.Changed](events[len(events)-1]) {
+		t.Errorf("Next = %d events, %v", len(events), err)
+	}
+	if _, err := stuck.Next(t.Context()); !errors.Is(err, ErrClosed) {
+		t.Errorf("after the end: %v", err)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
-	"reasonix/server/internal/feed"
 	"reasonix/server/internal/reply"
 	"reasonix/server/internal/socket"
 )
@@ -28,7 +27,7 @@ func events(w http.ResponseWriter, r *http.Request, c *host.Conversation) error 
 	}
 	// Following starts before the handshake ends, so a client that then sends a
 	// message misses nothing of the turn.
-	live := feed.Follow(c, after)
+	live := c.Subscribe(after)
 	defer live.Close()
 	conn, err := socket.Accept(w, r)
 	if err != nil {

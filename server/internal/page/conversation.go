@@ -86,7 +86,7 @@ func (p *Page) getWelcome(w http.ResponseWriter, r *http.Request) error {
 func (p *Page) getConversation(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
 	// A subscription also has the reply being written, which the log does not.
 	subscription := c.Subscribe(0)
-	events, err := take(subscription)
+	events, err := subscription.Take()
 	subscription.Close()
 	if err != nil {
 		return err

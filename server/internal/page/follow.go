@@ -68,22 +68,11 @@ func (f *follower) poll() <-chan time.Time {
 	return time.After(500 * time.Millisecond)
 }
 
-// take returns the stored backlog and the live events after it together, so that a
-// reply being written is never blank in between.
-func take(events *store.Subscription) ([]event.Event, error) {
-	backlog, err := events.Take()
-	if err != nil {
-		return nil, err
-	}
-	rest, _ := events.Take() // an error comes again next time
-	return slices.Concat(backlog, rest), nil
-}
-
 func (f *follower) report(ctx context.Context, u *update) error {
 	if f == nil {
 		return nil
 	}
-	events, err := take(f.events)
+	events, err := f.events.Take()
 	if err != nil {
 		return err
 	}

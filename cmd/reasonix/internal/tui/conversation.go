@@ -3,7 +3,6 @@ package tui
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,6 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
-	"reasonix/agent/log/store"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	"reasonix/web/ui"
 )
@@ -53,11 +51,7 @@ func (m *chat) take(batch []event.Event, err error) tea.Cmd {
 	for _, e := range batch {
 		m.transcript.take(e)
 	}
-	if errors.Is(err, store.ErrLagged) {
-		// The chat was suspended, or the terminal could not keep up.
-		m.transcript.restart()
-		m.events = m.conversation.Subscribe(m.transcript.seq)
-	} else if err != nil {
+	if err != nil {
 		m.quitting = true
 		return nil
 	}

@@ -22,7 +22,7 @@ type reply struct {
 
 // rest is the text that is still to be printed.
 func (r *reply) rest() string {
-	return r.text[min(len(r.printed), len(r.text)):]
+	return r.text[len(r.printed):]
 }
 
 func (t *transcript) writing() *reply {
@@ -42,14 +42,6 @@ func (t *transcript) stream(e event.Delta) {
 	if settled := draw.Settled(rest); settled > 0 {
 		t.prose(rest[:settled])
 		r.printed += rest[:settled]
-	}
-}
-
-// restart readies for a new subscription, which repeats the reply and the output so far.
-func (t *transcript) restart() {
-	t.reply.text, t.reply.reasoning = "", ""
-	for _, c := range t.calls {
-		c.output = ""
 	}
 }
 
