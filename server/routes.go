@@ -36,6 +36,8 @@ func bodyLimit(r *http.Request) int64 {
 	return maxMessage
 }
 
+// route is the table of the server's routes. Those of the API, the page and older
+// clients are in the routes.go of internal/api, internal/page and compat.
 func (s *Server) route() *chi.Mux {
 	r := chi.NewRouter()
 	r.Get("/healthz", health)

@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/agent/host"
 	"reasonix/server/internal/reply"
 )
@@ -44,25 +42,6 @@ func New(h *host.Host) *Surface {
 
 // Close ends the event streams, which would otherwise hold up a graceful stop.
 func (s *Surface) Close() { s.close() }
-
-// Routes adds the routes to a router that has checked the login.
-func (s *Surface) Routes(r chi.Router) {
-	for path, handler := range map[string]currentHandler{
-		"/context": getContext, "/history": getHistory, "/pending-prompts": getPrompts, "/permission": s.getPermission,
-		"/sessions": s.getSessions, "/status": getStatus, "/todos": getTodos,
-	} {
-		r.Method(http.MethodGet, path, s.onCurrent(handler))
-	}
-	for path, handler := range map[string]currentHandler{
-		"/answer": postAnswer, "/approve": postApprove, "/cancel": postCancel, "/permission/preset": s.postPreset,
-		"/plan": postPlan, "/submit": s.postSubmit,
-	} {
-		r.Method(http.MethodPost, path, s.onCurrent(handler))
-	}
-	r.Method(http.MethodGet, "/events", reply.Handler(s.getEvents))
-	r.Method(http.MethodPost, "/new", reply.Handler(s.postNew))
-	r.Method(http.MethodPost, "/resume", reply.Handler(s.postResume))
-}
 
 type currentHandler func(w http.ResponseWriter, r *http.Request, c *host.Conversation) error
 

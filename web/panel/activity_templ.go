@@ -153,7 +153,7 @@ func (a Activity) View() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = a.frame("activity").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = a.frame().Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

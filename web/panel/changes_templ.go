@@ -193,7 +193,7 @@ func (c *Changes) View() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = c.frame("changes").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = c.frame().Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -238,7 +238,7 @@ func (f Files) View(content templ.Component) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = f.frame("files").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.frame().Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -22,6 +22,13 @@ type Place struct {
 	Query url.Values
 	// Refresh is set when the browser has the large parts already.
 	Refresh bool
+
+	tabs []ui.Tab
+}
+
+// AddTab adds to the bar at the top.
+func (p *Place) AddTab(ctx context.Context, slug, label string, current bool) {
+	p.tabs = append(p.tabs, p.tab(ctx, label, current, "tab", slug))
 }
 
 // link returns the address of the page with another query, given in pairs. A pair

@@ -17,29 +17,6 @@ import (
 
 // A conversation on another server has the id "at/NAME/ID", so the views of a local
 // one lead to these routes by themselves.
-const attachedRoute = "/s/at/{server}/{id}"
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/attached", p.handle(p.getAttachedServers))
-		r.Get("/s/at/{server}", p.onAttached(p.getOverview))
-		r.Get(attachedRoute, p.onAttached(p.getAttached))
-		r.Get("/ui"+attachedRoute+"/older", p.inMirror(func(w http.ResponseWriter, r *http.Request, m mirrored) error {
-			return render(w, r, m.fold(m.Events).Before(r.FormValue("before")))
-		}))
-		r.Get("/ui"+attachedRoute+"/parts/{part}", p.inMirror(func(w http.ResponseWriter, r *http.Request, m mirrored) error {
-			return renderPart(w, r, m.fold(m.Events))
-		}))
-		r.Get("/ui"+attachedRoute+"/panel", p.inMirror(func(w http.ResponseWriter, r *http.Request, m mirrored) error {
-			view := m.view()
-			if !view.Basic {
-				view.Link += "?" + r.URL.Query().Encode()
-			}
-			return render(w, r, view.Panel())
-		}))
-	})
-}
-
 // servers are those that the user's settings attach. It contacts none of them.
 func (p *Page) servers() []*attach.Server {
 	cfg, err := p.Host.Config("")
@@ -142,4 +119,20 @@ func (p *Page) getAttached(w http.ResponseWriter, r *http.Request, s *attach.Ser
 		frame.Live.Set(name, value)
 	}
 	return render(w, r, m.view().Conversation(t.Began()).AttachedScreen(frame, t))
+}
+
+func getOlderAttached(w http.ResponseWriter, r *http.Request, m mirrored) error {
+	return render(w, r, m.fold(m.Events).Before(r.FormValue("before")))
+}
+
+func getPartAttached(w http.ResponseWriter, r *http.Request, m mirrored) error {
+	return renderPart(w, r, m.fold(m.Events))
+}
+
+func getPanelAttached(w http.ResponseWriter, r *http.Request, m mirrored) error {
+	view := m.view()
+	if !view.Basic {
+		view.Link += "?" + r.URL.Query().Encode()
+	}
+	return render(w, r, view.Panel())
 }

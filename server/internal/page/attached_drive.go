@@ -8,37 +8,6 @@ import (
 	"reasonix/agent/attach"
 )
 
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		const route = "/ui" + attachedRoute
-		r.Post("/ui/s/at/{server}/new", p.onAttached(createAttached))
-		r.Post(route+"/switch", p.onAttached(func(w http.ResponseWriter, r *http.Request, s *attach.Server) error {
-			if err := s.Switch(r.Context(), chi.URLParam(r, "id")); err != nil {
-				return err
-			}
-			return done(w)
-		}))
-		r.Post(route+"/send", p.driving(sendAttached))
-		r.Post(route+"/send/uploads", p.driving(sendAttached))
-		r.Post(route+"/stop", p.drive(func(r *http.Request, d attach.Driver) error { return d.Cancel(r.Context()) }))
-		r.Post(route+"/settings", p.drive(func(r *http.Request, d attach.Driver) error { return d.Configure(r.Context(), picked(r)) }))
-		r.Post(route+"/cards/{card}", p.inMirror(answerAttached))
-		r.Post(route+"/grants/{grant}/revoke", p.drive(func(r *http.Request, d attach.Driver) error {
-			return d.Revoke(r.Context(), chi.URLParam(r, "grant"))
-		}))
-		r.Post(route+"/queue", p.drive(func(r *http.Request, d attach.Driver) error { return d.SendQueued(r.Context()) }))
-		r.Get(route+"/queue/{message}", p.inMirror(func(w http.ResponseWriter, r *http.Request, m mirrored) error {
-			return renderQueued(w, r, m.Queue)
-		}))
-		r.Post(route+"/queue/{message}", p.drive(func(r *http.Request, d attach.Driver) error {
-			return d.EditQueued(r.Context(), chi.URLParam(r, "message"), typed(r))
-		}))
-		r.Post(route+"/queue/{message}/withdraw", p.drive(func(r *http.Request, d attach.Driver) error {
-			return d.Withdraw(r.Context(), chi.URLParam(r, "message"))
-		}))
-	})
-}
-
 // driving is inConversation for another server, which must be one that can be driven.
 func (p *Page) driving(h func(http.ResponseWriter, *http.Request, attach.Driver) error) http.HandlerFunc {
 	return p.onAttached(func(w http.ResponseWriter, r *http.Request, s *attach.Server) error {
@@ -104,4 +73,33 @@ func answerAttached(w http.ResponseWriter, r *http.Request, m mirrored) error {
 		return err
 	}
 	return done(w)
+}
+
+func switchAttached(w http.ResponseWriter, r *http.Request, s *attach.Server) error {
+	if err := s.Switch(r.Context(), chi.URLParam(r, "id")); err != nil {
+		return err
+	}
+	return done(w)
+}
+
+func stopAttached(r *http.Request, d attach.Driver) error { return d.Cancel(r.Context()) }
+
+func pickAttached(r *http.Request, d attach.Driver) error { return d.Configure(r.Context(), picked(r)) }
+
+func revokeAttached(r *http.Request, d attach.Driver) error {
+	return d.Revoke(r.Context(), chi.URLParam(r, "grant"))
+}
+
+func sendQueuedAttached(r *http.Request, d attach.Driver) error { return d.SendQueued(r.Context()) }
+
+func getQueuedAttached(w http.ResponseWriter, r *http.Request, m mirrored) error {
+	return renderQueued(w, r, m.Queue)
+}
+
+func editQueuedAttached(r *http.Request, d attach.Driver) error {
+	return d.EditQueued(r.Context(), chi.URLParam(r, "message"), typed(r))
+}
+
+func withdrawAttached(r *http.Request, d attach.Driver) error {
+	return d.Withdraw(r.Context(), chi.URLParam(r, "message"))
 }

@@ -14,26 +14,6 @@ import (
 	"reasonix/web/ui"
 )
 
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/automations", p.handle(p.getAutomations))
-		r.Get("/ui/automations", p.handle(p.getAutomationList))
-		r.Get("/ui/automations/new", p.handle(p.newAutomation))
-		r.Post("/ui/automations/new", p.handle(p.saveAutomation))
-		const one = "/ui/automations/{id}/"
-		r.Get(one+"edit", p.inAutomation(p.editAutomation))
-		r.Post(one+"edit", p.handle(p.saveAutomation))
-		r.Get(one+"runs", p.inAutomation(getRuns))
-		r.Post(one+"run", p.inAutomation(p.runAutomation))
-		r.Post(one+"pause", p.inAutomation(p.pauseAutomation))
-		r.Post(one+"test", p.inAutomation(p.testNotification))
-		r.Get(one+"secret", p.handle(confirmNewSecret))
-		r.Post(one+"secret", p.inAutomation(p.replaceSecret))
-		r.Get(one+"delete", p.handle(confirmDeleteAutomation))
-		r.Post(one+"delete", p.handle(p.deleteAutomation))
-	})
-}
-
 // inAutomation is handle for a route whose {id} names an automation.
 func (p *Page) inAutomation(h func(http.ResponseWriter, *http.Request, automation.Automation) error) http.HandlerFunc {
 	return p.handle(func(w http.ResponseWriter, r *http.Request) error {

@@ -14,15 +14,6 @@ import (
 	"reasonix/web/ui"
 )
 
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Post("/ui/s/{id}/cards/{card}", p.act(answerCard))
-		r.Post("/ui/s/{id}/grants/{grant}/revoke", p.act(func(r *http.Request, c *host.Conversation) error {
-			return c.Revoke(chi.URLParam(r, "grant"))
-		}))
-	})
-}
-
 func answerCard(r *http.Request, c *host.Conversation) error {
 	id := chi.URLParam(r, "card")
 	answer, err := answerTo(r, cardOf(c.State().Pending, id))
@@ -65,4 +56,8 @@ func answerTo(r *http.Request, card event.Card) (event.Answer, error) {
 		}
 	}
 	return answer, nil
+}
+
+func revoke(r *http.Request, c *host.Conversation) error {
+	return c.Revoke(chi.URLParam(r, "grant"))
 }

@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/config"
@@ -18,13 +16,6 @@ import (
 	"reasonix/web/transcript"
 	"reasonix/web/ui"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/", p.handle(p.getWelcome))
-		r.Get("/s/{id}", p.inConversation(p.getConversation))
-	})
-}
 
 // viewOf describes a conversation. Broken settings leave its lists empty, and are
 // reported by the turn that needs them.

@@ -4,14 +4,8 @@ import (
 	"crypto/rand"
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/web"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) { r.Get("/ui/diagrams", p.handle(getDiagramFrame)) })
-}
 
 // getDiagramFrame has a policy of its own. It allows inline styles, but the frame
 // has no origin, runs only its two scripts and can fetch nothing.

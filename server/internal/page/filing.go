@@ -13,18 +13,6 @@ import (
 	"reasonix/web/ui"
 )
 
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/s/{id}/menu", p.handle(p.getMenu))
-		r.Get("/ui/s/{id}/rename", p.inConversation(getRename))
-		r.Post("/ui/s/{id}/rename", p.act(label))
-		r.Post("/ui/s/{id}/label", p.act(label))
-		r.Get("/ui/s/{id}/delete", p.handle(p.getDelete))
-		r.Post("/ui/s/{id}/delete", p.handle(p.postDelete))
-		r.Get("/ui/s/{id}/export/{format}", p.handle(p.getExport))
-	})
-}
-
 // listed finds the route's conversation without opening it, so that one that
 // cannot be opened can still be deleted.
 func (p *Page) listed(r *http.Request) host.Summary {

@@ -9,22 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/agent/host"
 	"reasonix/server/internal/socket"
-	"reasonix/web"
 	"reasonix/web/assets"
 	"reasonix/web/ui"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/live", p.live)
-		r.Get("/ui/ping", func(w http.ResponseWriter, _ *http.Request) { done(w) })
-		r.Get("/ui/proxy", p.show(web.ProxyHelp))
-	})
-}
 
 // pace is the least time between two updates. What happens meanwhile is joined.
 const pace = 50 * time.Millisecond
@@ -145,3 +134,5 @@ func (p *Page) followed(r *http.Request) (following, error) {
 	}
 	return (*follower)(nil), nil
 }
+
+func ping(w http.ResponseWriter, _ *http.Request) { done(w) }

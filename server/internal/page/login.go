@@ -4,18 +4,10 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/server/auth"
 	"reasonix/web"
 	"reasonix/web/ui"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/logout", p.show(web.LogOut))
-	})
-}
 
 // Login shows the login screen, which leads on to the path next. A refusal is why
 // the last try failed, or nil.

@@ -2,6 +2,7 @@ package page
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/go-chi/chi/v5"
@@ -13,31 +14,34 @@ import (
 // shownOutput is how many bytes of a job's output the panel shows.
 const shownOutput = 32 << 10
 
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/s/{id}/panel", p.inConversation(getPanel))
-		r.Get("/ui/s/{id}/panel/jobs/{job}", p.inConversation(getJobOutput))
-		r.Post("/ui/s/{id}/panel/jobs/{job}/stop", p.act(func(r *http.Request, c *host.Conversation) error {
-			return c.StopJob(chi.URLParam(r, "job"))
-		}))
-	})
+// panelTab is what the panel shows for ?tab=SLUG. Its view is in web/panel.
+type panelTab struct {
+	slug, label string
+	serve       conversationHandler
 }
 
 func placeOf(r *http.Request, c *host.Conversation) panel.Place {
 	query := r.URL.Query()
 	refresh := query.Has("refresh")
 	query.Del("refresh")
-	return panel.Place{Conversation: c.ID(), Query: query, Refresh: refresh}
+	place := panel.Place{Conversation: c.ID(), Query: query, Refresh: refresh}
+	for _, tab := range panelTabs(r.Context()) {
+		place.AddTab(r.Context(), tab.slug, tab.label, tab.slug == tabOf(r).slug)
+	}
+	return place
+}
+
+func tabOf(r *http.Request) panelTab {
+	tabs := panelTabs(r.Context())
+	return tabs[max(0, slices.IndexFunc(tabs, func(tab panelTab) bool { return tab.slug == r.URL.Query().Get("tab") }))]
 }
 
 func getPanel(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-	switch r.FormValue("tab") {
-	case "files":
-		return getFiles(w, r, c)
-	case "activity":
-		return render(w, r, panel.Activity{Place: placeOf(r, c), State: c.State(), Events: c.Events()}.View())
-	}
-	return render(w, r, changesOf(r, c).View())
+	return tabOf(r).serve(w, r, c)
+}
+
+func getActivity(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+	return render(w, r, panel.Activity{Place: placeOf(r, c), State: c.State(), Events: c.Events()}.View())
 }
 
 func getJobOutput(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
@@ -49,4 +53,8 @@ func getJobOutput(w http.ResponseWriter, r *http.Request, c *host.Conversation) 
 		output = "…" + strings.ToValidUTF8(output[len(output)-shownOutput:], "")
 	}
 	return render(w, r, panel.JobOutput(output))
+}
+
+func stopJob(r *http.Request, c *host.Conversation) error {
+	return c.StopJob(chi.URLParam(r, "job"))
 }

@@ -5,28 +5,11 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/agent/host"
 	"reasonix/server/internal/reply"
 	"reasonix/web/panel"
 	"reasonix/web/ui"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/s/{id}/panel/diff", p.inConversation(getDiff))
-		r.Get("/ui/s/{id}/panel/revert", p.handle(func(w http.ResponseWriter, r *http.Request) error {
-			return render(w, r, panel.Revert(r.FormValue("path"), scopeOf(r), ui.URL(r.Context(), r.URL.Path, "?", r.URL.RawQuery)))
-		}))
-		r.Post("/ui/s/{id}/panel/revert", p.act(func(r *http.Request, c *host.Conversation) error {
-			return c.Revert(r.Context(), scopeOf(r), r.FormValue("path"))
-		}))
-		r.Get("/ui/s/{id}/panel/commit", p.inConversation(getCommit))
-		r.Post("/ui/s/{id}/panel/commit", p.inConversation(postCommit))
-		r.Post("/ui/s/{id}/panel/suggest", p.inConversation(postSuggest))
-	})
-}
 
 func scopeOf(r *http.Request) host.Scope {
 	return host.Scope{Turn: number(r.FormValue("turn")), WorkingTree: r.FormValue("scope") == "git"}
@@ -52,6 +35,10 @@ func changesOf(r *http.Request, c *host.Conversation, paths ...string) *panel.Ch
 		changes.Review = *review
 	}
 	return changes
+}
+
+func getChanges(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+	return render(w, r, changesOf(r, c).View())
 }
 
 func getDiff(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
@@ -114,4 +101,12 @@ func postSuggest(w http.ResponseWriter, r *http.Request, c *host.Conversation) e
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	io.WriteString(w, message)
 	return nil
+}
+
+func confirmRevert(w http.ResponseWriter, r *http.Request) error {
+	return render(w, r, panel.Revert(r.FormValue("path"), scopeOf(r), ui.URL(r.Context(), r.URL.Path, "?", r.URL.RawQuery)))
+}
+
+func revert(r *http.Request, c *host.Conversation) error {
+	return c.Revert(r.Context(), scopeOf(r), r.FormValue("path"))
 }

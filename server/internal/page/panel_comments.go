@@ -6,16 +6,10 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/agent/host"
 	"reasonix/server/internal/reply"
 	"reasonix/web/ui"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) { r.Post("/ui/s/{id}/panel/comments", p.act(sendComments)) })
-}
 
 // comment is what a person said about some lines, as comments.js keeps it.
 type comment struct {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/a-h/templ"
-	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/host"
 	"reasonix/server/internal/reply"
@@ -21,13 +20,6 @@ import (
 
 // linesAbove is how many lines come before a cited one that is far down its file.
 const linesAbove = 100
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/s/{id}/panel/file", p.inConversation(getFile))
-		r.Get("/ui/s/{id}/download", p.inConversation(getDownload))
-	})
-}
 
 // browse opens the file of the query. The caller closes it unless Problem is set.
 func browse(r *http.Request, c *host.Conversation) panel.Files {

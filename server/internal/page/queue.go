@@ -11,19 +11,6 @@ import (
 	"reasonix/web/ui"
 )
 
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Post("/ui/s/{id}/queue", p.act(func(_ *http.Request, c *host.Conversation) error { return c.SendQueued() }))
-		r.Get("/ui/s/{id}/queue/{message}", p.inConversation(getQueued))
-		r.Post("/ui/s/{id}/queue/{message}", p.act(func(r *http.Request, c *host.Conversation) error {
-			return c.EditQueued(r.Context(), chi.URLParam(r, "message"), typed(r))
-		}))
-		r.Post("/ui/s/{id}/queue/{message}/withdraw", p.act(func(r *http.Request, c *host.Conversation) error {
-			return c.Withdraw(chi.URLParam(r, "message"))
-		}))
-	})
-}
-
 func getQueued(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
 	return renderQueued(w, r, c.State().Queue)
 }
@@ -35,4 +22,14 @@ func renderQueued(w http.ResponseWriter, r *http.Request, queue []host.Queued) e
 		}
 	}
 	return reply.Invalid("%s", ui.T(r.Context(), "That message has already been sent."))
+}
+
+func sendQueued(_ *http.Request, c *host.Conversation) error { return c.SendQueued() }
+
+func editQueued(r *http.Request, c *host.Conversation) error {
+	return c.EditQueued(r.Context(), chi.URLParam(r, "message"), typed(r))
+}
+
+func withdraw(r *http.Request, c *host.Conversation) error {
+	return c.Withdraw(chi.URLParam(r, "message"))
 }

@@ -16,19 +16,6 @@ import (
 	"reasonix/web/ui"
 )
 
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/s/{id}/messages/{seq}/rewind", p.inConversation(getRewind))
-		r.Post("/ui/s/{id}/messages/{seq}/rewind", p.inConversation(postRewind))
-		r.Get("/ui/s/{id}/messages/{seq}/edit", p.inConversation(getResend))
-		r.Post("/ui/s/{id}/messages/{seq}/edit", p.inConversation(postResend))
-		r.Post("/ui/s/{id}/retry", p.act(func(r *http.Request, c *host.Conversation) error { return c.Retry(r.Context()) }))
-		r.Post("/ui/s/{id}/fork", p.inConversation(postFork))
-		r.Post("/ui/s/{id}/undo", p.inConversation(restoring((*host.Conversation).Undo)))
-		r.Post("/ui/s/{id}/redo", p.inConversation(restoring((*host.Conversation).Redo)))
-	})
-}
-
 func messageSeq(r *http.Request) int { return number(chi.URLParam(r, "seq")) }
 
 // editsSince counts the turns from a message on whose changes to files stand.
@@ -111,3 +98,5 @@ func restoring(restore func(*host.Conversation, context.Context, host.Restore) (
 		return done(w)
 	}
 }
+
+func retry(r *http.Request, c *host.Conversation) error { return c.Retry(r.Context()) }

@@ -6,28 +6,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Post("/ui/new/send/uploads", p.handle(p.sendFirst))
-		r.Post("/ui/s/{id}/send/uploads", p.inConversation(sendNext))
-		r.Post("/ui/s/{id}/send", p.inConversation(sendNext))
-		r.Post("/ui/s/{id}/stop", p.act(func(_ *http.Request, c *host.Conversation) error {
-			c.Cancel()
-			return nil
-		}))
-		r.Post("/ui/new/settings", p.handle(p.pickFirst))
-		r.Post("/ui/s/{id}/settings", p.act(pick))
-		r.Get("/ui/complete", p.handle(p.complete))
-	})
-}
 
 // readForm keeps uploads in memory, whose size the server has bounded, so that no
 // copy lands in a shared temporary folder.
@@ -170,4 +153,9 @@ func (p *Page) complete(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer c.Release()
 	return render(w, r, web.Completions(word, c.Complete(r.Context(), word)))
+}
+
+func stop(_ *http.Request, c *host.Conversation) error {
+	c.Cancel()
+	return nil
 }

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"os"
@@ -9,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/a-h/templ"
-	"github.com/go-chi/chi/v5"
 
 	"reasonix/server/internal/reply"
 	"reasonix/web/settings"
@@ -19,30 +17,10 @@ import (
 // settingsBody makes what a settings screen shows beside the list of sections.
 type settingsBody func(*Page, *http.Request) (templ.Component, error)
 
-// settingsSection is one entry of that list, served at /settings/SLUG.
+// settingsSection is one entry of that list.
 type settingsSection struct {
-	Slug, Icon string
-	// Order places it in the list, the lowest first.
-	Order int
-	Label func(context.Context) string
-	Body  settingsBody
-}
-
-var settingsSections []settingsSection
-
-// addSettings adds a section. Call it from init.
-func addSettings(section settingsSection) {
-	settingsSections = append(settingsSections, section)
-	slices.SortStableFunc(settingsSections, func(a, b settingsSection) int { return cmp.Compare(a.Order, b.Order) })
-}
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/settings", p.settingsScreen(settingsSections[0].Slug, settingsSections[0].Body))
-		for _, section := range settingsSections {
-			r.Get("/settings/"+section.Slug, p.settingsScreen(section.Slug, section.Body))
-		}
-	})
+	Slug, Icon, Label string
+	Body              settingsBody
 }
 
 // settingsScreen serves a screen of a section. Whatever fails is shown inside the
@@ -58,8 +36,8 @@ func (p *Page) settingsScreen(slug string, body settingsBody) http.HandlerFunc {
 			view = settings.Failure(err.Error())
 		}
 		var links []settings.Link
-		for _, section := range settingsSections {
-			link := settings.Link{Slug: section.Slug, Icon: section.Icon, Label: section.Label(ctx), Current: section.Slug == slug}
+		for _, section := range settingsSections(ctx) {
+			link := settings.Link{Slug: section.Slug, Icon: section.Icon, Label: section.Label, Current: section.Slug == slug}
 			if section.Slug == "trust" {
 				waiting, _ := p.Host.Untrusted(at.Workspace) // it fails only when broken says why
 				link.Waiting = len(waiting)

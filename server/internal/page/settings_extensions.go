@@ -5,33 +5,11 @@ import (
 	"net/http"
 
 	"github.com/a-h/templ"
-	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/workspace/skills"
 	"reasonix/web/settings"
 	"reasonix/web/ui"
 )
-
-func init() {
-	addSettings(settingsSection{"skills", "book-open", 50, func(ctx context.Context) string { return ui.T(ctx, "Skills") }, (*Page).skillList})
-	addSettings(settingsSection{"subagents", "bot", 55, func(ctx context.Context) string { return ui.T(ctx, "Subagents") }, (*Page).profileList})
-	addSettings(settingsSection{"commands", "command", 60, func(ctx context.Context) string { return ui.T(ctx, "Commands") }, (*Page).commandList})
-	addSettings(settingsSection{"hooks", "zap", 70, func(ctx context.Context) string { return ui.T(ctx, "Hooks") }, (*Page).hookList})
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/settings/subagents/new", p.settingsScreen("subagents", (*Page).newProfileForm))
-		r.Get("/settings/subagents/edit", p.settingsScreen("subagents", (*Page).profileForm))
-		r.Post("/ui/settings/subagents/new", p.settingsChange("subagents", (*Page).addProfile))
-		r.Post("/ui/settings/subagents/edit", p.settingsChange("subagents", func(p *Page, r *http.Request) error {
-			return p.Host.EditProfile(p.workspace(r), r.FormValue("name"), func(profile *skills.Skill) { fillProfile(r, profile) })
-		}))
-		r.Get("/ui/settings/subagents/remove", p.confirmRemoval(func(ctx context.Context) string {
-			return ui.T(ctx, "Its file is deleted, and no copy is kept.")
-		}))
-		r.Post("/ui/settings/subagents/remove", p.settingsChange("subagents", func(p *Page, r *http.Request) error {
-			return p.Host.DeleteProfile(p.workspace(r), r.FormValue("name"))
-		}))
-	})
-}
 
 func (p *Page) skillList(r *http.Request) (templ.Component, error) {
 	catalog, err := p.Host.Skills(p.workspace(r))
@@ -93,4 +71,16 @@ func (p *Page) addProfile(r *http.Request) error {
 func fillProfile(r *http.Request, profile *skills.Skill) {
 	profile.Description, profile.Body, profile.Tools = r.FormValue("description"), typed(r), entries(r, "tools")
 	profile.Model, profile.Effort, profile.ReadOnly = r.FormValue("model"), r.FormValue("effort"), r.FormValue("readonly") != ""
+}
+
+func (p *Page) editProfile(r *http.Request) error {
+	return p.Host.EditProfile(p.workspace(r), r.FormValue("name"), func(profile *skills.Skill) { fillProfile(r, profile) })
+}
+
+func fileGoes(ctx context.Context) string {
+	return ui.T(ctx, "Its file is deleted, and no copy is kept.")
+}
+
+func (p *Page) removeProfile(r *http.Request) error {
+	return p.Host.DeleteProfile(p.workspace(r), r.FormValue("name"))
 }

@@ -1,26 +1,12 @@
 package page
 
 import (
-	"context"
 	"net/http"
 
 	"github.com/a-h/templ"
-	"github.com/go-chi/chi/v5"
 
 	"reasonix/web/settings"
-	"reasonix/web/ui"
 )
-
-func init() {
-	addSettings(settingsSection{"general", "settings", 10, func(ctx context.Context) string { return ui.T(ctx, "General") }, (*Page).generalSettings})
-	addSettings(settingsSection{"permissions", "shield", 30, func(ctx context.Context) string { return ui.T(ctx, "Permissions") }, (*Page).permissionSettings})
-	addSettings(settingsSection{"trust", "shield-check", 35, func(ctx context.Context) string { return ui.T(ctx, "Trust") }, (*Page).trustSettings})
-	addSettings(settingsSection{"logins", "key-round", 90, func(ctx context.Context) string { return ui.T(ctx, "Logins") }, (*Page).loginSettings})
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Post("/ui/settings/preference", p.handle(p.postPreference))
-		r.Get("/ui/settings/logins/end", p.show(settings.EndLogins))
-	})
-}
 
 func (p *Page) preferences(r *http.Request, inProject bool) (settings.Form, error) {
 	at := p.place(r)

@@ -2,14 +2,12 @@ package page
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"net/http"
 	"strconv"
 	"strings"
 
 	"github.com/a-h/templ"
-	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/host"
 	"reasonix/agent/workspace/config"
@@ -17,21 +15,6 @@ import (
 	"reasonix/web/settings"
 	"reasonix/web/ui"
 )
-
-func init() {
-	addSettings(settingsSection{"providers", "cpu", 20, func(ctx context.Context) string { return ui.T(ctx, "Providers") }, (*Page).providerList})
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/settings/providers/new", p.settingsScreen("providers", (*Page).newProviderForm))
-		r.Get("/settings/providers/edit", p.settingsScreen("providers", (*Page).providerForm))
-		r.Post("/ui/settings/providers/new", p.settingsChange("providers", (*Page).addProvider))
-		r.Post("/ui/settings/providers/edit", p.settingsChange("providers", (*Page).editProvider))
-		r.Post("/ui/settings/providers/test", p.handle(p.testProvider))
-		r.Get("/ui/settings/providers/remove", p.handle(p.askToRemoveProvider))
-		r.Post("/ui/settings/providers/remove", p.settingsChange("providers", func(p *Page, r *http.Request) error {
-			return p.Host.RemoveProvider(p.workspace(r), r.FormValue("name"), r.FormValue("forget") != "")
-		}))
-	})
-}
 
 func (p *Page) providerList(r *http.Request) (templ.Component, error) {
 	list, err := p.Host.Providers(p.workspace(r))
@@ -145,4 +128,8 @@ func (p *Page) askToRemoveProvider(w http.ResponseWriter, r *http.Request) error
 		return err
 	}
 	return render(w, r, settings.RemoveProvider(p.place(r), provider))
+}
+
+func (p *Page) removeProvider(r *http.Request) error {
+	return p.Host.RemoveProvider(p.workspace(r), r.FormValue("name"), r.FormValue("forget") != "")
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/a-h/templ"
-	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/host"
 	"reasonix/agent/workspace/config"
@@ -20,39 +19,12 @@ import (
 // a navigation from another site, which carries the login cookie because it is a GET.
 const loginCallback = "/settings/mcp/callback"
 
-func init() {
-	addSettings(settingsSection{"mcp", "plug", 40, func(ctx context.Context) string { return ui.T(ctx, "MCP servers") },
-		func(p *Page, r *http.Request) (templ.Component, error) { return p.serverList(r, "") }})
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/settings/mcp/new", p.settingsScreen("mcp", func(p *Page, r *http.Request) (templ.Component, error) {
-			return settings.ServerForm(p.place(r), config.Plugin{Type: "stdio"}), nil
-		}))
-		r.Get("/settings/mcp/edit", p.settingsScreen("mcp", func(p *Page, r *http.Request) (templ.Component, error) {
-			server, err := p.savedServer(r)
-			return settings.ServerForm(p.place(r), server.Declared), err
-		}))
-		r.Post("/ui/settings/mcp/new", p.settingsChange("mcp", (*Page).addServer))
-		r.Post("/ui/settings/mcp/edit", p.settingsChange("mcp", (*Page).editServer))
-		r.Get("/ui/settings/mcp/remove", p.confirmRemoval(func(ctx context.Context) string {
-			return ui.T(ctx, "The server is stopped, and taken out of the file that declares it.")
-		}))
-		r.Post("/ui/settings/mcp/remove", p.settingsChange("mcp", func(p *Page, r *http.Request) error {
-			return p.Host.RemoveServer(p.workspace(r), r.FormValue("name"))
-		}))
-		r.Get("/ui/settings/mcp/server", p.handle(p.getServer))
-		r.Post("/ui/settings/mcp/restart", p.onServer(p.Host.RestartServer))
-		r.Post("/ui/settings/mcp/logout", p.onServer(p.Host.LogOutOfServer))
-		r.Post("/ui/settings/mcp/on", p.onServer(func(workspace, name string) error { return p.Host.EnableServer(workspace, name, true) }))
-		r.Post("/ui/settings/mcp/off", p.onServer(func(workspace, name string) error { return p.Host.EnableServer(workspace, name, false) }))
-		r.Post("/ui/settings/mcp/login", p.handle(p.beginServerLogin))
-		r.Get(loginCallback, p.handle(p.finishServerLogin))
-	})
-}
-
 func (p *Page) serverList(r *http.Request, failure string) (templ.Component, error) {
 	list, warnings, err := p.Host.Servers(p.workspace(r))
 	return settings.Servers(p.place(r), list, warnings, failure), err
 }
+
+func (p *Page) serverSettings(r *http.Request) (templ.Component, error) { return p.serverList(r, "") }
 
 func (p *Page) savedServer(r *http.Request) (host.Server, error) {
 	list, _, err := p.Host.Servers(p.workspace(r))
@@ -167,4 +139,29 @@ func (p *Page) finishServerLogin(w http.ResponseWriter, r *http.Request) error {
 	r.Form = map[string][]string{"workspace": {workspace}}
 	p.settingsScreen("mcp", func(p *Page, r *http.Request) (templ.Component, error) { return p.serverList(r, err.Error()) })(w, r)
 	return nil
+}
+
+func (p *Page) newServerForm(r *http.Request) (templ.Component, error) {
+	return settings.ServerForm(p.place(r), config.Plugin{Type: "stdio"}), nil
+}
+
+func (p *Page) serverForm(r *http.Request) (templ.Component, error) {
+	server, err := p.savedServer(r)
+	return settings.ServerForm(p.place(r), server.Declared), err
+}
+
+func serverGoes(ctx context.Context) string {
+	return ui.T(ctx, "The server is stopped, and taken out of the file that declares it.")
+}
+
+func (p *Page) removeServer(r *http.Request) error {
+	return p.Host.RemoveServer(p.workspace(r), r.FormValue("name"))
+}
+
+func (p *Page) enableServer(workspace, name string) error {
+	return p.Host.EnableServer(workspace, name, true)
+}
+
+func (p *Page) disableServer(workspace, name string) error {
+	return p.Host.EnableServer(workspace, name, false)
 }

@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/agent/host"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers"
@@ -15,17 +13,6 @@ import (
 	"reasonix/web"
 	"reasonix/web/ui"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/setup", p.handle(p.getSetup))
-		r.Get("/ui/setup/fields", p.handle(func(w http.ResponseWriter, r *http.Request) error {
-			return render(w, r, web.Setup{Vendor: vendorOf(r)}.Fields())
-		}))
-		r.Post("/ui/setup/test", p.handle(p.testSetup))
-		r.Post("/ui/setup", p.handle(p.saveSetup))
-	})
-}
 
 func (p *Page) getSetup(w http.ResponseWriter, r *http.Request) error {
 	workspace, vendors := p.workspace(r), config.Vendors()
@@ -106,4 +93,8 @@ func (p *Page) saveSetup(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return redirect(w, r, "/s/"+c.ID())
+}
+
+func getSetupFields(w http.ResponseWriter, r *http.Request) error {
+	return render(w, r, web.Setup{Vendor: vendorOf(r)}.Fields())
 }

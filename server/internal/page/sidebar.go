@@ -10,20 +10,12 @@ import (
 	"time"
 
 	"github.com/a-h/templ"
-	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/host"
 	"reasonix/server/auth"
 	"reasonix/web"
 	"reasonix/web/assets"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/list", p.handle(p.getList))
-		r.Get("/ui/palette", p.handle(p.getPalette))
-	})
-}
 
 // workspace is the folder that a request is about: the one it names if the host
 // knows it, or else the one where the server started.

@@ -18,16 +18,6 @@ import (
 	"reasonix/web/transcript"
 )
 
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/s/{id}/older", p.inConversation(getOlder))
-		r.Get("/ui/s/{id}/gap", p.inConversation(getGap))
-		r.Get("/ui/s/{id}/parts/{part}", p.inConversation(getPart))
-		r.Get("/ui/s/{id}/output", p.inConversation(getOutput))
-		r.Get("/ui/s/{id}/blobs/{blob}", p.inConversation(getBlob))
-	})
-}
-
 func fold(c *host.Conversation) *transcript.Transcript {
 	return transcript.Fold(c.ID(), c.State().Parent != "", c.Events())
 }

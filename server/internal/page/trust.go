@@ -3,25 +3,9 @@ package page
 import (
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/agent/host"
 	"reasonix/web"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/new/trust", p.handle(func(w http.ResponseWriter, r *http.Request) error {
-			waiting, err := p.Host.Untrusted(p.workspace(r))
-			return askForTrust(w, r, waiting, err)
-		}))
-		r.Get("/ui/s/{id}/trust", p.inConversation(func(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-			waiting, err := c.Untrusted()
-			return askForTrust(w, r, waiting, err)
-		}))
-		r.Post("/ui/trust", p.handle(p.postTrust))
-	})
-}
 
 func askForTrust(w http.ResponseWriter, r *http.Request, waiting []host.Untrusted, err error) error {
 	if err != nil {
@@ -40,4 +24,14 @@ func (p *Page) postTrust(w http.ResponseWriter, r *http.Request) error {
 	}
 	w.Header().Set("HX-Refresh", "true")
 	return done(w)
+}
+
+func (p *Page) getFirstTrust(w http.ResponseWriter, r *http.Request) error {
+	waiting, err := p.Host.Untrusted(p.workspace(r))
+	return askForTrust(w, r, waiting, err)
+}
+
+func getTrust(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+	waiting, err := c.Untrusted()
+	return askForTrust(w, r, waiting, err)
 }

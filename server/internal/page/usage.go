@@ -3,15 +3,9 @@ package page
 import (
 	"net/http"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/web/ui"
 	"reasonix/web/usage"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) { r.Get("/usage", p.handle(p.getUsage)) })
-}
 
 func (p *Page) getUsage(w http.ResponseWriter, r *http.Request) error {
 	report, err := p.Host.Usage()

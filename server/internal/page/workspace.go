@@ -7,24 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"reasonix/agent/host"
 	"reasonix/web"
 	"reasonix/web/ui"
 )
-
-func init() {
-	areas = append(areas, func(p *Page, r chi.Router) {
-		r.Get("/ui/workspaces/new", p.handle(p.getAddFolder))
-		r.Get("/ui/workspaces/folders", p.handle(getFolders))
-		r.Post("/ui/workspaces", p.handle(p.postWorkspace))
-		r.Get("/ui/s/{id}/worktree/merge", p.inConversation(getMerge))
-		r.Post("/ui/s/{id}/worktree/merge", p.inConversation(postMerge))
-		r.Get("/ui/s/{id}/worktree/discard", p.inConversation(getDiscard))
-		r.Post("/ui/s/{id}/worktree/discard", p.act(func(r *http.Request, c *host.Conversation) error { return c.DiscardWorktree(r.Context()) }))
-	})
-}
 
 func (p *Page) getAddFolder(w http.ResponseWriter, r *http.Request) error {
 	beside, _ := filepath.Split(p.workspace(r))
@@ -74,4 +60,8 @@ func getDiscard(w http.ResponseWriter, r *http.Request, c *host.Conversation) er
 	ctx := r.Context()
 	text := ui.T(ctx, "The branch %s and all the work on it are removed for good. The conversation stays.", c.State().Worktree)
 	return render(w, r, ui.Confirm(ui.T(ctx, "Discard the worktree?"), text, ui.T(ctx, "Discard"), here(r)))
+}
+
+func discardWorktree(r *http.Request, c *host.Conversation) error {
+	return c.DiscardWorktree(r.Context())
 }

@@ -1,0 +1,208 @@
+package page
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"reasonix/agent/host"
+	"reasonix/web"
+	"reasonix/web/assets"
+	"reasonix/web/settings"
+	"reasonix/web/ui"
+)
+
+// Public adds the routes that need no login.
+func (p *Page) Public(r chi.Router) {
+	r.Get("/assets/*", func(w http.ResponseWriter, r *http.Request) { assets.Serve(w, r, chi.URLParam(r, "*")) })
+	r.With(p.withViewer).Get("/manifest.webmanifest", manifest)
+}
+
+// Private adds the routes that need a login.
+func (p *Page) Private(r chi.Router) {
+	r = r.With(p.withViewer)
+
+	// Conversations.
+	r.Get("/", p.handle(p.getWelcome))
+	r.Get("/s/{id}", p.inConversation(p.getConversation))
+	r.Post("/ui/new/send/uploads", p.handle(p.sendFirst))
+	r.Post("/ui/s/{id}/send/uploads", p.inConversation(sendNext))
+	r.Post("/ui/s/{id}/send", p.inConversation(sendNext))
+	r.Post("/ui/s/{id}/stop", p.act(stop))
+	r.Post("/ui/new/settings", p.handle(p.pickFirst))
+	r.Post("/ui/s/{id}/settings", p.act(pick))
+	r.Get("/ui/complete", p.handle(p.complete))
+	r.Post("/ui/s/{id}/queue", p.act(sendQueued))
+	r.Get("/ui/s/{id}/queue/{message}", p.inConversation(getQueued))
+	r.Post("/ui/s/{id}/queue/{message}", p.act(editQueued))
+	r.Post("/ui/s/{id}/queue/{message}/withdraw", p.act(withdraw))
+	r.Post("/ui/s/{id}/cards/{card}", p.act(answerCard))
+	r.Post("/ui/s/{id}/grants/{grant}/revoke", p.act(revoke))
+	r.Get("/ui/s/{id}/older", p.inConversation(getOlder))
+	r.Get("/ui/s/{id}/gap", p.inConversation(getGap))
+	r.Get("/ui/s/{id}/parts/{part}", p.inConversation(getPart))
+	r.Get("/ui/s/{id}/output", p.inConversation(getOutput))
+	r.Get("/ui/s/{id}/blobs/{blob}", p.inConversation(getBlob))
+	r.Get("/ui/s/{id}/messages/{seq}/rewind", p.inConversation(getRewind))
+	r.Post("/ui/s/{id}/messages/{seq}/rewind", p.inConversation(postRewind))
+	r.Get("/ui/s/{id}/messages/{seq}/edit", p.inConversation(getResend))
+	r.Post("/ui/s/{id}/messages/{seq}/edit", p.inConversation(postResend))
+	r.Post("/ui/s/{id}/retry", p.act(retry))
+	r.Post("/ui/s/{id}/fork", p.inConversation(postFork))
+	r.Post("/ui/s/{id}/undo", p.inConversation(restoring((*host.Conversation).Undo)))
+	r.Post("/ui/s/{id}/redo", p.inConversation(restoring((*host.Conversation).Redo)))
+	r.Get("/ui/s/{id}/menu", p.handle(p.getMenu))
+	r.Get("/ui/s/{id}/rename", p.inConversation(getRename))
+	r.Post("/ui/s/{id}/rename", p.act(label))
+	r.Post("/ui/s/{id}/label", p.act(label))
+	r.Get("/ui/s/{id}/delete", p.handle(p.getDelete))
+	r.Post("/ui/s/{id}/delete", p.handle(p.postDelete))
+	r.Get("/ui/s/{id}/export/{format}", p.handle(p.getExport))
+	r.Get("/ui/new/trust", p.handle(p.getFirstTrust))
+	r.Get("/ui/s/{id}/trust", p.inConversation(getTrust))
+	r.Post("/ui/trust", p.handle(p.postTrust))
+
+	// The side panel.
+	r.Get("/ui/s/{id}/panel", p.inConversation(getPanel))
+	r.Get("/ui/s/{id}/panel/jobs/{job}", p.inConversation(getJobOutput))
+	r.Post("/ui/s/{id}/panel/jobs/{job}/stop", p.act(stopJob))
+	r.Get("/ui/s/{id}/panel/diff", p.inConversation(getDiff))
+	r.Get("/ui/s/{id}/panel/revert", p.handle(confirmRevert))
+	r.Post("/ui/s/{id}/panel/revert", p.act(revert))
+	r.Get("/ui/s/{id}/panel/commit", p.inConversation(getCommit))
+	r.Post("/ui/s/{id}/panel/commit", p.inConversation(postCommit))
+	r.Post("/ui/s/{id}/panel/suggest", p.inConversation(postSuggest))
+	r.Post("/ui/s/{id}/panel/comments", p.act(sendComments))
+	r.Get("/ui/s/{id}/panel/file", p.inConversation(getFile))
+	r.Get("/ui/s/{id}/download", p.inConversation(getDownload))
+
+	// The frame around them.
+	r.Get("/ui/live", p.live)
+	r.Get("/ui/ping", ping)
+	r.Get("/ui/proxy", p.show(web.ProxyHelp))
+	r.Get("/ui/list", p.handle(p.getList))
+	r.Get("/ui/palette", p.handle(p.getPalette))
+	r.Get("/ui/workspaces/new", p.handle(p.getAddFolder))
+	r.Get("/ui/workspaces/folders", p.handle(getFolders))
+	r.Post("/ui/workspaces", p.handle(p.postWorkspace))
+	r.Get("/ui/s/{id}/worktree/merge", p.inConversation(getMerge))
+	r.Post("/ui/s/{id}/worktree/merge", p.inConversation(postMerge))
+	r.Get("/ui/s/{id}/worktree/discard", p.inConversation(getDiscard))
+	r.Post("/ui/s/{id}/worktree/discard", p.act(discardWorktree))
+	r.Get("/ui/diagrams", p.handle(getDiagramFrame))
+	r.Get("/ui/logout", p.show(web.LogOut))
+	r.Get("/usage", p.handle(p.getUsage))
+	r.Get("/setup", p.handle(p.getSetup))
+	r.Get("/ui/setup/fields", p.handle(getSetupFields))
+	r.Post("/ui/setup/test", p.handle(p.testSetup))
+	r.Post("/ui/setup", p.handle(p.saveSetup))
+
+	// Automations.
+	r.Get("/automations", p.handle(p.getAutomations))
+	r.Get("/ui/automations", p.handle(p.getAutomationList))
+	r.Get("/ui/automations/new", p.handle(p.newAutomation))
+	r.Post("/ui/automations/new", p.handle(p.saveAutomation))
+	r.Get("/ui/automations/{id}/edit", p.inAutomation(p.editAutomation))
+	r.Post("/ui/automations/{id}/edit", p.handle(p.saveAutomation))
+	r.Get("/ui/automations/{id}/runs", p.inAutomation(getRuns))
+	r.Post("/ui/automations/{id}/run", p.inAutomation(p.runAutomation))
+	r.Post("/ui/automations/{id}/pause", p.inAutomation(p.pauseAutomation))
+	r.Post("/ui/automations/{id}/test", p.inAutomation(p.testNotification))
+	r.Get("/ui/automations/{id}/secret", p.handle(confirmNewSecret))
+	r.Post("/ui/automations/{id}/secret", p.inAutomation(p.replaceSecret))
+	r.Get("/ui/automations/{id}/delete", p.handle(confirmDeleteAutomation))
+	r.Post("/ui/automations/{id}/delete", p.handle(p.deleteAutomation))
+
+	// Settings.
+	r.Get("/settings", p.settingsScreen("general", (*Page).generalSettings))
+	for _, section := range settingsSections(context.Background()) {
+		r.Get("/settings/"+section.Slug, p.settingsScreen(section.Slug, section.Body))
+	}
+	r.Post("/ui/settings/preference", p.handle(p.postPreference))
+	r.Get("/ui/settings/logins/end", p.show(settings.EndLogins))
+	r.Get("/settings/providers/new", p.settingsScreen("providers", (*Page).newProviderForm))
+	r.Get("/settings/providers/edit", p.settingsScreen("providers", (*Page).providerForm))
+	r.Post("/ui/settings/providers/new", p.settingsChange("providers", (*Page).addProvider))
+	r.Post("/ui/settings/providers/edit", p.settingsChange("providers", (*Page).editProvider))
+	r.Post("/ui/settings/providers/test", p.handle(p.testProvider))
+	r.Get("/ui/settings/providers/remove", p.handle(p.askToRemoveProvider))
+	r.Post("/ui/settings/providers/remove", p.settingsChange("providers", (*Page).removeProvider))
+	r.Get("/settings/mcp/new", p.settingsScreen("mcp", (*Page).newServerForm))
+	r.Get("/settings/mcp/edit", p.settingsScreen("mcp", (*Page).serverForm))
+	r.Post("/ui/settings/mcp/new", p.settingsChange("mcp", (*Page).addServer))
+	r.Post("/ui/settings/mcp/edit", p.settingsChange("mcp", (*Page).editServer))
+	r.Get("/ui/settings/mcp/remove", p.confirmRemoval(serverGoes))
+	r.Post("/ui/settings/mcp/remove", p.settingsChange("mcp", (*Page).removeServer))
+	r.Get("/ui/settings/mcp/server", p.handle(p.getServer))
+	r.Post("/ui/settings/mcp/restart", p.onServer(p.Host.RestartServer))
+	r.Post("/ui/settings/mcp/logout", p.onServer(p.Host.LogOutOfServer))
+	r.Post("/ui/settings/mcp/on", p.onServer(p.enableServer))
+	r.Post("/ui/settings/mcp/off", p.onServer(p.disableServer))
+	r.Post("/ui/settings/mcp/login", p.handle(p.beginServerLogin))
+	r.Get(loginCallback, p.handle(p.finishServerLogin))
+	r.Get("/settings/subagents/new", p.settingsScreen("subagents", (*Page).newProfileForm))
+	r.Get("/settings/subagents/edit", p.settingsScreen("subagents", (*Page).profileForm))
+	r.Post("/ui/settings/subagents/new", p.settingsChange("subagents", (*Page).addProfile))
+	r.Post("/ui/settings/subagents/edit", p.settingsChange("subagents", (*Page).editProfile))
+	r.Get("/ui/settings/subagents/remove", p.confirmRemoval(fileGoes))
+	r.Post("/ui/settings/subagents/remove", p.settingsChange("subagents", (*Page).removeProfile))
+	r.Get("/settings/memory/new", p.settingsScreen("memory", (*Page).newFactForm))
+	r.Get("/settings/memory/edit", p.settingsScreen("memory", (*Page).factForm))
+	r.Post("/ui/settings/memory/new", p.settingsChange("memory", (*Page).addFact))
+	r.Post("/ui/settings/memory/edit", p.settingsChange("memory", (*Page).editFact))
+	r.Get("/ui/settings/memory/remove", p.confirmRemoval(fileGoes))
+	r.Post("/ui/settings/memory/remove", p.settingsChange("memory", (*Page).removeFact))
+	r.Get("/ui/settings/remotes/form", p.handle(p.getRemoteForm))
+	r.Post("/ui/settings/remotes/form", p.settingsChange("remotes", (*Page).saveRemote))
+	r.Get("/ui/settings/remotes/remove", p.confirmRemoval(remoteGoes))
+	r.Post("/ui/settings/remotes/remove", p.settingsChange("remotes", (*Page).removeRemote))
+	r.Get("/ui/settings/remotes/state/{server}", p.onAttached(getRemoteState))
+
+	// Conversations on attached servers.
+	r.Get("/ui/attached", p.handle(p.getAttachedServers))
+	r.Get("/s/at/{server}", p.onAttached(p.getOverview))
+	r.Get("/s/at/{server}/{id}", p.onAttached(p.getAttached))
+	r.Get("/ui/s/at/{server}/{id}/older", p.inMirror(getOlderAttached))
+	r.Get("/ui/s/at/{server}/{id}/parts/{part}", p.inMirror(getPartAttached))
+	r.Get("/ui/s/at/{server}/{id}/panel", p.inMirror(getPanelAttached))
+	r.Post("/ui/s/at/{server}/new", p.onAttached(createAttached))
+	r.Post("/ui/s/at/{server}/{id}/switch", p.onAttached(switchAttached))
+	r.Post("/ui/s/at/{server}/{id}/send", p.driving(sendAttached))
+	r.Post("/ui/s/at/{server}/{id}/send/uploads", p.driving(sendAttached))
+	r.Post("/ui/s/at/{server}/{id}/stop", p.drive(stopAttached))
+	r.Post("/ui/s/at/{server}/{id}/settings", p.drive(pickAttached))
+	r.Post("/ui/s/at/{server}/{id}/cards/{card}", p.inMirror(answerAttached))
+	r.Post("/ui/s/at/{server}/{id}/grants/{grant}/revoke", p.drive(revokeAttached))
+	r.Post("/ui/s/at/{server}/{id}/queue", p.drive(sendQueuedAttached))
+	r.Get("/ui/s/at/{server}/{id}/queue/{message}", p.inMirror(getQueuedAttached))
+	r.Post("/ui/s/at/{server}/{id}/queue/{message}", p.drive(editQueuedAttached))
+	r.Post("/ui/s/at/{server}/{id}/queue/{message}/withdraw", p.drive(withdrawAttached))
+}
+
+// panelTabs are the tabs of the side panel. The first is the default.
+func panelTabs(ctx context.Context) []panelTab {
+	return []panelTab{
+		{"changes", ui.T(ctx, "Changes"), getChanges},
+		{"files", ui.T(ctx, "Files"), getFiles},
+		{"activity", ui.T(ctx, "Activity"), getActivity},
+	}
+}
+
+// settingsSections are the screens at /settings/SLUG, in the order of their list.
+func settingsSections(ctx context.Context) []settingsSection {
+	return []settingsSection{
+		{"general", "settings", ui.T(ctx, "General"), (*Page).generalSettings},
+		{"providers", "cpu", ui.T(ctx, "Providers"), (*Page).providerList},
+		{"permissions", "shield", ui.T(ctx, "Permissions"), (*Page).permissionSettings},
+		{"trust", "shield-check", ui.T(ctx, "Trust"), (*Page).trustSettings},
+		{"mcp", "plug", ui.T(ctx, "MCP servers"), (*Page).serverSettings},
+		{"skills", "book-open", ui.T(ctx, "Skills"), (*Page).skillList},
+		{"subagents", "bot", ui.T(ctx, "Subagents"), (*Page).profileList},
+		{"commands", "command", ui.T(ctx, "Commands"), (*Page).commandList},
+		{"hooks", "zap", ui.T(ctx, "Hooks"), (*Page).hookList},
+		{"memory", "brain", ui.T(ctx, "Memory"), (*Page).memoryList},
+		{"remotes", "globe", ui.T(ctx, "Attached servers"), (*Page).remoteList},
+		{"logins", "key-round", ui.T(ctx, "Logins"), (*Page).loginSettings},
+	}
+}
