@@ -15,8 +15,6 @@ import (
 	"reasonix/web"
 )
 
-// A conversation on another server has the id "at/NAME/ID", so the views of a local
-// one lead to these routes by themselves.
 // servers are those that the user's settings attach. It contacts none of them.
 func (p *Page) servers() []*attach.Server {
 	cfg, err := p.Host.Config("")

@@ -159,7 +159,8 @@ func (p *Page) Private(r chi.Router) {
 	r.Post("/ui/settings/remotes/remove", p.settingsChange("remotes", (*Page).removeRemote))
 	r.Get("/ui/settings/remotes/state/{server}", p.onAttached(getRemoteState))
 
-	// Conversations on attached servers.
+	// A conversation on an attached server has the id "at/NAME/ID", so the views of a
+	// local one lead to these routes by themselves.
 	r.Get("/ui/attached", p.handle(p.getAttachedServers))
 	r.Get("/s/at/{server}", p.onAttached(p.getOverview))
 	r.Get("/s/at/{server}/{id}", p.onAttached(p.getAttached))
