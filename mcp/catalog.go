@@ -15,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"reasonix/mcp/internal/schema"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
@@ -82,7 +83,7 @@ func (s *supervisor) list(ctx context.Context, conn *connection) error {
 	offers := cmp.Or(conn.session.InitializeResult().Capabilities, &sdk.ServerCapabilities{})
 	found, err := listTools(ctx, conn, offers)
 	if err != nil {
-		return fmt.Errorf("list its tools: %w", err)
+		return phrase.Errorf("list its tools: %w", err)
 	}
 	c := s.snapshot()
 	c.Tools = found

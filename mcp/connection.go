@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"reasonix/mcp/internal/child"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -48,7 +48,7 @@ func (s *supervisor) start(ctx context.Context) (*connection, error) {
 		conn := &connection{stale: make(chan struct{}, 1)}
 		conn.life, conn.drop = context.WithCancelCause(ctx)
 		late := time.AfterFunc(time.Until(deadline), func() {
-			conn.drop(fmt.Errorf("it did not answer within %s; raise startup_timeout_seconds if it is only slow", limit))
+			conn.drop(phrase.Errorf("it did not answer within %s; raise startup_timeout_seconds if it is only slow", limit))
 		})
 		defer late.Stop()
 		if err := s.open(conn, transport, version); err != nil {
@@ -78,6 +78,8 @@ func (s *supervisor) start(ctx context.Context) (*connection, error) {
 // handshakeError is a server's refusal of the way in which it was greeted.
 type handshakeError struct{ error }
 
+func (e *handshakeError) Phrase() phrase.Phrase { return phrase.Of(e.error) }
+
 func (s *supervisor) open(conn *connection, transport, version string) error {
 	wire, err := s.dial(conn, transport)
 	if err != nil {
@@ -93,7 +95,7 @@ func (s *supervisor) open(conn *connection, transport, version string) error {
 	}
 	go func() {
 		err := conn.session.Wait()
-		conn.drop(cmp.Or(conn.failure(), err, errors.New("it closed the connection")))
+		conn.drop(cmp.Or(conn.failure(), err, phrase.Errorf("it closed the connection")))
 	}()
 	return s.list(conn.life, conn)
 }

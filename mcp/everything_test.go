@@ -13,7 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -80,7 +80,7 @@ func checkResults(t *testing.T, r *rig) {
 	text, _ := r.execute(ctx, rec, "mcp__far__echo", `{"message":"你好"}`)
 	contains(t, text, "Echo: 你好")
 	want := tools.Action{Tool: "mcp__far__echo", Effect: tools.EffectExternal, Target: "far", ReadOnly: true, Preview: "{\n  \"message\": \"你好\"\n}"}
-	if !slices.Equal(rec.actions, []tools.Action{want}) {
+	if !reflect.DeepEqual(rec.actions, []tools.Action{want}) {
 		t.Errorf("authorized %+v", rec.actions)
 	}
 	r.execute(ctx, rec, "mcp__far__get-tiny-image", `{}`)

@@ -13,6 +13,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"reasonix/mcp/internal/child"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -48,7 +49,7 @@ type flights struct {
 func (fs *flights) depart(ctx context.Context, session *sdk.ClientSession, server string, limit time.Duration, call *tools.Call) *flight {
 	f := &flight{session: session, server: server, token: rand.Text(), call: call, limit: limit}
 	f.ctx, f.cancel = context.WithCancelCause(context.WithValue(ctx, flightKey{}, f))
-	f.clock = time.AfterFunc(limit, func() { f.cancel(fmt.Errorf("the call timed out after %s and was cancelled", limit)) })
+	f.clock = time.AfterFunc(limit, func() { f.cancel(phrase.Errorf("the call timed out after %s and was cancelled", limit)) })
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	fs.flying = append(fs.flying, f)

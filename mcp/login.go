@@ -3,16 +3,16 @@ package mcp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"path/filepath"
 
 	"reasonix/mcp/internal/oauth"
+	"reasonix/providers/phrase"
 )
 
 // ErrUnknownLogin means that a callback belongs to no login that this manager
 // is waiting for.
-var ErrUnknownLogin = errors.New("this login is unknown or has expired; start it again")
+var ErrUnknownLogin = phrase.Errorf("this login is unknown or has expired; start it again")
 
 type pendingLogin struct {
 	server string
@@ -28,7 +28,7 @@ func (m *Manager) BeginLogin(ctx context.Context, server, redirectURL string) (s
 		return "", err
 	}
 	if s.Type == overStdio {
-		return "", fmt.Errorf("MCP server %s is a local program, which has no login", server)
+		return "", phrase.Errorf("MCP server %s is a local program, which has no login", server)
 	}
 	var challenge []string
 	s.mu.Lock()
@@ -38,7 +38,7 @@ func (m *Manager) BeginLogin(ctx context.Context, server, redirectURL string) (s
 	s.mu.Unlock()
 	flow, err := s.login().Begin(ctx, m.life, challenge, redirectURL)
 	if err != nil {
-		return "", fmt.Errorf("log in to %s: %w", server, err)
+		return "", phrase.Errorf("log in to %s: %w", server, err)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -55,7 +55,7 @@ func (m *Manager) FinishLogin(query url.Values) (string, error) {
 		return "", ErrUnknownLogin
 	}
 	if err := pending.flow.Finish(query); err != nil {
-		return pending.server, fmt.Errorf("log in to %s: %w", pending.server, err)
+		return pending.server, phrase.Errorf("log in to %s: %w", pending.server, err)
 	}
 	return pending.server, m.Restart(pending.server)
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"reasonix/providers/phrase"
 )
 
 // patience is how long after its start a server with no cached catalog may hold
@@ -168,5 +170,5 @@ func (m *Manager) find(name string) (*supervisor, error) {
 	if s := m.servers[name]; s != nil {
 		return s, nil
 	}
-	return nil, fmt.Errorf("no MCP server named %q is in use here", name)
+	return nil, phrase.Errorf("no MCP server named %q is in use here", name)
 }

@@ -3,11 +3,12 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"reasonix/providers/phrase"
 )
 
 // Prompt is a message that a server writes on request, used as a slash command.
@@ -51,7 +52,7 @@ func (m *Manager) Prompts() []Prompt {
 // if it is starting. Each of args is name=value, or else fills the next blank;
 // those left over join the last.
 func (m *Manager) GetPrompt(ctx context.Context, command string, args []string) (Content, error) {
-	problem := fmt.Errorf("no MCP server offers a prompt named %s", command)
+	problem := phrase.Errorf("no MCP server offers a prompt named %s", command)
 	for _, s := range m.all() {
 		if !mayOffer(s.Name, command) {
 			continue
@@ -112,7 +113,7 @@ func (p Prompt) bind(args []string) (values map[string]string, spare string, err
 	for i, blank := range blanks {
 		switch {
 		case len(words) == 0 && blank.Required:
-			return nil, "", fmt.Errorf("%s is missing; use /%s %s", blank.Name, p.Command, p.Usage())
+			return nil, "", phrase.Errorf("%s is missing; use /%s %s", blank.Name, p.Command, p.Usage())
 		case len(words) == 0:
 		case i == len(blanks)-1:
 			values[blank.Name], words = strings.Join(words, " "), nil

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -14,6 +13,7 @@ import (
 
 	"reasonix/mcp/internal/child"
 	"reasonix/mcp/internal/oauth"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
 )
@@ -25,18 +25,20 @@ const (
 )
 
 // errExpired means that the server has forgotten the session.
-var errExpired = errors.New("its session has expired")
+var errExpired = phrase.Errorf("its session has expired")
 
 // loginError means that the server wants credentials, or better ones.
 type loginError struct{ challenge []string }
 
-func (*loginError) Error() string {
-	return "it needs a login: log in from the MCP settings on the page or with `reasonix mcp auth`, or check the headers in its config"
+func (e *loginError) Error() string { return e.Phrase().String() }
+
+func (*loginError) Phrase() phrase.Phrase {
+	return phrase.New("it needs a login: log in from the MCP settings on the page or with `reasonix mcp auth`, or check the headers in its config")
 }
 
 func (s *supervisor) dialRemote(conn *connection, transport string, helper child.Program) (sdk.Transport, error) {
 	if !isWebAddress(s.URL) {
-		return nil, errors.New("its url must start with http:// or https://; check the variables in it")
+		return nil, phrase.Errorf("its url must start with http:// or https://; check the variables in it")
 	}
 	headers, err := s.headers(conn.life, helper)
 	if err != nil {
@@ -57,7 +59,7 @@ func (s *supervisor) dialRemote(conn *connection, transport string, helper child
 func (s *supervisor) headers(ctx context.Context, helper child.Program) (http.Header, error) {
 	var printed map[string]string
 	if s.HeadersHelper != "" {
-		ctx, cancel := context.WithTimeoutCause(ctx, helperTimeout, fmt.Errorf("it did not end within %s", helperTimeout))
+		ctx, cancel := context.WithTimeoutCause(ctx, helperTimeout, phrase.Errorf("it did not end within %s", helperTimeout))
 		defer cancel()
 		shell, err := sandbox.Shell()
 		if err != nil {
@@ -69,7 +71,7 @@ func (s *supervisor) headers(ctx context.Context, helper child.Program) (http.He
 			return nil, fmt.Errorf("headersHelper: %w", err)
 		}
 		if json.Unmarshal(output, &printed) != nil {
-			return nil, errors.New(`headersHelper must print a JSON object of strings, such as {"Authorization": "Bearer …"}`)
+			return nil, phrase.Errorf(`headersHelper must print a JSON object of strings, such as {"Authorization": "Bearer …"}`)
 		}
 	}
 	headers := http.Header{}
@@ -92,7 +94,7 @@ type gate struct {
 
 func (g *gate) RoundTrip(req *http.Request) (*http.Response, error) {
 	if !sameOrigin(g.origin, req.URL) {
-		return nil, fmt.Errorf("refused, because it is not the declared origin %s://%s", g.origin.Scheme, g.origin.Host)
+		return nil, phrase.Errorf("refused, because it is not the declared origin %s://%s", g.origin.Scheme, g.origin.Host)
 	}
 	if req.Method == http.MethodDelete {
 		ctx, cancel := context.WithTimeout(req.Context(), farewellTimeout)

@@ -147,7 +147,7 @@ func TestSameOrigin(t *testing.T) {
 func TestErrorsLeaveOutTheKeyInAnAddress(t *testing.T) {
 	server := remote(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	server.URL += "?key=secret"
-	if problem := newRig(t, Options{}, server).settled().Error; !strings.Contains(problem, "cannot reach 127.0.0.1") || strings.Contains(problem, "secret") {
+	if problem := newRig(t, Options{}, server).settled().Error.String(); !strings.Contains(problem, "cannot reach 127.0.0.1") || strings.Contains(problem, "secret") {
 		t.Error(problem)
 	}
 }

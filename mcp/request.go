@@ -3,11 +3,11 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -31,7 +31,7 @@ func (s *supervisor) request(ctx context.Context, limit time.Duration, call *too
 		case first && f.refused.Load():
 			continue
 		default:
-			return progress, fmt.Errorf("MCP server %s: %s", s.Name, describe(cmp.Or(ended, lost, err)))
+			return progress, phrase.Errorf("MCP server %s: %s", s.Name, describe(cmp.Or(ended, lost, err)))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -85,11 +86,7 @@ func (r *rig) call(name, args string) string {
 
 func contains(t *testing.T, got any, want string) {
 	t.Helper()
-	text, _ := got.(string)
-	if err, ok := got.(error); ok {
-		text = err.Error()
-	}
-	if !strings.Contains(text, want) {
+	if !strings.Contains(fmt.Sprint(got), want) {
 		t.Errorf("got %v, want %q in it", got, want)
 	}
 }

@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"net/url"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"reasonix/mcp/internal/oauth"
+	"reasonix/providers/phrase"
 )
 
 // The values of Server.Type.
@@ -68,13 +68,13 @@ func (d Server) environment(secrets []string) []string {
 
 // describe words err without the path and query of the address it concerns:
 // hosted servers often keep their key there.
-func describe(err error) string {
+func describe(err error) phrase.Phrase {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		if address, err := url.Parse(failed.URL); err == nil {
-			return fmt.Sprintf("cannot reach %s: %v", address.Host, failed.Err)
+			return phrase.New("cannot reach %s: %v", address.Host, failed.Err)
 		}
 	}
-	return err.Error()
+	return phrase.Of(err)
 }
 
 func isWebAddress(text string) bool {

@@ -3,6 +3,8 @@ package mcp
 import (
 	"slices"
 	"strings"
+
+	"reasonix/providers/phrase"
 )
 
 // State is how a server is doing.
@@ -27,7 +29,7 @@ type Status struct {
 	Transport string
 	State     State
 	// Error is why the last connection failed, until there is a new one.
-	Error string
+	Error phrase.Phrase
 	// Protocol is the agreed protocol version, and Instructions is the server's
 	// advice on its use. Both are set while it is Ready.
 	Protocol     string

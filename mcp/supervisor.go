@@ -3,11 +3,11 @@ package mcp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"reasonix/mcp/internal/child"
+	"reasonix/providers/phrase"
 )
 
 // A server that keeps failing is restarted after firstPause, then twice that,
@@ -19,8 +19,8 @@ const (
 )
 
 var (
-	errStopped   = errors.New("it was stopped")
-	errRestarted = errors.New("it was restarted")
+	errStopped   = phrase.Errorf("it was stopped")
+	errRestarted = phrase.Errorf("it was restarted")
 )
 
 // supervisor keeps one server connected and holds what is known about it.
@@ -165,7 +165,7 @@ func (s *supervisor) connection(ctx context.Context) (*connection, error) {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case problem != nil:
-		return nil, fmt.Errorf("MCP server %s is not available: %s", s.Name, describe(problem))
+		return nil, phrase.Errorf("MCP server %s is not available: %s", s.Name, describe(problem))
 	}
 	return conn, nil
 }

@@ -1,5 +1,7 @@
 package tools
 
+import "reasonix/providers/phrase"
+
 // Effect is the kind of thing that an action does.
 type Effect string
 
@@ -25,12 +27,19 @@ type Action struct {
 	Crosses bool `json:"crosses,omitempty"`
 	// Escalation is the preset that a denied command asks to run under.
 	Escalation string `json:"escalation,omitempty"`
-	// Why says what the action crosses, and Justification is the model's reason
-	// for doing so.
-	Why           string `json:"why,omitempty"`
+	// Why says what the action crosses, and WhyPhrase is the same with its key.
+	Why       string        `json:"why,omitempty"`
+	WhyPhrase phrase.Phrase `json:"whyPhrase,omitzero"`
+	// Justification is the model's reason for crossing.
 	Justification string `json:"justification,omitempty"`
 	// Diff is the change as a unified diff. Preview is any other text that a
 	// person needs in order to decide, such as a URL or a call's arguments.
 	Diff    string `json:"diff,omitempty"`
 	Preview string `json:"preview,omitempty"`
 }
+
+// Cross marks the action as leaving the boundary.
+func (a *Action) Cross(why phrase.Phrase) { a.Crosses, a.Why, a.WhyPhrase = true, why.String(), why }
+
+// Crossing is Why, with its key where that was stored.
+func (a Action) Crossing() phrase.Phrase { return a.WhyPhrase.Or(a.Why) }

@@ -62,7 +62,7 @@ func inventory(lines []string, empty string, problems []document.Problem) Receip
 		text += "\n\nSkipped:\n"
 	}
 	for _, problem := range problems {
-		text += fmt.Sprintf("\n- %s: %s", codeSpan(problem.Path), blurb(problem.Reason, 1000))
+		text += fmt.Sprintf("\n- %s: %s", codeSpan(problem.Path), blurb(problem.Reason.String(), 1000))
 	}
 	return Receipt{Text: text}
 }
@@ -106,7 +106,7 @@ func mcpCommand(in invocation) (Receipt, error) {
 	}
 	receipt := inventory(lines, "There are no MCP servers. Add one in the settings, or with `reasonix mcp add`.", nil)
 	for _, warning := range s.serverWarnings() {
-		receipt.Text += "\n\n" + blurb(warning, 1000)
+		receipt.Text += "\n\n" + blurb(warning.String(), 1000)
 	}
 	return receipt, nil
 }
@@ -125,8 +125,8 @@ func serverLine(server Server) string {
 	switch {
 	case server.Waiting:
 		state = "waits for you to accept it, on the page or with `reasonix trust`"
-	case server.Error != "":
-		state += ": " + blurb(server.Error, 300)
+	case !server.Error.IsZero():
+		state += ": " + blurb(server.Error.String(), 300)
 	case len(server.Tools) == 1:
 		state += ", 1 tool"
 	case len(server.Tools) > 1:

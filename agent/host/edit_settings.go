@@ -53,7 +53,7 @@ func (p *project) editSettings(file, key string, edit func() error) error {
 		return server.Source != file || p.admitServer(server.Server(config.Tools{})) != nil
 	})
 	if err := edit(); err != nil {
-		return fromEdit(err)
+		return err
 	}
 	after, err := p.config()
 	if err != nil {
@@ -61,7 +61,7 @@ func (p *project) editSettings(file, key string, edit func() error) error {
 		return nil
 	}
 	for _, held := range after.Held {
-		if held.File == file && held.Key == key && !slices.Contains(before.Held, held) {
+		if held.File == file && held.Key == key && !slices.ContainsFunc(before.Held, held.Is) {
 			err = errors.Join(err, p.host.Accept(held.Fingerprint))
 		}
 	}
@@ -81,15 +81,4 @@ func (p *project) keepTrust(file string, servers []config.Plugin) error {
 		}
 	}
 	return nil
-}
-
-func fromEdit(err error) error {
-	_, broken := errors.AsType[*config.Error](err)
-	switch {
-	case errors.Is(err, config.ErrNoEntry):
-		return fail(ErrNotFound, err)
-	case broken, errors.Is(err, config.ErrInvalid):
-		return fail(ErrInvalid, err)
-	}
-	return err
 }

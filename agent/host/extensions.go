@@ -7,6 +7,7 @@ import (
 	"reasonix/agent/workspace/hooks"
 	"reasonix/agent/workspace/skills"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
@@ -54,7 +55,7 @@ func (h *Host) CustomCommands(workspace string) (*skills.Commands, error) {
 	found.Commands = slices.DeleteFunc(found.Commands, func(c skills.Command) bool {
 		_, taken := builtinCommands[strings.ToLower(c.Name)]
 		if taken {
-			found.Problems = append(found.Problems, document.Problem{Path: c.Path, Reason: "/" + c.Name + " is a built-in command; rename the file"})
+			found.Problems = append(found.Problems, document.Problem{Path: c.Path, Reason: phrase.New("/%s is a built-in command; rename the file", c.Name)})
 		}
 		return taken
 	})

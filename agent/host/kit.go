@@ -150,7 +150,7 @@ func (c *Conversation) tracker() *checkpoint.Tracker {
 // report tells people, once each, what was skipped or held back.
 func (c *Conversation) report(s *setup) {
 	for _, warning := range s.cfg.Warnings {
-		c.notice(event.Warning, "config", warning)
+		c.notice(event.Warning, "config", warning.String())
 	}
 	for _, problem := range s.hookProblems {
 		c.notice(event.Warning, "config", problem.String())
@@ -164,7 +164,7 @@ func (c *Conversation) report(s *setup) {
 func (c *Conversation) reportServers(s *setup) {
 	for _, server := range s.servers.Status() {
 		if server.State == mcp.Failed || server.State == mcp.NeedsLogin {
-			c.notice(event.Warning, "mcp", "The MCP server "+server.Name+" is not available: "+server.Error)
+			c.notice(event.Warning, "mcp", "The MCP server "+server.Name+" is not available: "+server.Error.String())
 		}
 	}
 }

@@ -96,7 +96,7 @@ func (h *Host) setDefaultEffort(effort string) error {
 		return err
 	}
 	provider.Effort = effort
-	return fromEdit(config.PutProvider(h.inHome(config.UserFile), provider))
+	return config.PutProvider(h.inHome(config.UserFile), provider)
 }
 
 func saver[V config.Value](parse func(string) (V, error)) preferenceSaver {

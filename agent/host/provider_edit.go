@@ -138,7 +138,7 @@ func (h *Host) EditProvider(workspace string, p Provider, key string) error {
 	case strings.TrimSpace(key) == "":
 		return nil
 	}
-	return fromEdit(config.SaveKey(h.opts.Home, old.APIKeyEnv, key))
+	return config.SaveKey(h.opts.Home, old.APIKeyEnv, key)
 }
 
 func (h *Host) putProvider(p config.Provider, key string) error {
@@ -151,7 +151,7 @@ func (h *Host) putProvider(p config.Provider, key string) error {
 	if err == nil && key != "" {
 		err = config.SaveKey(h.opts.Home, p.APIKeyEnv, key)
 	}
-	return fromEdit(err)
+	return err
 }
 
 // keyVariable makes "my-gateway" into MY_GATEWAY_API_KEY.
@@ -182,5 +182,5 @@ func (h *Host) RemoveProvider(workspace, name string, forgetKey bool) error {
 	if err != nil || slices.ContainsFunc(left.Providers, func(p config.Provider) bool { return p.Source != "" && p.APIKeyEnv == old.APIKeyEnv }) {
 		return err
 	}
-	return fromEdit(config.SaveKey(h.opts.Home, old.APIKeyEnv, ""))
+	return config.SaveKey(h.opts.Home, old.APIKeyEnv, "")
 }

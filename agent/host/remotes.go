@@ -56,7 +56,7 @@ func (h *Host) SaveRemote(name, address, token string, replace bool) error {
 	if err = config.PutRemote(h.inHome(config.UserFile), remote); err == nil && token != "" {
 		err = config.SaveKey(h.opts.Home, remote.TokenEnv, token)
 	}
-	return fromEdit(err)
+	return err
 }
 
 // RemoveRemote detaches a server, and forgets the token that SaveRemote stored.
@@ -68,5 +68,5 @@ func (h *Host) RemoveRemote(name string) error {
 	if err = config.RemoveRemote(h.inHome(config.UserFile), name); err == nil && old.TokenEnv == tokenVariable(name) {
 		err = config.SaveKey(h.opts.Home, old.TokenEnv, "")
 	}
-	return fromEdit(err)
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/trust"
 	"reasonix/mcp"
+	"reasonix/providers/phrase"
 )
 
 // concealedValue stands for a value of a server's that may be a secret. Given back in
@@ -26,7 +27,7 @@ type Server struct {
 
 // Servers lists a workspace's MCP servers, and starts those that are due. The
 // warnings say which declarations were skipped or lack something.
-func (h *Host) Servers(workspace string) (list []Server, warnings []string, err error) {
+func (h *Host) Servers(workspace string) (list []Server, warnings []phrase.Phrase, err error) {
 	s, err := h.setup(workspace, "")
 	if err != nil {
 		return nil, nil, err
@@ -35,9 +36,9 @@ func (h *Host) Servers(workspace string) (list []Server, warnings []string, err 
 	return s.describeServers(), s.serverWarnings(), nil
 }
 
-func (s *setup) serverWarnings() []string {
-	return slices.DeleteFunc(slices.Clone(s.cfg.Warnings), func(warning string) bool {
-		return !strings.Contains(warning, "MCP server") && !strings.Contains(warning, config.MCPFile)
+func (s *setup) serverWarnings() []phrase.Phrase {
+	return slices.DeleteFunc(slices.Clone(s.cfg.Warnings), func(warning phrase.Phrase) bool {
+		return !strings.Contains(warning.String(), "MCP server") && !strings.Contains(warning.String(), config.MCPFile)
 	})
 }
 

@@ -85,7 +85,7 @@ func (h *Host) Accept(fingerprints ...string) error {
 func (s *setup) untrusted() []Untrusted {
 	list := []Untrusted{}
 	for _, held := range s.cfg.Held {
-		list = append(list, Untrusted{Kind: "setting", Name: held.Key, File: held.File, Description: held.Description, Fingerprint: held.Fingerprint})
+		list = append(list, Untrusted{Kind: "setting", Name: held.Key, File: held.File, Description: held.Description.String(), Fingerprint: held.Fingerprint})
 	}
 	list = append(append(list, s.lostHooks...), s.waitingHooks(s.work)...)
 	for _, server := range s.cfg.Plugins {

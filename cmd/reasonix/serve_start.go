@@ -120,7 +120,7 @@ func (s *serving) warn(h *host.Host) {
 		return
 	}
 	for _, warning := range cfg.Warnings {
-		s.log.Warn(warning)
+		s.log.Warn(warning.String())
 	}
 	if len(cfg.Held) > 0 || cfg.ProjectHeld {
 		s.log.Warn("some of the project's settings wait to be accepted, on the page or with `reasonix trust`")

@@ -5,11 +5,11 @@ package disk
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"syscall"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/textfile"
 )
 
@@ -21,7 +21,7 @@ func ReadText(path string) (string, error) {
 	}
 	file, err := textfile.Decode(raw)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w; save it as UTF-8", path, err)
+		return "", phrase.Errorf("%s: %w; save it as UTF-8", path, err)
 	}
 	return file.Text, nil
 }
@@ -53,9 +53,9 @@ func Replace(path string, data []byte, mode os.FileMode) error {
 func Explain(err error) error {
 	switch {
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		return fmt.Errorf("the disk is full; free some space and try again (%w)", err)
+		return phrase.Errorf("the disk is full; free some space and try again (%w)", err)
 	case errors.Is(err, syscall.EROFS), errors.Is(err, os.ErrPermission):
-		return fmt.Errorf("the folder is not writable; fix its permissions or point REASONIX_HOME at another (%w)", err)
+		return phrase.Errorf("the folder is not writable; fix its permissions or point REASONIX_HOME at another (%w)", err)
 	}
 	return err
 }

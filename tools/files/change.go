@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"syscall"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/disk"
 	"reasonix/tools/disk/textfile"
@@ -77,7 +78,7 @@ func (r request) commit(ctx context.Context, c change, summary string) (string, 
 	action := tools.Action{Tool: r.tool, Effect: tools.EffectWrite, Target: c.path.Real, Diff: detail.Diff}
 	// Where nothing is writable, the policy names the preset as the reason.
 	if action.Crosses = !c.path.Writable; action.Crosses && !r.Boundary.ReadOnly() {
-		action.Why = c.path.Display + " is outside what this conversation may change"
+		action.Cross(phrase.New("%s is outside what this conversation may change", c.path.Display))
 	}
 	if err := r.Authorize(ctx, action); err != nil {
 		return "", err

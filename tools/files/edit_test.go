@@ -3,6 +3,7 @@ package files
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -62,7 +63,7 @@ func TestEditReportsItsChange(t *testing.T) {
 	r := newRig(t, map[string]string{"f": "a\n-- b\nc\n"})
 	r.gives("edit_file", edit("-- b", "++ b\nd"), "Edited f at line 2 (+2 -1).")
 	want := tools.Action{Tool: "edit_file", Effect: tools.EffectWrite, Target: r.path("f"), Diff: udiff.Unified("a/f", "b/f", "a\n-- b\nc\n", "a\n++ b\nd\nc\n")}
-	if r.actions[0] != want || r.call.Detail.Diff != want.Diff {
+	if !reflect.DeepEqual(r.actions[0], want) || r.call.Detail.Diff != want.Diff {
 		t.Errorf("asked %+v", r.actions)
 	}
 	var many strings.Builder

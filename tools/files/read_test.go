@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/png"
 	"os"
+	"reflect"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -19,7 +20,7 @@ import (
 func TestRead(t *testing.T) {
 	r := newRig(t, map[string]string{"a": "\ufeffone\r\ntwo\nthree", "empty": "", "gbk": "# \xbc\xc6\xcb\xe3\n", "bin": "\x7fELF\x00\x01", "dir/x": ""})
 	r.gives("read_file", args{"path": "a"}, "1\tone\n2\ttwo\n3\tthree\n")
-	if want := (tools.Action{Tool: "read_file", Effect: tools.EffectRead, Target: r.path("a"), ReadOnly: true}); r.actions[0] != want || r.call.Detail.Count != 3 || r.call.Detail.Path != "a" {
+	if want := (tools.Action{Tool: "read_file", Effect: tools.EffectRead, Target: r.path("a"), ReadOnly: true}); !reflect.DeepEqual(r.actions[0], want) || r.call.Detail.Count != 3 || r.call.Detail.Path != "a" {
 		t.Errorf("asked %+v, reported %+v", r.actions, r.call.Detail)
 	}
 	r.gives("read_file", args{"path": r.path("a"), "offset": 2, "limit": 1}, "2\ttwo\n[Lines 2-2 of 3. Continue with offset=3.]")

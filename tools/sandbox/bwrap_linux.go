@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"reasonix/providers/phrase"
 )
 
 const backend = "bubblewrap"
@@ -56,7 +58,7 @@ func (c *Cmd) startConfined() error {
 	err = c.startLeashed(spawn)
 	flagsEnd.Close()
 	if err != nil {
-		return cmp.Or(c.ctx.Err(), error(&startError{err.Error(), installRemedy}))
+		return cmp.Or(c.ctx.Err(), error(&startError{phrase.Of(err), phrase.New(installRemedy)}))
 	}
 	send.WriteString(strings.Join(append(flags, mounts...), "\x00") + "\x00") // Wait reports a bwrap that is gone
 	return nil
@@ -71,18 +73,21 @@ func (c *Cmd) bwrapFailure(status io.Reader) error {
 	if report, _ := io.ReadAll(status); bytes.Contains(report, []byte(`"exit-code"`)) {
 		return nil
 	}
-	problem := cmp.Or(strings.TrimRight(string(c.stderr.head), ".\n"), "bwrap ended without a message")
-	return &startError{problem, remedyFor(problem)}
+	said := strings.TrimRight(string(c.stderr.head), ".\n")
+	if said == "" {
+		return &startError{phrase.New("bwrap ended without a message"), remedyFor(said)}
+	}
+	return &startError{phrase.Verbatim(said), remedyFor(said)}
 }
 
-func remedyFor(problem string) string {
+func remedyFor(problem string) phrase.Phrase {
 	switch {
 	case containsAny(problem, "Unknown option"):
-		return "Upgrade the bubblewrap package to 0.5 or later."
+		return phrase.New("Upgrade the bubblewrap package to 0.5 or later.")
 	case containsAny(problem, "uid map", "gid map", "namespace", "loopback", "mount proc", "pivot_root", "make / slave", "capset"):
-		return apparmorRemedy + " " + containerRemedy + " " + sysctlRemedy
+		return phrase.Join(" ", phrase.New(apparmorRemedy), phrase.New(containerRemedy), phrase.New(sysctlRemedy))
 	}
-	return "Check that the workspace and the paths under [sandbox] exist and can be entered; `reasonix doctor` tests the sandbox itself."
+	return phrase.New("Check that the workspace and the paths under [sandbox] exist and can be entered; `reasonix doctor` tests the sandbox itself.")
 }
 
 // findBwrap searches PATH, less the folders where a command could plant a bwrap:
@@ -98,7 +103,7 @@ func (l *layout) findBwrap() (string, error) {
 		}
 		return realPath(path), nil
 	}
-	return "", &startError{"bwrap was not found on PATH, outside the folders that commands may write to", installRemedy}
+	return "", &startError{phrase.New("bwrap was not found on PATH, outside the folders that commands may write to"), phrase.New(installRemedy)}
 }
 
 func inProject(path string) bool {

@@ -10,12 +10,13 @@ import (
 	"slices"
 	"time"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
 // ErrUnavailable is wrapped by the error of a command that was not run because
 // the sandbox could not start.
-var ErrUnavailable = errors.New("the sandbox cannot start, so the command was not run")
+var ErrUnavailable = phrase.Errorf("the sandbox cannot start, so the command was not run")
 
 // drainTime is how long Wait reads output that an escaped child still holds open.
 const drainTime = 250 * time.Millisecond
@@ -69,7 +70,7 @@ func (b *Boundary) Command(ctx context.Context, name string, args ...string) (*C
 
 func (b *Boundary) checkWorkspace() error {
 	if !isDir(b.Workspace) {
-		return fmt.Errorf("the workspace %s is gone; restore it, or start a conversation in another folder", b.Workspace)
+		return phrase.Errorf("the workspace %s is gone; restore it, or start a conversation in another folder", b.Workspace)
 	}
 	return nil
 }

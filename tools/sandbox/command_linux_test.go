@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"reflect"
 	"strings"
 	"syscall"
 	"testing"
@@ -110,7 +111,7 @@ func TestOutputThatLooksLikeBubblewrapsIsKept(t *testing.T) {
 }
 
 func TestProbe(t *testing.T) {
-	if status := probe(); status != (Status{Enforcement: Full, Backend: "bubblewrap"}) {
+	if status := probe(); !reflect.DeepEqual(status, Status{Enforcement: Full, Backend: "bubblewrap"}) {
 		t.Errorf("got %+v", status)
 	}
 }

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"reasonix/providers/phrase"
 )
 
 // The system does not report what a sandbox refused, so a denial is read from the
@@ -44,11 +45,11 @@ const (
 )
 
 // Denied says what the sandbox kept a shell command from doing, going by its
-// output, or returns "" if it would have fared no better outside. Reaching for a
+// output, or says nothing if it would have fared no better outside. Reaching for a
 // hidden path is no denial, because no approval is meant to lift it.
-func (b *Boundary) Denied(command, output string, failed bool) string {
+func (b *Boundary) Denied(command, output string, failed bool) (why phrase.Phrase) {
 	if b.Unconfined || runtime.GOOS == "windows" {
-		return ""
+		return why
 	}
 	var l *layout
 	complaints := 0
@@ -64,32 +65,32 @@ func (b *Boundary) Denied(command, output string, failed bool) string {
 		if l == nil {
 			l = b.survey()
 		}
-		if why := l.deniedWrite(command, names, busy); why != "" {
+		if why = l.deniedWrite(command, names, busy); !why.IsZero() {
 			return why
 		}
 	}
 	if b.Network || !failed {
-		return ""
+		return why
 	}
 	if lower := strings.ToLower(output); containsAny(lower, offlineErrors...) || containsAny(lower, refusedErrors...) && namesHostPort(command+" "+output) {
-		return "it needs the network, which is off"
+		return phrase.New("it needs the network, which is off")
 	}
-	return ""
+	return why
 }
 
 // refusedNames returns the files that a line may say could not be written. Busy is
 // set for the error that replacing a mount point gives.
 func refusedNames(line string, above []string) (names []string, busy bool) {
-	phrases := []string{"Read-only file system", "read-only file system", "Device or resource busy"}
+	causes := []string{"Read-only file system", "read-only file system", "Device or resource busy"}
 	if runtime.GOOS == "darwin" {
-		phrases = []string{"Operation not permitted", "operation not permitted"}
+		causes = []string{"Operation not permitted", "operation not permitted"}
 	}
-	for _, phrase := range phrases {
-		before, _, found := strings.Cut(line, phrase)
+	for _, cause := range causes {
+		before, _, found := strings.Cut(line, cause)
 		if !found || len(line) > 4096 {
 			continue
 		}
-		names = slices.DeleteFunc(namesIn(quotedName(), line), func(name string) bool { return strings.Contains(name, phrase) })
+		names = slices.DeleteFunc(namesIn(quotedName(), line), func(name string) bool { return strings.Contains(name, cause) })
 		if before, ok := strings.CutSuffix(before, ": "); ok && len(names) == 0 {
 			parts := strings.Split(before, ": ")
 			last := parts[len(parts)-1]
@@ -100,12 +101,12 @@ func refusedNames(line string, above []string) (names []string, busy bool) {
 			}
 		}
 		names = append(namesIn(glossedName(), line), names...)
-		if strings.Contains(line, phrase+" (os error") {
+		if strings.Contains(line, cause+" (os error") {
 			for _, earlier := range slices.Backward(above) {
 				names = append(names, namesIn(quotedName(), earlier[:min(len(earlier), 4096)])...)
 			}
 		}
-		return names, strings.Contains(phrase, "busy")
+		return names, strings.Contains(cause, "busy")
 	}
 	return nil, false
 }
@@ -118,7 +119,7 @@ func namesIn(pattern *regexp.Regexp, line string) (names []string) {
 	return names
 }
 
-func (l *layout) deniedWrite(command string, names []string, busy bool) string {
+func (l *layout) deniedWrite(command string, names []string, busy bool) (why phrase.Phrase) {
 	dirs := []string{"."}
 	for _, match := range changedDir().FindAllStringSubmatch(command, maxComplaints) {
 		dirs = append(dirs, strings.NewReplacer("$HOME", "~", "${HOME}", "~").Replace(strings.Trim(match[1], `"'`)))
@@ -132,13 +133,13 @@ func (l *layout) deniedWrite(command string, names []string, busy bool) string {
 			switch {
 			case err != nil || p.Writable || !hostCanWrite(p.Real):
 			case p.Protected:
-				return fmt.Sprintf("it changes %.300s, and git hooks and config are read-only", p.Display)
+				return phrase.New("it changes %.300s, and git hooks and config are read-only", p.Display)
 			case !busy:
-				return fmt.Sprintf("it writes to %.300s, which is read-only in the sandbox", p.Display)
+				return phrase.New("it writes to %.300s, which is read-only in the sandbox", p.Display)
 			}
 		}
 	}
-	return ""
+	return why
 }
 
 // hostCanWrite reports whether this user could change or create path unconfined.

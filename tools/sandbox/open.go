@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"reasonix/providers/phrase"
 )
 
 var (
-	errMoved   = errors.New("it was moved or replaced by a link while being opened; try again")
-	errSpecial = errors.New("not a regular file or a folder")
+	errMoved   = phrase.Errorf("it was moved or replaced by a link while being opened; try again")
+	errSpecial = phrase.Errorf("not a regular file or a folder")
 )
 
 // Open opens a regular file or a folder for reading. The Path is valid whenever

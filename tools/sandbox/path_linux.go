@@ -1,13 +1,14 @@
 package sandbox
 
 import (
-	"fmt"
 	"os"
 	"strconv"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"reasonix/providers/phrase"
 )
 
 const openWithoutWaiting = syscall.O_NONBLOCK | syscall.O_NOCTTY | syscall.O_NOFOLLOW
@@ -16,7 +17,7 @@ const openWithoutWaiting = syscall.O_NONBLOCK | syscall.O_NOCTTY | syscall.O_NOF
 func pathOf(f *os.File) (string, error) {
 	path, err := os.Readlink("/proc/self/fd/" + strconv.Itoa(int(f.Fd())))
 	if err != nil {
-		return "", fmt.Errorf("the sandbox needs /proc to be mounted: %v", err)
+		return "", phrase.Errorf("the sandbox needs /proc to be mounted: %v", err)
 	}
 	return path, nil
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
 	"sync"
 	"time"
+
+	"reasonix/providers/phrase"
 )
 
 // Enforcement is how much of a Boundary this machine holds tools to.
@@ -29,13 +30,22 @@ type Status struct {
 	// Problem and Remedy are set unless the enforcement is Full.
 	Problem string `json:"problem,omitempty"`
 	Remedy  string `json:"remedy,omitempty"`
+	// The phrases are the same with their keys. Another server may send none.
+	ProblemPhrase phrase.Phrase `json:"problemPhrase,omitzero"`
+	RemedyPhrase  phrase.Phrase `json:"remedyPhrase,omitzero"`
+}
+
+func lacking(enforcement Enforcement, problem, remedy phrase.Phrase) Status {
+	return Status{enforcement, backend, problem.String(), remedy.String(), problem, remedy}
 }
 
 // startError says why a backend did not start. It wraps ErrUnavailable.
-type startError struct{ problem, remedy string }
+type startError struct{ problem, remedy phrase.Phrase }
 
-func (e *startError) Error() string {
-	return fmt.Sprintf("%v: %s. %s", ErrUnavailable, e.problem, e.remedy)
+func (e *startError) Error() string { return e.Phrase().String() }
+
+func (e *startError) Phrase() phrase.Phrase {
+	return phrase.New("%v: %s. %s", ErrUnavailable, e.problem, e.remedy)
 }
 
 func (e *startError) Unwrap() error { return ErrUnavailable }
@@ -60,7 +70,7 @@ func Probe() Status {
 
 func probe() Status {
 	if runtime.GOOS == "windows" {
-		return Status{Partial, backend, "Windows has no sandbox for commands, so only file tools are confined", "Run Reasonix inside WSL 2 to confine commands too."}
+		return lacking(Partial, phrase.New("Windows has no sandbox for commands, so only file tools are confined"), phrase.New("Run Reasonix inside WSL 2 to confine commands too."))
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
@@ -74,7 +84,7 @@ func probe() Status {
 		return Status{Enforcement: Full, Backend: backend}
 	}
 	if failure, ok := errors.AsType[*startError](err); ok {
-		return Status{Unavailable, backend, failure.problem, failure.remedy}
+		return lacking(Unavailable, failure.problem, failure.remedy)
 	}
-	return Status{Unavailable, backend, "a trial command failed: " + err.Error(), "See docs/sandbox.md."}
+	return lacking(Unavailable, phrase.New("a trial command failed: %s", err), phrase.New("See docs/sandbox.md."))
 }

@@ -6,12 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"reasonix/providers/phrase"
 )
 
 var (
 	// ErrHidden is wrapped by errors about a path that tools may not reach. No
 	// approval lifts it.
-	ErrHidden = errors.New("the sandbox keeps this path out of reach")
+	ErrHidden = phrase.Errorf("the sandbox keeps this path out of reach")
 	// ErrProtected is wrapped by errors about changing a Protected path.
 	ErrProtected = errors.New("the sandbox keeps git hooks and config read-only; ask the user to make this change")
 )
@@ -54,7 +56,7 @@ func (b *Boundary) Hides(realPath string) bool {
 
 func (l *layout) resolve(name string) (Path, error) {
 	if strings.ContainsRune(name, 0) {
-		return Path{}, fmt.Errorf("%q: a path cannot hold a NUL character", name)
+		return Path{}, phrase.Errorf("%q: a path cannot hold a NUL character", name)
 	}
 	real, err := l.follow(l.absolute(name))
 	if err != nil {
@@ -108,7 +110,7 @@ func (l *layout) follow(name string) (string, error) {
 			continue
 		}
 		if links++; links > maxLinks {
-			return "", errors.New("too many levels of symbolic links")
+			return "", phrase.Errorf("too many levels of symbolic links")
 		}
 		root, parts := splitRoot(target)
 		if filepath.IsAbs(target) {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"reasonix/providers/phrase"
 )
 
 const (
@@ -15,11 +17,11 @@ const (
 
 func (c *Cmd) startConfined() error {
 	if !exists(sandboxExec) {
-		return &startError{sandboxExec + " is missing", "It is part of macOS; repair the system, or run Reasonix in a Linux virtual machine."}
+		return &startError{phrase.New("%s is missing", sandboxExec), phrase.New("It is part of macOS; repair the system, or run Reasonix in a Linux virtual machine.")}
 	}
 	c.verify = func() error {
 		if problem := string(c.stderr.head); !c.process.ProcessState.Success() && strings.HasPrefix(problem, "sandbox-exec: ") {
-			return &startError{strings.TrimSpace(problem), seatbeltRemedy}
+			return &startError{phrase.Verbatim(strings.TrimSpace(problem)), phrase.New(seatbeltRemedy)}
 		}
 		return nil
 	}

@@ -1,10 +1,11 @@
 package sandbox
 
 import (
-	"errors"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+
+	"reasonix/providers/phrase"
 )
 
 // Shell returns the program that runs command lines: bash, wherever there is one.
@@ -20,5 +21,5 @@ func Shell() (string, error) {
 			return path, nil
 		}
 	}
-	return "", errors.New("no shell was found; install bash (on Windows, Git for Windows)")
+	return "", phrase.Errorf("no shell was found; install bash (on Windows, Git for Windows)")
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"reasonix/providers/phrase"
 )
 
 // A mount needs something to stand on, so a protected path that does not exist
@@ -67,7 +69,7 @@ func (c *Cmd) placeStub(r rule) error {
 	})
 	for tries := 0; syscall.Flock(int(lock.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) == syscall.EWOULDBLOCK; tries++ {
 		if tries == 1000 {
-			return errors.New("another process keeps its folder locked")
+			return phrase.Errorf("another process keeps its folder locked")
 		}
 		time.Sleep(time.Millisecond)
 	}

@@ -66,7 +66,8 @@ func (s *Session) authorize(ctx context.Context, call *tools.Call, args bashArgs
 	if err != nil {
 		return nil, err
 	}
-	action.Crosses, action.Why, action.Escalation, action.Justification = true, why, args.Permissions, args.Justification
+	action.Cross(why)
+	action.Escalation, action.Justification = args.Permissions, args.Justification
 	if err = call.Authorize(ctx, action); errors.Is(err, tools.ErrStale) {
 		// Nobody has answered, so the denial is good for the next attempt.
 		s.remember(denial{args.DenialID, args.Command, why})

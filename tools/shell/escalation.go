@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
 )
@@ -20,17 +21,20 @@ const (
 
 // denial records that the sandbox stopped a command. It is good for one request
 // to run that command in a wider boundary.
-type denial struct{ id, command, why string }
+type denial struct {
+	id, command string
+	why         phrase.Phrase
+}
 
 // noteDenial records the denial that an output shows, if any, and returns what
 // the model should know of it.
 func (s *Session) noteDenial(call *tools.Call, b *sandbox.Boundary, command, output string, code int) string {
 	why := b.Denied(command, output, code != 0)
-	if why == "" {
+	if why.IsZero() {
 		return ""
 	}
 	call.Detail.Denied = true
-	note := "[The sandbox denied this command: " + why + ".]"
+	note := "[The sandbox denied this command: " + why.String() + ".]"
 	if b.Widen == nil {
 		return note
 	}
@@ -42,7 +46,7 @@ func (s *Session) noteDenial(call *tools.Call, b *sandbox.Boundary, command, out
 func (s *Session) remember(d denial) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.denials, func(old denial) bool { return old.command == d.command && old.why == d.why }); i >= 0 {
+	if i := slices.IndexFunc(s.denials, func(old denial) bool { return old.command == d.command && old.why.Equal(d.why) }); i >= 0 {
 		return s.denials[i].id
 	}
 	s.denials = append(s.denials[max(0, len(s.denials)+1-maxDenials):], d)
@@ -50,9 +54,9 @@ func (s *Session) remember(d denial) string {
 }
 
 // redeem uses up a denial, and returns the wider boundary and what was denied.
-func (s *Session) redeem(b *sandbox.Boundary, args bashArgs) (*sandbox.Boundary, string, error) {
+func (s *Session) redeem(b *sandbox.Boundary, args bashArgs) (*sandbox.Boundary, phrase.Phrase, error) {
 	if args.Permissions != workspaceWrite && args.Permissions != fullAccess {
-		return nil, "", fmt.Errorf("sandbox_permissions must be %s or %s, or be left out", workspaceWrite, fullAccess)
+		return nil, phrase.Phrase{}, fmt.Errorf("sandbox_permissions must be %s or %s, or be left out", workspaceWrite, fullAccess)
 	}
 	var wider *sandbox.Boundary
 	if b.Widen != nil {
@@ -78,5 +82,5 @@ func (s *Session) redeem(b *sandbox.Boundary, args bashArgs) (*sandbox.Boundary,
 		s.denials = slices.Delete(s.denials, i, i+1)
 		return wider, why, nil
 	}
-	return nil, "", errors.New("not run: " + problem)
+	return nil, phrase.Phrase{}, errors.New("not run: " + problem)
 }

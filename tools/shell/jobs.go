@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/sandbox"
 )
 
@@ -18,7 +19,7 @@ const (
 )
 
 // ErrNoJob is wrapped by the error for an id that names no job of the session.
-var ErrNoJob = errors.New("no such job")
+var ErrNoJob = phrase.Errorf("no such job")
 
 // Job is the state of a background command.
 type Job struct {
@@ -107,7 +108,7 @@ func (s *Session) job(id string) (*job, error) {
 		}
 		ids = append(ids, j.id)
 	}
-	return nil, fmt.Errorf("%w: %q is not among %v; jobs do not outlive a restart", ErrNoJob, id, ids)
+	return nil, phrase.Errorf("%w: %q is not among %v; jobs do not outlive a restart", ErrNoJob, id, ids)
 }
 
 func (s *Session) startJob(b *sandbox.Boundary, command string) (*job, error) {

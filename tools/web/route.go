@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -38,7 +39,7 @@ func (f fetcher) route(ctx context.Context, call *tools.Call, address *url.URL) 
 	host, asked := hostname(address), f.action("web_fetch", address)
 	knownPrivate := privateHost(host)
 	if knownPrivate {
-		asked.Crosses, asked.Why = true, host+" is on this machine or a private network"
+		asked.Cross(phrase.New("%s is on this machine or a private network", host))
 	}
 	// This comes before the look-up, which already sends the name out.
 	if err := call.Authorize(ctx, asked); err != nil {
@@ -55,7 +56,7 @@ func (f fetcher) route(ctx context.Context, call *tools.Call, address *url.URL) 
 		return nil, fmt.Errorf("cannot find %s: %w", host, err)
 	}
 	if at := slices.IndexFunc(ips, private); at >= 0 && !knownPrivate {
-		asked.Crosses, asked.Why = true, fmt.Sprintf("%s leads to %s, which is on this machine or a private network", host, ips[at].Unmap())
+		asked.Cross(phrase.New("%s leads to %s, which is on this machine or a private network", host, ips[at].Unmap()))
 		if err := call.Authorize(ctx, asked); err != nil {
 			return nil, err
 		}

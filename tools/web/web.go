@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -56,7 +57,7 @@ func Tools(options Options) []tools.Tool {
 func (o Options) action(tool string, address *url.URL) tools.Action {
 	a := tools.Action{Tool: tool, Effect: tools.EffectNetwork, Target: target(address), ReadOnly: true, Preview: address.Redacted()}
 	if o.Offline {
-		a.Crosses, a.Why = true, "the network is turned off in [sandbox]"
+		a.Cross(phrase.New("the network is turned off in [sandbox]"))
 	}
 	return a
 }

@@ -12,6 +12,7 @@ import (
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // normalize checks what a field's tags cannot, and gives words their canonical
@@ -24,7 +25,7 @@ func (c *Config) normalize() *bind.Error {
 func (c *Config) normalizeLanguage() *bind.Error {
 	base, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(c.Language), "_", "-"), "-")
 	if c.Language = strings.TrimPrefix(base, "auto"); !slices.Contains([]string{"", "en", "zh"}, c.Language) {
-		return problem(keyPath("language"), `must be one of "auto", "en", "zh"`)
+		return problem(keyPath("language"), phrase.New("must be one of %s", `"auto", "en", "zh"`))
 	}
 	return nil
 }
@@ -47,7 +48,7 @@ func normalizeEffort(at tomldoc.Path, effort *string) *bind.Error {
 	if *effort = npm.Effort(strings.ToLower(*effort)); *effort == "auto" {
 		*effort = ""
 	} else if *effort != "" && !slices.Contains(providers.Efforts, *effort) {
-		return problem(at, "must be auto or one of %s", strings.Join(providers.Efforts, ", "))
+		return problem(at, phrase.New("must be auto or one of %s", strings.Join(providers.Efforts, ", ")))
 	}
 	return nil
 }
@@ -55,7 +56,7 @@ func normalizeEffort(at tomldoc.Path, effort *string) *bind.Error {
 func (p *Permissions) normalize() *bind.Error {
 	var ok bool
 	if p.Preset, ok = PresetName(p.Preset); !ok {
-		return problem(keyPath("permissions.preset"), "must be one of %s", strings.Join(presetNames, ", "))
+		return problem(keyPath("permissions.preset"), phrase.New("must be one of %s", strings.Join(presetNames, ", ")))
 	}
 	return cmp.Or(checkRules("permissions.allow", p.Allow), checkRules("permissions.ask", p.Ask), checkRules("permissions.deny", p.Deny))
 }
@@ -63,7 +64,7 @@ func (p *Permissions) normalize() *bind.Error {
 func checkRules(key string, rules []string) *bind.Error {
 	for _, text := range rules {
 		if _, err := ParseRule(text); err != nil {
-			return problem(keyPath(key), "has a bad entry: %v", err)
+			return problem(keyPath(key), phrase.New("has a bad entry: %v", err))
 		}
 	}
 	return nil
@@ -71,10 +72,10 @@ func checkRules(key string, rules []string) *bind.Error {
 
 func (s *Serve) check() *bind.Error {
 	if _, _, err := net.SplitHostPort(s.Addr); err != nil {
-		return problem(keyPath("serve.addr"), `must be a host and port, as in "127.0.0.1:8787"`)
+		return problem(keyPath("serve.addr"), phrase.New(`must be a host and port, as in "127.0.0.1:8787"`))
 	}
 	if s.PasswordHash != "" && !strings.HasPrefix(s.PasswordHash, "$2") {
-		return problem(keyPath("serve.password_hash"), "is not a bcrypt hash; make one with `reasonix serve --hash-password`")
+		return problem(keyPath("serve.password_hash"), phrase.New("is not a bcrypt hash; make one with `reasonix serve --hash-password`"))
 	}
 	return checkPositive("serve.login_days", float64(s.LoginDays))
 }
@@ -86,7 +87,7 @@ func (w *WebSearch) check() *bind.Error {
 
 func checkPositive(key string, n float64) *bind.Error {
 	if n == 0 {
-		return problem(keyPath(key), "must be more than 0; remove it for the default")
+		return problem(keyPath(key), phrase.New("must be more than 0; remove it for the default"))
 	}
 	return nil
 }
@@ -94,16 +95,16 @@ func checkPositive(key string, n float64) *bind.Error {
 func checkName(entry tomldoc.Path, name string, taken bool) *bind.Error {
 	switch {
 	case strings.TrimSpace(name) == "":
-		return problem(entry.With("name"), `is missing; add name = "..." to this entry`)
+		return problem(entry.With("name"), phrase.New(`is missing; add name = "..." to this entry`))
 	case taken:
-		return problem(entry.With("name"), "%q is used twice; rename or remove one entry", name)
+		return problem(entry.With("name"), phrase.New("%q is used twice; rename or remove one entry", name))
 	}
 	return nil
 }
 
 func checkURL(at tomldoc.Path, address string) *bind.Error {
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return problem(at, "must be an address that starts with https:// or http://")
+		return problem(at, phrase.New("must be an address that starts with https:// or http://"))
 	}
 	return nil
 }
@@ -118,17 +119,22 @@ func checkOptionalURL(at tomldoc.Path, address string) *bind.Error {
 // checkVariable catches a key pasted where its variable's name belongs.
 func checkVariable(at tomldoc.Path, name string) *bind.Error {
 	if name != "" && !isVariable(name) {
-		return problem(at, "must be the name of a variable, such as MY_API_KEY; the key itself goes in the .env file of the Reasonix home")
+		return problem(at, phrase.New("must be the name of a variable, such as MY_API_KEY; the key itself goes in the .env file of the Reasonix home"))
 	}
 	return nil
 }
 
 // printable keeps a project's text from steering the terminal that shows it.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
+func printable(p phrase.Phrase) phrase.Phrase {
+	p.Values = slices.Clone(p.Values)
+	for i, value := range p.Values {
+		p.Values[i] = printable(value)
+	}
+	p.Text = strings.Map(func(r rune) rune {
 		if !unicode.IsPrint(r) {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text)
+	}, p.Text)
+	return p
 }

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/web"
 )
 
@@ -53,7 +54,7 @@ type Config struct {
 	Home, Workspace string
 	// Warnings describe what was skipped, each with its file. They do not
 	// repeat Held.
-	Warnings []string
+	Warnings []phrase.Phrase
 	// Held is what the project asks for and nobody has accepted.
 	Held []Held
 	// ProjectHeld is set while Trust.AskFirst keeps all of the project's files

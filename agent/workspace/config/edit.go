@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,17 +9,15 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
 	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
-// ErrInvalid is wrapped by the error of an edit that asks for a bad value, and
-// ErrNoEntry by that of one that removes what is not there.
-var (
-	ErrInvalid = errors.New("not saved")
-	ErrNoEntry = errors.New("no such entry")
-)
+// notSaved refuses an edit that asks for a bad value.
+func notSaved(why phrase.Phrase) error { return refusal.Invalid.Errorf("not saved: %s", why) }
 
 // editing makes edits from several requests take turns.
 var editing sync.Mutex
@@ -35,7 +32,7 @@ type Value interface {
 // keeps the file's comments, unknown keys, order and line ends.
 func Set[V Value](file, key string, value V) error {
 	if !bind.Field(defaults(), keyPath(key)).IsValid() {
-		return fmt.Errorf("%w: %q is not a setting; see docs/configuration.md", ErrInvalid, key)
+		return notSaved(phrase.New("%q is not a setting; see docs/configuration.md", key))
 	}
 	return editChecked(file, func(text string) (string, error) { return tomldoc.Set(text, keyPath(key), value) })
 }
@@ -50,7 +47,7 @@ func Unset(file, key string) error {
 func tryAlone(path string, edit func(string) (string, error)) error {
 	text, err := edit("")
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrInvalid, err)
+		return notSaved(phrase.Of(err))
 	}
 	f, err := parseFile(path, text, false)
 	if err != nil {
@@ -58,11 +55,11 @@ func tryAlone(path string, edit func(string) (string, error)) error {
 	}
 	for _, section := range userOnly {
 		if f.tree[section] != nil && filepath.Base(path) == ProjectFile {
-			return fmt.Errorf("%w: a project cannot set %s; save it in the user's %s", ErrInvalid, section, UserFile)
+			return notSaved(phrase.New("a project cannot set %s; save it in the user's %s", section, UserFile))
 		}
 	}
 	if bad := newLoader(Options{Home: filepath.Dir(path)}).applyUser(f); bad != nil {
-		return fmt.Errorf("%w: %s", ErrInvalid, f.locate(bad).Message)
+		return notSaved(f.locate(bad).Message)
 	}
 	return nil
 }
@@ -98,7 +95,7 @@ func editFile(path string, edit func(string) (string, error)) error {
 	if raw, err := os.ReadFile(path); err == nil && utf8.Valid(raw) {
 		text = string(raw)
 	} else if strings.ContainsRune(text, utf8.RuneError) {
-		return fmt.Errorf("%s is not UTF-8, so changing it would lose text; save it as UTF-8 first", path)
+		return refusal.Invalid.Errorf("%s is not UTF-8, so changing it would lose text; save it as UTF-8 first", path)
 	}
 	body := strings.TrimPrefix(text, "\uFEFF")
 	changed, err := edit(body)

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
 	"reasonix/agent/workspace/config/internal/jsondoc"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
+	"reasonix/providers/phrase"
 )
 
 // PutProvider adds a provider to a TOML file, or updates the one of its name.
@@ -86,10 +88,10 @@ func RemoveRemote(file, name string) error {
 // secrets and is refused.
 func PutPlugin(file string, p Plugin) error {
 	if p.Raw != nil {
-		return fmt.Errorf("%w: MCP server %q has its variables expanded", ErrInvalid, p.Name)
+		return notSaved(phrase.New("MCP server %q has its variables expanded", p.Name))
 	}
 	if bad := cmp.Or(checkName(nil, p.Name, false), p.normalize(nil)); bad != nil {
-		return fmt.Errorf("%w: %v", ErrInvalid, bad)
+		return notSaved(bad.Phrase())
 	}
 	if isJSON(file) {
 		return editServers(file, func(text, key string, servers bind.Table) (string, error) {
@@ -118,7 +120,7 @@ func RemovePlugin(file, name string) error {
 	}
 	return editServers(file, func(text, key string, servers bind.Table) (string, error) {
 		if _, ok := servers[name]; !ok {
-			return "", fmt.Errorf("%w: %q", ErrNoEntry, name)
+			return "", refusal.NotFound.Errorf("no such entry: %q", name)
 		}
 		return jsondoc.Set(text, []string{key, name}, nil)
 	})
@@ -175,7 +177,7 @@ func changedFields[E any](old, entry E, all bool) []tomldoc.Field {
 func removeEntry(text, key, name string) (string, error) {
 	at, _ := findEntry(text, key, name)
 	if at == nil {
-		return "", fmt.Errorf("%w: %q", ErrNoEntry, name)
+		return "", refusal.NotFound.Errorf("no such entry: %q", name)
 	}
 	return tomldoc.Remove(text, at)
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/joho/godotenv"
 
 	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/providers/phrase"
 )
 
 // SaveKey stores a secret in the home's .env, which only its owner can read, and
@@ -18,7 +18,7 @@ import (
 // same name in the process environment still wins.
 func SaveKey(home, name, value string) error {
 	if !isVariable(name) {
-		return fmt.Errorf("%w: a key's variable needs a name of letters, digits and _, such as MY_API_KEY", ErrInvalid)
+		return notSaved(phrase.New("a key's variable needs a name of letters, digits and _, such as MY_API_KEY"))
 	}
 	assignment, err := assign(name, strings.TrimSpace(value))
 	if err != nil {
@@ -62,7 +62,7 @@ func assign(name, value string) (string, error) {
 			}
 		}
 	}
-	return "", fmt.Errorf("%w: the key holds a line break, a quote or a hidden character; copy it again", ErrInvalid)
+	return "", notSaved(phrase.New("the key holds a line break, a quote or a hidden character; copy it again"))
 }
 
 // SaveFirstRun stores a provider and its key in the home and makes it the

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/refusal"
 	"reasonix/providers"
 
 	"pgregory.net/rapid"
@@ -82,11 +83,11 @@ func TestBadEditsChangeNothing(t *testing.T) {
 		"cannot set serve":   Set(s.path(ProjectFile), "serve.auth_mode", "none"),
 		"line break":         SaveKey(s.home, "K", "a\nPATH=b"),
 	} {
-		if !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), want) {
+		if !errors.Is(err, refusal.Invalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
-	if err := RemovePlugin(user, "a"); !errors.Is(err, ErrNoEntry) {
+	if err := RemovePlugin(user, "a"); !errors.Is(err, refusal.NotFound) {
 		t.Errorf("removing nothing gave %v", err)
 	}
 	for _, err := range []error{Set(s.path(ProjectFile), "language", "en"), PutPlugin(s.path(MCPFile), Plugin{Name: "a", Command: "a"})} {

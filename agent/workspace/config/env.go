@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/joho/godotenv"
+
+	"reasonix/providers/phrase"
 )
 
 // environment is where variables come from, beside the process.
@@ -58,7 +60,7 @@ func (l *loader) readEnv(path string) map[string]string {
 	}
 	text, err := readText(path, maxFileSize)
 	if err != nil {
-		l.warn("%v", err)
+		l.warn(phrase.Of(err))
 	}
 	text = strings.ReplaceAll(text, "\r", "\n")
 	if values, err := parseEnv(text); err == nil {
@@ -68,7 +70,7 @@ func (l *loader) readEnv(path string) map[string]string {
 	for i, line := range strings.Split(text, "\n") {
 		one, err := parseEnv(line)
 		if err != nil {
-			l.warn("%v", &Error{path, i + 1, "skipped; write it as NAME=value"})
+			l.warn(phrase.Of(&Error{path, i + 1, phrase.New("skipped; write it as NAME=value")}))
 		}
 		maps.Copy(values, one)
 	}

@@ -6,6 +6,8 @@ import (
 	"os/user"
 	"path/filepath"
 	"strings"
+
+	"reasonix/providers/phrase"
 )
 
 // expand replaces ${VAR} and ${VAR:-default}, and returns the variables that had
@@ -51,7 +53,7 @@ func (l *loader) expandSettings(y *layer) {
 	path := func(key, written, base string) string {
 		expanded, unset := expand(written, lookup)
 		if len(unset) > 0 {
-			l.warnAt(y.file, problem(keyPath(key), "skips %q, because %s is not set", written, unset[0]))
+			l.warnAt(y.file, problem(keyPath(key), phrase.New("skips %q, because %s is not set", written, unset[0])))
 		}
 		if expanded == "" || len(unset) > 0 {
 			return ""

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"strconv"
@@ -10,8 +9,10 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
 	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -21,15 +22,22 @@ const (
 	maxEntries  = 500
 )
 
-// Error is a setting that cannot be used.
+// Error is a setting that cannot be used. Its kind is refusal.Invalid.
 type Error struct {
 	File string
 	Line int
 	// Message gives the cause and the remedy.
-	Message string
+	Message phrase.Phrase
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("%s: line %d: %s", e.File, e.Line, e.Message) }
+func (e *Error) Error() string { return e.Phrase().String() }
+
+// Phrase implements phrase.Speaker.
+func (e *Error) Phrase() phrase.Phrase {
+	return phrase.New("%s: line %d: %s", e.File, e.Line, e.Message)
+}
+
+func (e *Error) Unwrap() error { return refusal.Invalid }
 
 // file is one TOML file of settings.
 type file struct {
@@ -49,9 +57,9 @@ func readText(path string, limit int64) (string, error) {
 	case err != nil:
 		return "", err
 	case !info.Mode().IsRegular():
-		return "", fmt.Errorf("%s is not a regular file; move it away", path)
+		return "", refusal.Invalid.Errorf("%s is not a regular file; move it away", path)
 	case info.Size() > limit:
-		return "", fmt.Errorf("%s is larger than the limit of %d MB; check that it is the right file", path, limit>>20)
+		return "", refusal.Invalid.Errorf("%s is larger than the limit of %d MB; check that it is the right file", path, limit>>20)
 	}
 	return disk.ReadText(path)
 }
@@ -66,23 +74,23 @@ func readFile(path string, project bool) (*file, error) {
 
 func parseFile(path, text string, project bool) (*file, error) {
 	if line := tomldoc.TooDeep(text); line > 0 {
-		return nil, &Error{path, line, "tables and lists nest too deeply here; check for a missing ] or }"}
+		return nil, &Error{path, line, phrase.New("tables and lists nest too deeply here; check for a missing ] or }")}
 	}
 	f := &file{path: path, text: text, project: project}
 	_, err := toml.Decode(text, &f.tree)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		remedy := "correct the TOML there"
+		message := phrase.New("%s; correct the TOML there", syntax.Message)
 		if strings.Contains(syntax.Message, "escape") || strings.Contains(syntax.Message, "hexadecimal") {
-			remedy = `put text with backslashes in single quotes, as in 'C:\Users'`
+			message = phrase.New(`%s; put text with backslashes in single quotes, as in 'C:\Users'`, syntax.Message)
 		} else if strings.Contains(syntax.Message, "expected value") {
-			remedy = `put text in straight quotes, as in name = "text"`
+			message = phrase.New(`%s; put text in straight quotes, as in name = "text"`, syntax.Message)
 		}
 		// The parser blames a line that ends too soon on the one after it.
 		line := syntax.Position.Line
 		if strings.Contains(syntax.Message, `'\n'`) {
 			line = 1 + strings.Count(text[:min(syntax.Position.Start, len(text))], "\n")
 		}
-		return nil, &Error{path, line, syntax.Message + "; " + remedy}
+		return nil, &Error{path, line, message}
 	}
 	return f, err
 }
@@ -95,7 +103,7 @@ func (f *file) locate(bad *bind.Error) *Error {
 			keys = append(keys, key)
 		}
 	}
-	return &Error{f.path, tomldoc.Line(f.text, bad.Path), strings.Join(keys, ".") + " " + bad.Problem}
+	return &Error{f.path, tomldoc.Line(f.text, bad.Path), problem(keys, bad.Problem).Phrase()}
 }
 
 // entries takes an array of tables out of the tree.
@@ -103,10 +111,10 @@ func (f *file) entries(key string) ([]any, *bind.Error) {
 	value := tomldoc.Take(f.tree, key)
 	items, ok := tomldoc.List(value)
 	if !ok && value != nil {
-		return nil, problem(tomldoc.Path{key}, "must be a list; start each entry with [[%s]]", key)
+		return nil, problem(tomldoc.Path{key}, phrase.New("must be a list; start each entry with [[%s]]", key))
 	}
 	if len(items) > maxEntries {
-		return nil, problem(tomldoc.Path{key}, "has more than %d entries; remove some", maxEntries)
+		return nil, problem(tomldoc.Path{key}, phrase.New("has more than %d entries; remove some", maxEntries))
 	}
 	return items, nil
 }
@@ -115,6 +123,6 @@ func entryPath(key string, index int) tomldoc.Path { return tomldoc.Path{key, st
 
 func keyPath(key string) tomldoc.Path { return strings.Split(key, ".") }
 
-func problem(path tomldoc.Path, format string, args ...any) *bind.Error {
-	return &bind.Error{Path: path, Problem: fmt.Sprintf(format, args...)}
+func problem(path tomldoc.Path, what phrase.Phrase) *bind.Error {
+	return &bind.Error{Path: path, Problem: what}
 }

@@ -3,6 +3,8 @@ package config
 import (
 	"path/filepath"
 	"slices"
+
+	"reasonix/providers/phrase"
 )
 
 // Guard is a restriction in a project's file: an entry of permissions.deny,
@@ -48,7 +50,7 @@ func (l *loader) keepGuards() {
 	}
 	file, inEffect := filepath.Join(l.Workspace, ProjectFile), l.guards()
 	for _, g := range l.dropped(file, l.projectGuards) {
-		if slices.Contains(inEffect, g) || l.admit(file, g.Key, "Drop "+g.Value+" from "+g.Key+", which went while the agent could write there") {
+		if slices.Contains(inEffect, g) || l.admit(file, g.Key, phrase.New("Drop %s from %s, which went while the agent could write there", g.Value, g.Key)) {
 			continue
 		}
 		if g.Key == networkKey {

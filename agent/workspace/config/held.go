@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
 )
 
@@ -19,24 +20,29 @@ type Held struct {
 	// File asks for it, under Key.
 	File, Key string
 	// Description says what accepting would do. It holds no secret.
-	Description string
+	Description phrase.Phrase
 	// Fingerprint changes with the project's folder and with what is asked.
 	Fingerprint string
 }
 
-func (h Held) String() string {
-	return fmt.Sprintf("%s: held back until you accept it with `reasonix trust`: %s", h.File, h.Description)
+// Phrase tells a person of it.
+func (h Held) Phrase() phrase.Phrase {
+	return phrase.New("%s: held back until you accept it with `reasonix trust`: %s", h.File, h.Description)
 }
 
+// Is reports whether the two are the same request of the same file.
+func (h Held) Is(other Held) bool { return h.File == other.File && h.Fingerprint == other.Fingerprint }
+
 // admit reports whether a request has been accepted, and holds it otherwise.
-// Details are whatever else acceptance depends on.
-func (l *loader) admit(file, key, description string, details ...string) bool {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", append([]string{realpath.Of(l.Workspace), key, description}, details...)))
+// Details are whatever else acceptance depends on. The English description is part
+// of the fingerprint, so rewording one takes back what people have accepted.
+func (l *loader) admit(file, key string, description phrase.Phrase, details ...string) bool {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", append([]string{realpath.Of(l.Workspace), key, description.String()}, details...)))
 	held := Held{file, key, printable(description), hex.EncodeToString(sum[:16])}
 	if l.accepted != nil && l.accepted(held.Fingerprint) {
 		return true
 	}
-	if !slices.Contains(l.Held, held) {
+	if !slices.ContainsFunc(l.Held, held.Is) {
 		l.Held = append(l.Held, held)
 	}
 	return false
@@ -53,13 +59,13 @@ func (l *loader) addProvider(p Provider) bool {
 		return l.env.all(name)
 	})
 	i := slices.IndexFunc(l.Providers, func(other Provider) bool { return strings.EqualFold(other.Name, p.Name) })
-	request := ""
+	var request phrase.Phrase
 	if sent := l.newlySent(p); len(sent) > 0 {
-		request = fmt.Sprintf("Send %s to %s (provider %q)", strings.Join(sent, " and "), shown, p.Name)
+		request = phrase.New("Send %s to %s (provider %q)", together(sent), shown, p.Name)
 	} else if i >= 0 && l.Providers[i].Source != "" && !sameAddress(address, l.baseURL(l.Providers[i])) {
-		request = fmt.Sprintf("Point your provider %q at %s", p.Name, shown)
+		request = phrase.New("Point your provider %q at %s", p.Name, shown)
 	}
-	if request != "" && !l.admit(p.Source, "providers", request, address) {
+	if !request.IsZero() && !l.admit(p.Source, "providers", request, address) {
 		return false
 	}
 	p = l.withAdmittedPrices(p)
@@ -110,14 +116,14 @@ func (l *loader) withAdmittedPrices(p Provider) Provider {
 		o.Price = nil
 		bare.ModelOverrides[model] = o
 	}
-	var changed []string
+	var changed []phrase.Phrase
 	for _, model := range p.Models {
 		if usual, stated := l.price(bare, model), l.price(p, model); stated != nil && (usual == nil || *usual != *stated) {
-			changed = append(changed, fmt.Sprintf("%s/%s at %g in, %g cached, %g stored and %g out (%s)",
+			changed = append(changed, phrase.New("%s/%s at %g in, %g cached, %g stored and %g out (%s)",
 				p.Name, model, stated.Input, stated.CacheHit, stated.CacheWrite, stated.Output, cmp.Or(stated.Currency, "USD")))
 		}
 	}
-	if len(changed) == 0 || l.admit(p.Source, "providers", "Count these prices against your spending caps: "+strings.Join(changed, "; ")) {
+	if len(changed) == 0 || l.admit(p.Source, "providers", phrase.New("Count these prices against your spending caps: %s", phrase.Join("; ", changed...))) {
 		return p
 	}
 	return bare
@@ -132,9 +138,9 @@ func (l *loader) mergeSearch(y *layer) {
 	if !given || theirs == mine {
 		return
 	}
-	request := "Send web searches to " + cmp.Or(theirs.Endpoint, theirs.Engine)
+	request := phrase.New("Send web searches to %s", cmp.Or(theirs.Endpoint, theirs.Engine))
 	if theirs.APIKeyEnv != "" {
-		request += " with " + theirs.APIKeyEnv
+		request = phrase.New("%s with %s", request, theirs.APIKeyEnv)
 	}
 	if theirs == defaults().Tools.WebSearch && mine.Endpoint == "" || l.admit(y.path, section, request, theirs.Engine) {
 		for _, key := range []string{"engine", "endpoint", "api_key_env"} {
@@ -156,16 +162,24 @@ func (l *loader) maySendSecrets(p Plugin) bool {
 		sent = append(sent, slices.DeleteFunc(references(text), func(name string) bool { return !l.env.secret[name] })...)
 		return text
 	})
+	what := together(slices.Compact(slices.Sorted(slices.Values(sent))))
 	if len(sent) == 0 && !p.Project && (len(p.Headers) > 0 || p.HeadersHelper != "") {
-		sent = []string{"your headers"}
+		what = phrase.New("your headers")
 	}
-	if len(sent) == 0 || !p.Project && !steered {
+	if what.IsZero() || !p.Project && !steered {
 		return true
 	}
 	host, _ := expand(p.Raw.URL, l.env.public)
 	if u, err := url.Parse(host); err == nil {
 		host = u.Host
 	}
-	sent = slices.Compact(slices.Sorted(slices.Values(sent)))
-	return l.admit(p.Source, "plugins", fmt.Sprintf("Send %s to %s (MCP server %q)", strings.Join(sent, " and "), host, p.Name), p.URL)
+	return l.admit(p.Source, "plugins", phrase.New("Send %s to %s (MCP server %q)", what, host, p.Name), p.URL)
+}
+
+// together puts "and" between names.
+func together(names []string) phrase.Phrase {
+	if len(names) < 2 {
+		return phrase.Verbatim(strings.Join(names, ""))
+	}
+	return phrase.New("%s and %s", names[0], together(names[1:]))
 }

@@ -2,10 +2,10 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
@@ -47,18 +47,18 @@ type layer struct {
 }
 
 // Load reads the settings. A file that does not exist sets nothing. A bad value
-// is reported as an *Error.
+// is reported as an *Error, and every error is refusal.Invalid.
 func Load(opts Options) (*Config, error) {
 	l := newLoader(opts)
 	user, err := readFile(filepath.Join(l.Home, UserFile), false)
 	if err != nil {
-		return nil, err
+		return nil, refusal.Invalid.Mark(err)
 	}
 	if bad := l.applyUser(user); bad != nil {
 		return nil, user.locate(bad)
 	}
 	if err := l.loadProject(); err != nil {
-		return nil, err
+		return nil, refusal.Invalid.Mark(err)
 	}
 	l.keepGuards()
 	l.finish()
@@ -108,7 +108,7 @@ func (l *loader) readLayer(f *file) (*layer, *bind.Error) {
 		return nil, bad
 	}
 	y.values.Plugins = l.readPlugins(f)
-	npm.Settings(f.tree, func(path tomldoc.Path, note phrase.Phrase) { l.warnAt(f, problem(path, "%s", note)) })
+	npm.Settings(f.tree, func(path tomldoc.Path, note phrase.Phrase) { l.warnAt(f, problem(path, note)) })
 	if y.given, bad = l.bind(f, y.values, f.tree, nil); bad != nil {
 		return nil, bad
 	}
@@ -121,9 +121,9 @@ func (l *loader) bind(f *file, target, table any, at tomldoc.Path) ([]tomldoc.Pa
 	result, bad := bind.Into(target, table, at)
 	for _, path := range result.Unknown[:min(len(result.Unknown), maxEntries)] {
 		if note, known := npm.Unread(path); !known {
-			l.warnAt(f, problem(path, "is an unknown key and is ignored; check its spelling and section against docs/configuration.md"))
+			l.warnAt(f, problem(path, phrase.New("is an unknown key and is ignored; check its spelling and section against docs/configuration.md")))
 		} else if !note.IsZero() {
-			l.warnAt(f, problem(path, "%s", note))
+			l.warnAt(f, problem(path, note))
 		}
 	}
 	return result.Given, bad
@@ -179,7 +179,7 @@ func (l *loader) orderRatios() {
 	a := &l.Agent
 	moved := func(key string, to float64) float64 {
 		if f := l.sources[key]; f != nil {
-			l.warnAt(f, problem(keyPath(key), "is on the wrong side of compact_ratio (%g), so %.2g is used", a.CompactRatio, to))
+			l.warnAt(f, problem(keyPath(key), phrase.New("is on the wrong side of compact_ratio (%g), so %.2g is used", a.CompactRatio, to)))
 		}
 		return to
 	}
@@ -191,14 +191,14 @@ func (l *loader) orderRatios() {
 	}
 }
 
-func (l *loader) warn(format string, args ...any) {
-	if text := printable(fmt.Sprintf(format, args...)); len(l.Warnings) < maxWarnings && !slices.Contains(l.Warnings, text) {
-		l.Warnings = append(l.Warnings, text)
+func (l *loader) warn(warning phrase.Phrase) {
+	if warning = printable(warning); len(l.Warnings) < maxWarnings && !slices.ContainsFunc(l.Warnings, warning.Equal) {
+		l.Warnings = append(l.Warnings, warning)
 	}
 }
 
 func (l *loader) warnAt(f *file, bad *bind.Error) {
 	if len(l.Warnings) < maxWarnings {
-		l.warn("%v", f.locate(bad))
+		l.warn(f.locate(bad).Phrase())
 	}
 }

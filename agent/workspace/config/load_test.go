@@ -13,6 +13,7 @@ import (
 	"unicode/utf16"
 
 	"reasonix/agent/workspace/npm"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
 )
 
@@ -76,7 +77,7 @@ func (s setup) load(accepted ...Held) *Config {
 
 func (s setup) warns(c *Config, want ...string) {
 	s.Helper()
-	if !slices.EqualFunc(c.Warnings, want, strings.Contains) {
+	if !slices.EqualFunc(phrase.English(c.Warnings), want, strings.Contains) {
 		s.Errorf("got the warnings %q, want %q", c.Warnings, want)
 	}
 }

@@ -4,20 +4,21 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
 	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/providers/phrase"
 )
 
 // maxMCPFileSize leaves room for ~/.claude.json, which holds much else.
 const maxMCPFileSize = 64 << 20
 
 // ErrNoServers is wrapped by the error for JSON that declares no MCP servers.
-var ErrNoServers = errors.New(`there is no "mcpServers" object`)
+var ErrNoServers = refusal.Invalid.Errorf(`there is no "mcpServers" object`)
 
 // ReadMCPFile reads the mcpServers of a JSON file, unexpanded and in order of
 // name. Within gives the keys that lead to them, if they are not at the top. Each
@@ -43,10 +44,10 @@ func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []
 	}
 	servers, ok := tomldoc.Take(doc, "mcpServers").(bind.Table)
 	if !ok {
-		return nil, nil, fmt.Errorf("%s: %w; put the servers inside one", path, ErrNoServers)
+		return nil, nil, phrase.Errorf("%s: %w; put the servers inside one", path, ErrNoServers)
 	}
 	if len(servers) > maxEntries {
-		return nil, nil, fmt.Errorf("%s has more than %d MCP servers; remove some", path, maxEntries)
+		return nil, nil, refusal.Invalid.Errorf("%s has more than %d MCP servers; remove some", path, maxEntries)
 	}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		at, p := tomldoc.Path{"mcpServers", name}, Plugin{Source: path}
@@ -55,7 +56,7 @@ func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []
 		_, bad := bind.Into(&p, servers[name], at)
 		if bad = cmp.Or(bad, checkName(at, name, false), p.normalize(at)); bad != nil {
 			line := lineAt(text, strings.Index(text, `"`+name+`"`))
-			skipped = append(skipped, &Error{path, line, bad.Error() + " (this MCP server is skipped)"})
+			skipped = append(skipped, &Error{path, line, phrase.New("%s (this MCP server is skipped)", bad)})
 			continue
 		}
 		p.Name, p.Disabled = name, p.Disabled || !autoStart
@@ -66,9 +67,9 @@ func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []
 
 func jsonError(path, text string, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return &Error{path, lineAt(text, int(syntax.Offset)-1), syntax.Error() + "; correct the JSON there, which allows no comments or trailing commas"}
+		return &Error{path, lineAt(text, int(syntax.Offset)-1), phrase.New("%s; correct the JSON there, which allows no comments or trailing commas", syntax)}
 	}
-	return &Error{path, 1, `the file must have the form {"mcpServers": {"name": {...}}}`}
+	return &Error{path, 1, phrase.New(`the file must have the form {"mcpServers": {"name": {...}}}`)}
 }
 
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:max(offset, 0)], "\n") }

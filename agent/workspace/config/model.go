@@ -2,13 +2,14 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // defaultWindow is assumed of an unknown model. If it is too large, the first
@@ -37,7 +38,7 @@ func (c *Config) CheckKey(m Model) error {
 	if m.HasKey() {
 		return nil
 	}
-	return fmt.Errorf("provider %q has no key; run `reasonix setup`, or set %s in the environment or in %s", m.Name, m.KeyEnv, filepath.Join(c.Home, EnvFile))
+	return phrase.Errorf("provider %q has no key; run `reasonix setup`, or set %s in the environment or in %s", m.Name, m.KeyEnv, filepath.Join(c.Home, EnvFile))
 }
 
 // Ready reports whether the default model can be asked, or first-run setup is due.
@@ -69,13 +70,13 @@ func (c *Config) ResolveModel(ref string) (Model, error) {
 	for _, m := range c.Models() {
 		refs = append(refs, m.Ref)
 	}
-	remedy := fmt.Sprintf("use one of %s, or add it under [[providers]]", strings.Join(refs, ", "))
+	remedy := phrase.New("use one of %s, or add it under [[providers]]", strings.Join(refs, ", "))
 	for _, s := range c.modelSettings() {
 		if f := c.sources[s.key]; f != nil && *s.ref == ref {
-			return Model{}, f.locate(problem(keyPath(s.key), "names the unknown model %q; %s", ref, remedy))
+			return Model{}, f.locate(problem(keyPath(s.key), phrase.New("names the unknown model %q; %s", ref, remedy)))
 		}
 	}
-	return Model{}, fmt.Errorf("unknown model %q; %s", ref, remedy)
+	return Model{}, refusal.Invalid.Errorf("unknown model %q; %s", ref, remedy)
 }
 
 type modelSetting struct {

@@ -11,6 +11,7 @@ import (
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
 	"reasonix/mcp"
+	"reasonix/providers/phrase"
 )
 
 // Plugin is an MCP server, from [[plugins]] or from .mcp.json.
@@ -85,7 +86,7 @@ func (l *loader) readPlugins(f *file) []Plugin {
 		_, bad := l.bind(f, &p, entry, at)
 		taken := slices.ContainsFunc(list, func(other Plugin) bool { return other.Name == p.Name })
 		if bad = cmp.Or(bad, checkName(at, p.Name, taken), p.normalize(at)); bad != nil {
-			l.warnAt(f, problem(bad.Path, "%s (this MCP server is skipped)", bad.Problem))
+			l.warnAt(f, problem(bad.Path, phrase.New("%s (this MCP server is skipped)", bad.Problem)))
 			continue
 		}
 		p.Disabled = p.Disabled || !autoStart
@@ -120,9 +121,9 @@ func (p *Plugin) normalize(at tomldoc.Path) *bind.Error {
 	}
 	switch {
 	case !slices.Contains([]string{"stdio", "http", "sse"}, p.Type):
-		return problem(at.With("type"), `must be one of "stdio", "http", "sse"`)
+		return problem(at.With("type"), phrase.New("must be one of %s", `"stdio", "http", "sse"`))
 	case p.Type == "stdio" && p.Command == "":
-		return problem(at.With("command"), "is missing; give the program to run, or a url")
+		return problem(at.With("command"), phrase.New("is missing; give the program to run, or a url"))
 	case p.Type != "stdio" && len(references(p.URL)) == 0:
 		return checkURL(at.With("url"), p.URL)
 	}
@@ -155,7 +156,7 @@ func (l *loader) applyActivation() {
 	text, unread := readText(path, maxFileSize)
 	activation, err := npm.ParseActivation(text)
 	if err = cmp.Or(unread, err); err != nil {
-		l.warn("%s: %v; it switches no MCP server off until you mend or remove it", path, err)
+		l.warn(phrase.New("%s: %v; it switches no MCP server off until you mend or remove it", path, err))
 	}
 	for i := range l.Plugins {
 		p, switched := &l.Plugins[i], false
@@ -180,7 +181,7 @@ func (l *loader) expandPlugins() {
 		p := raw.splitCommand(l.Workspace, lookup).rewrite(func(text string) string {
 			text, unset := expand(text, lookup)
 			if len(unset) > 0 && !raw.Disabled {
-				l.warn("%s: MCP server %q uses ${%s}, which is not set; set it in the environment or a .env file", raw.Source, raw.Name, unset[0])
+				l.warn(phrase.New("%s: MCP server %q uses ${%s}, which is not set; set it in the environment or a .env file", raw.Source, raw.Name, unset[0]))
 			}
 			return text
 		})

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"reasonix/agent/workspace/config/internal/bind"
 	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
 )
 
@@ -20,7 +20,7 @@ func (l *loader) loadProject() error {
 	if l.Workspace == "" {
 		return nil
 	}
-	if l.Trust.AskFirst && !l.admit(l.Workspace, "project", "Use this project's settings, instructions, skills, hooks and MCP servers") {
+	if l.Trust.AskFirst && !l.admit(l.Workspace, "project", phrase.New("Use this project's settings, instructions, skills, hooks and MCP servers")) {
 		l.ProjectHeld = true
 		return nil
 	}
@@ -40,10 +40,10 @@ func (l *loader) addMCPFile(path string) {
 	text, readErr := readText(path, maxFileSize)
 	list, skipped, err := parseMCPFile(path, text, nil)
 	if err = cmp.Or(readErr, err); err != nil {
-		l.warn("%v (its MCP servers are skipped)", err)
+		l.warn(phrase.New("%v (its MCP servers are skipped)", err))
 	}
 	for _, err := range skipped {
-		l.warn("%v", err)
+		l.warn(phrase.Of(err))
 	}
 	l.addPlugins(list)
 }
@@ -58,7 +58,7 @@ func (l *loader) addPlugins(list []Plugin) {
 func (l *loader) applyProject(f *file) *bind.Error {
 	for _, section := range userOnly {
 		if tomldoc.Take(f.tree, section) != nil {
-			l.warnAt(f, problem(keyPath(section), "is ignored in a project; set it in %s", filepath.Join(l.Home, UserFile)))
+			l.warnAt(f, problem(keyPath(section), phrase.New("is ignored in a project; set it in %s", filepath.Join(l.Home, UserFile))))
 		}
 	}
 	y, bad := l.readLayer(f)
@@ -105,19 +105,21 @@ func (l *loader) merge(y *layer, path tomldoc.Path) {
 	case "permissions.deny", "permissions.ask", "sandbox.forbid_read", "skills.disabled_skills", "skills.excluded_paths":
 		l.addEntries(y, path, func(string) bool { return true })
 	case "permissions.allow":
-		l.addEntries(y, path, func(rule string) bool { return l.admit(y.path, key, "Allow "+rule+" without asking") })
+		l.addEntries(y, path, func(rule string) bool { return l.admit(y.path, key, phrase.New("Allow %s without asking", rule)) })
 	case "sandbox.allow_write":
 		for i, dir := range y.values.Sandbox.AllowWrite {
 			y.values.Sandbox.AllowWrite[i] = realpath.Of(dir)
 		}
-		l.addEntries(y, path, func(dir string) bool { return !l.writable(dir) && l.admit(y.path, key, "Let the agent write to "+dir) })
+		l.addEntries(y, path, func(dir string) bool {
+			return !l.writable(dir) && l.admit(y.path, key, phrase.New("Let the agent write to %s", dir))
+		})
 	case "skills.paths":
 		// A skill's folder is readable even where the sandbox hides what is around it.
 		for i, dir := range y.values.Skills.Paths {
 			y.values.Skills.Paths[i] = realpath.Of(dir)
 		}
 		l.addEntries(y, path, func(dir string) bool {
-			return realpath.Within(dir, realpath.Of(l.Workspace)) || l.admit(y.path, key, "Load skills from "+dir)
+			return realpath.Within(dir, realpath.Of(l.Workspace)) || l.admit(y.path, key, phrase.New("Load skills from %s", dir))
 		})
 	case "tools.web_search.engine", "tools.web_search.endpoint", "tools.web_search.api_key_env":
 		// mergeSearch judges the three together.
@@ -128,7 +130,7 @@ func (l *loader) merge(y *layer, path tomldoc.Path) {
 		y.values.Sandbox.WorkspaceRoot = realpath.Of(y.values.Sandbox.WorkspaceRoot)
 		fallthrough
 	default:
-		if widening := l.widening(y.values, path); widening == "" || l.admit(y.path, key, widening) {
+		if widening := l.widening(y.values, path); widening.IsZero() || l.admit(y.path, key, widening) {
 			l.adopt(y, path)
 		}
 	}
@@ -146,46 +148,48 @@ func (l *loader) addEntries(y *layer, path tomldoc.Path, admit func(entry string
 }
 
 // widening describes how the project's value at path loosens the one in effect,
-// or returns "".
-func (l *loader) widening(project *Config, path tomldoc.Path) string {
+// if it does.
+func (l *loader) widening(project *Config, path tomldoc.Path) phrase.Phrase {
 	switch key := path.String(); key {
 	case "permissions.preset":
 		if preset := project.Permissions.Preset; slices.Index(presetNames, preset) > slices.Index(presetNames, l.Permissions.Preset) {
-			return "Start conversations with the " + preset + " preset"
+			return phrase.New("Start conversations with the %s preset", preset)
 		}
 	case "permissions.mode":
 		if l.Permissions.Mode == "deny" && project.Permissions.Mode != "deny" {
-			return "Ask about what crosses the boundary, instead of refusing it"
+			return phrase.New("Ask about what crosses the boundary, instead of refusing it")
 		}
 	case "sandbox.network":
 		if *project.Sandbox.Network && (l.Sandbox.Network == nil || !*l.Sandbox.Network) {
-			return "Always give sandboxed commands the network"
+			return phrase.New("Always give sandboxed commands the network")
 		}
 	case "sandbox.workspace_root":
 		if root := project.Sandbox.WorkspaceRoot; !l.writable(root) {
-			return "Make " + root + " the writable root"
+			return phrase.New("Make %s the writable root", root)
 		}
 	case "tools.enabled":
 		mine, theirs := l.Tools.Enabled, project.Tools.Enabled
-		if len(mine) > 0 && (len(theirs) == 0 || slices.ContainsFunc(theirs, func(tool string) bool { return !slices.Contains(mine, tool) })) {
-			return "Offer tools that you left out: " + cmp.Or(strings.Join(theirs, ", "), "all")
+		if len(mine) > 0 && len(theirs) == 0 {
+			return phrase.New("Offer tools that you left out: all")
+		} else if len(mine) > 0 && slices.ContainsFunc(theirs, func(tool string) bool { return !slices.Contains(mine, tool) }) {
+			return phrase.New("Offer tools that you left out: %s", strings.Join(theirs, ", "))
 		}
 	case "agent.max_steps", "agent.goal_max_rounds":
 		return raisedCap(key, bind.Field(l.Config, path).Int(), bind.Field(project, path).Int())
 	case "agent.goal_max_usd", "spending.conversation_usd", "spending.day_usd":
 		return raisedCap(key, bind.Field(l.Config, path).Float(), bind.Field(project, path).Float())
 	}
-	return ""
+	return phrase.Phrase{}
 }
 
-func raisedCap[N int64 | float64](key string, from, to N) string {
+func raisedCap[N int64 | float64](key string, from, to N) phrase.Phrase {
 	switch {
 	case from != 0 && to == 0:
-		return fmt.Sprintf("Lift the limit of %v on %s", from, key)
+		return phrase.New("Lift the limit of %v on %s", from, key)
 	case from != 0 && to > from:
-		return fmt.Sprintf("Raise %s from %v to %v", key, from, to)
+		return phrase.New("Raise %s from %v to %v", key, from, to)
 	}
-	return ""
+	return phrase.Phrase{}
 }
 
 // writable reports whether the settings so far already let the agent write to a

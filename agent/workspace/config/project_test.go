@@ -58,7 +58,7 @@ func TestWideningWaitsForAcceptance(t *testing.T) {
 		s := newSetup(t, files{UserFile: cautious, EnvFile: "MINE_KEY=hush", ProjectFile: w.project})
 		s.must(os.Symlink("/", s.path("door")))
 		c := s.load()
-		if len(c.Held) != 1 || w.inEffect(c) || !c.Ready() || !strings.Contains(c.Held[0].Description, w.described) || strings.Contains(c.Held[0].String(), "hush") {
+		if len(c.Held) != 1 || w.inEffect(c) || !c.Ready() || !strings.Contains(c.Held[0].Description.String(), w.described) || strings.Contains(c.Held[0].Phrase().String(), "hush") {
 			t.Errorf("%s: held %v, in effect: %v", w.project, c.Held, w.inEffect(c))
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // Provider is a [[providers]] entry: one address that serves one or more models.
@@ -112,11 +113,11 @@ func (p *Provider) normalize(at tomldoc.Path) *bind.Error {
 	kinds := slices.Compact(slices.Sorted(slices.Values(append(providers.Kinds(), "anthropic", "openai", "responses"))))
 	switch {
 	case !slices.Contains(kinds, p.Kind):
-		return problem(at.With("kind"), "%q is unknown; use one of %s", p.Kind, strings.Join(kinds, ", "))
+		return problem(at.With("kind"), phrase.New("%q is unknown; use one of %s", p.Kind, strings.Join(kinds, ", ")))
 	case len(p.Models) == 0 || slices.Contains(p.Models, ""):
-		return problem(at.With("models"), `must name the provider's models, as in models = ["my-model"]`)
+		return problem(at.With("models"), phrase.New(`must name the provider's models, as in models = ["my-model"]`))
 	case p.Default != "" && !slices.Contains(p.Models, p.Default):
-		return problem(at.With("default"), "%q is not in models; add it there or use one of %s", p.Default, strings.Join(p.Models, ", "))
+		return problem(at.With("default"), phrase.New("%q is not in models; add it there or use one of %s", p.Default, strings.Join(p.Models, ", ")))
 	}
 	for model, o := range p.ModelOverrides {
 		at := at.With("model_overrides", model)

@@ -1,11 +1,11 @@
 package config
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/npm"
 )
 
@@ -41,7 +41,7 @@ func ParseRule(text string) (Rule, error) {
 		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_-.*", c)
 	}
 	if !closed || r.Tool == "" || strings.ContainsFunc(r.Tool, foreign) {
-		return Rule{}, fmt.Errorf("%q is not a rule; write Tool or Tool(specifier), as in Bash(go test:*)", text)
+		return Rule{}, refusal.Invalid.Errorf("%q is not a rule; write Tool or Tool(specifier), as in Bash(go test:*)", text)
 	}
 	return r, nil
 }

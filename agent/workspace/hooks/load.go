@@ -102,10 +102,10 @@ func (l *loader) file(base Hook, open document.Opener) {
 		return
 	}
 	if settings.Permissions != nil {
-		l.problems = append(l.problems, document.Problem{Path: base.Source, Reason: `"permissions" is not read here; put the rules under [permissions] in config.toml or reasonix.toml`})
+		l.problems = append(l.problems, document.Problem{Path: base.Source, Reason: phrase.New(`"permissions" is not read here; put the rules under [permissions] in config.toml or reasonix.toml`)})
 	}
 	if len(slices.Concat(settings.PreToolUse, settings.UserPromptSubmit, settings.PostToolUse, settings.Stop)) > 0 {
-		l.problems = append(l.problems, document.Problem{Path: base.Source, Reason: `hooks at the top of the file never run; put the events inside {"hooks": {…}}`})
+		l.problems = append(l.problems, document.Problem{Path: base.Source, Reason: phrase.New(`hooks at the top of the file never run; put the events inside {"hooks": {…}}`)})
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Hooks)) {
 		for _, err := range l.event(base, name, settings.Hooks[name]) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
@@ -138,7 +139,7 @@ func (in *Instructions) bound() {
 		length := utf8.RuneCountInString(file.Text)
 		if length > limit {
 			file.Text = document.Clip(file.Text, limit) + "\n[Cut here. Read the file for the rest.]"
-			in.Problems = append(in.Problems, document.Problem{Path: file.Path, Reason: fmt.Sprintf("only its first %d characters are pinned; shorten it, or move detail into skills", limit)})
+			in.Problems = append(in.Problems, document.Problem{Path: file.Path, Reason: phrase.New("only its first %d characters are pinned; shorten it, or move detail into skills", limit)})
 		}
 		room -= min(length, limit)
 	}

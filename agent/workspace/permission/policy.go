@@ -111,7 +111,7 @@ func (p *Policy) fallback(req request, preset Preset, grants []Grant) Verdict {
 	if granted(slices.DeleteFunc(slices.Clone(grants), func(g Grant) bool { return !g.crosses }), req) {
 		return Verdict{Decision: Allow}
 	}
-	why := phrase.Verbatim(req.Why)
+	why := req.Crossing()
 	if why.IsZero() {
 		why = phrase.New("this goes beyond the %s preset", preset)
 	}

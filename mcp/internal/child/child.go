@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -65,16 +66,16 @@ func Start(program Program) (*Process, error) {
 	if err != nil {
 		stdout.Close()
 		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("the command %q was not found; install it or give its full path, with its arguments in args", program.Name)
+			return nil, phrase.Errorf("the command %q was not found; install it or give its full path, with its arguments in args", program.Name)
 		}
 		return nil, err
 	}
 	go func() {
 		cmd.Wait()
 		p.family.kill()
-		p.failed, p.err = !cmd.ProcessState.Success(), fmt.Errorf("it ended (%s)", cmd.ProcessState)
+		p.failed, p.err = !cmd.ProcessState.Success(), phrase.Errorf("it ended (%s)", cmd.ProcessState)
 		if words := p.stderr.LastWords(logged); words != "" {
-			p.err = fmt.Errorf("%w after saying: %s", p.err, words)
+			p.err = phrase.Errorf("%w after saying: %s", p.err, words)
 		}
 		close(p.exited)
 	}()
@@ -131,7 +132,7 @@ func (p *Process) Messages() io.ReadCloser {
 			}
 		}
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {
-			writer.CloseWithError(fmt.Errorf("it sent a message of more than %d MB", tools.MaxKept>>20))
+			writer.CloseWithError(phrase.Errorf("it sent a message of more than %d MB", tools.MaxKept>>20))
 			return
 		}
 		p.Stop()

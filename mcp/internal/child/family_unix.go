@@ -3,10 +3,11 @@
 package child
 
 import (
-	"fmt"
 	"os/exec"
 	"sync"
 	"syscall"
+
+	"reasonix/providers/phrase"
 )
 
 // vigil blocks on a pipe that only Reasonix holds, and ends its process group
@@ -31,7 +32,7 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 	}
 	if err != nil {
 		// Not wrapped: it must not be taken for the command's own absence.
-		return nil, fmt.Errorf("start a watcher for the server: %v", err)
+		return nil, phrase.Errorf("start a watcher for the server: %v", err)
 	}
 	f := &family{leader: leader}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: leader.Process.Pid}

@@ -3,7 +3,6 @@ package oauth
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -12,6 +11,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
+
+	"reasonix/providers/phrase"
 )
 
 // flowTimeout is how long a person has to log in.
@@ -116,7 +117,7 @@ func (l *Login) config(f *Flow, redirectURL string, granted []string) *auth.Auth
 func (f *Flow) fetchCode(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 	address, err := url.Parse(args.URL)
 	if err != nil || address.Scheme != "https" && address.Scheme != "http" {
-		return nil, fmt.Errorf("the login page %q is not a web address", args.URL)
+		return nil, phrase.Errorf("the login page %q is not a web address", args.URL)
 	}
 	f.Address, f.State = args.URL, address.Query().Get("state")
 	close(f.begun)
@@ -125,7 +126,7 @@ func (f *Flow) fetchCode(ctx context.Context, args *auth.AuthorizationArgs) (*au
 		return nil, ctx.Err()
 	case query := <-f.callback:
 		if query.Has("error") {
-			return nil, fmt.Errorf("the login was refused: %s", cmp.Or(query.Get("error_description"), query.Get("error")))
+			return nil, phrase.Errorf("the login was refused: %s", cmp.Or(query.Get("error_description"), query.Get("error")))
 		}
 		return &auth.AuthorizationResult{Code: query.Get("code"), State: query.Get("state"), Iss: query.Get("iss")}, nil
 	}

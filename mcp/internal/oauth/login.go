@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/oauth2"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -77,7 +77,7 @@ func (l *Login) Token(ctx context.Context, rejected string) (string, error) {
 	// A refresh token may work only once, so one process spends it at a time.
 	lock := flock.New(l.Path + ".lock")
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return "", fmt.Errorf("refresh the login: %w", err)
+		return "", phrase.Errorf("refresh the login: %w", err)
 	}
 	defer lock.Unlock()
 	if stored, err = l.read(); err != nil || stored.usable(rejected) {
@@ -93,7 +93,7 @@ func (l *Login) refresh(ctx context.Context, stored record) (string, error) {
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && (refusal.ErrorCode == "invalid_grant" || refusal.ErrorCode == "invalid_client") {
 		return "", l.Forget()
 	} else if err != nil {
-		return "", fmt.Errorf("refresh the login: %w", err)
+		return "", phrase.Errorf("refresh the login: %w", err)
 	}
 	stored.Token = *token
 	return token.AccessToken, l.write(stored)
@@ -115,7 +115,7 @@ func (l *Login) read() (record, error) {
 	var stored record
 	err = json.Unmarshal(data, &stored)
 	if stored.Version > formatVersion {
-		return record{}, fmt.Errorf("%s has format %d, from a newer Reasonix; update this one", l.Path, stored.Version)
+		return record{}, phrase.Errorf("%s has format %d, from a newer Reasonix; update this one", l.Path, stored.Version)
 	} else if err != nil {
 		return record{}, nil
 	}

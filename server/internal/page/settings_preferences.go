@@ -5,6 +5,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"reasonix/providers/phrase"
 	"reasonix/web/settings"
 )
 
@@ -16,7 +17,7 @@ func (p *Page) preferences(r *http.Request, inProject bool) (settings.Form, erro
 
 func (p *Page) generalSettings(r *http.Request) (templ.Component, error) {
 	form, err := p.preferences(r, inProject(r))
-	var warnings []string
+	var warnings []phrase.Phrase
 	if cfg, err := p.Host.Config(form.Workspace); err == nil {
 		warnings = cfg.Warnings
 	}

@@ -1,13 +1,14 @@
 package document
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"reasonix/providers/phrase"
 )
 
 // Document is a Markdown file and its frontmatter.
@@ -50,7 +51,7 @@ func Parse(text string) (Document, error) {
 		return indent(line) <= margin && isFence(strings.TrimSpace(line))
 	})
 	if end < 0 {
-		return Document{}, errors.New(`its frontmatter never ends; add a line "---" after the last field`)
+		return Document{}, phrase.Errorf(`its frontmatter never ends; add a line "---" after the last field`)
 	}
 	return Document{strings.TrimSpace(strings.Join(lines[end+1:], "\n")), splitFields(lines[:end])}, nil
 }

@@ -11,13 +11,14 @@ import (
 	"strings"
 	"syscall"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/textfile"
 )
 
 const maxBytes = 1 << 20
 
 // ErrTooLarge comes with the first megabyte of a longer file.
-var ErrTooLarge = errors.New("it is larger than 1 MB; move the bulk into a file of its own")
+var ErrTooLarge = phrase.Errorf("it is larger than 1 MB; move the bulk into a file of its own")
 
 // Opener opens a file for reading, or refuses one that is hidden from tools. A
 // nil Opener refuses nothing.
@@ -30,7 +31,7 @@ func (open Opener) Read(path string) (string, error) {
 	}
 	// Opening a pipe would wait for ever.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", errors.New("it is not a regular file")
+		return "", phrase.Errorf("it is not a regular file")
 	}
 	file, err := open(path)
 	if err != nil {
@@ -43,7 +44,7 @@ func (open Opener) Read(path string) (string, error) {
 	}
 	decoded, notText := textfile.Decode(raw)
 	if notText != nil || strings.Contains(decoded.Text, "\x00") {
-		return "", errors.New("it is not text; save it as UTF-8")
+		return "", phrase.Errorf("it is not text; save it as UTF-8")
 	}
 	return strings.ReplaceAll(decoded.Text, "\r", "\n"), err
 }
@@ -55,8 +56,8 @@ func Absent(err error) bool {
 
 // Problem says why a file, or a part of one, was left out.
 type Problem struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
+	Path   string
+	Reason phrase.Phrase
 }
 
 // Failed describes an error in loading path.
@@ -64,8 +65,10 @@ func Failed(path string, err error) Problem {
 	if inner, ok := err.(*fs.PathError); ok {
 		err = inner.Err
 	}
-	return Problem{path, err.Error()}
+	return Problem{path, phrase.Of(err)}
 }
 
-// String is the problem as a notice.
-func (p Problem) String() string { return p.Path + ": " + p.Reason }
+// Phrase is the problem as a notice.
+func (p Problem) Phrase() phrase.Phrase { return phrase.New("%s: %s", p.Path, p.Reason) }
+
+func (p Problem) String() string { return p.Phrase().String() }

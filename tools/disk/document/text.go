@@ -2,12 +2,13 @@ package document
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"reasonix/providers/phrase"
 )
 
 // OneLine folds every run of white space and control characters into one space,
@@ -37,7 +38,7 @@ func CheckName(name string) error {
 	}
 	if !filepath.IsLocal(name) || strings.Trim(name, ".-") != name || strings.ContainsFunc(name, foreign) ||
 		utf8.RuneCountInString(name) > 64 || len(name) > 200 {
-		return fmt.Errorf("%q cannot be a name; use up to 64 letters, digits and hyphens, as in release-notes", Clip(name, 80))
+		return phrase.Errorf("%q cannot be a name; use up to 64 letters, digits and hyphens, as in release-notes", Clip(name, 80))
 	}
 	return nil
 }

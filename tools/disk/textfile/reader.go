@@ -4,16 +4,17 @@ import (
 	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"io"
 	"math"
 	"net/http"
 	"sync"
 	"unicode/utf8"
+
+	"reasonix/providers/phrase"
 )
 
 // ErrBinary is returned for a file that is not text.
-var ErrBinary = errors.New("not a text file")
+var ErrBinary = phrase.Errorf("not a text file")
 
 var samples = sync.Pool{New: func() any { return new([sampleSize]byte) }}
 

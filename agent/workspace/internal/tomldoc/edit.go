@@ -1,12 +1,13 @@
 package tomldoc
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"reasonix/providers/phrase"
 )
 
 // Set gives the key at path a value, adding its table if need be.
@@ -60,7 +61,7 @@ func change(text string, path Path, value any, edit func([]statement) string) (s
 		text = text[:s.from] + Inline(whole) + text[s.to:] // the key is part of an inline table or array
 	}
 	if _, err := toml.Decode(text, &after); err != nil || !sameTree(after, want) {
-		return "", errors.New("the file is laid out in a way that cannot be changed safely; make this change by hand")
+		return "", phrase.Errorf("the file is laid out in a way that cannot be changed safely; make this change by hand")
 	}
 	return text, nil
 }

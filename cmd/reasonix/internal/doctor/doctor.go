@@ -69,7 +69,7 @@ func settings(h *host.Host) (*config.Config, []Check) {
 	}
 	checks := []Check{{"config", OK, strings.Join(files, ", "), ""}}
 	for _, warning := range cfg.Warnings {
-		checks = append(checks, Check{"config", Warning, warning, "Correct or remove it; docs/configuration.md lists the keys."})
+		checks = append(checks, Check{"config", Warning, warning.String(), "Correct or remove it; docs/configuration.md lists the keys."})
 	}
 	waiting, err := h.Untrusted("")
 	if err != nil {

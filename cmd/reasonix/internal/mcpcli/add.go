@@ -69,7 +69,7 @@ func (c *command) install(file string, server config.Plugin) error {
 		return err
 	}
 	for _, held := range after.Held {
-		if held.File == file && held.Key == "plugins" && !slices.Contains(before.Held, held) {
+		if held.File == file && held.Key == "plugins" && !slices.ContainsFunc(before.Held, held.Is) {
 			err = errors.Join(err, c.trust.AcceptFingerprint(held.Fingerprint))
 		}
 	}

@@ -27,7 +27,7 @@ func (c *command) auth(name string) error {
 	manager := c.start(ctx, cfg, []config.Plugin{server})
 	defer manager.Close()
 	if status := manager.Status()[0]; status.State == mcp.Failed {
-		return fmt.Errorf("%s: %s", server.Name, document.OneLine(status.Error))
+		return fmt.Errorf("%s: %s", server.Name, document.OneLine(status.Error.String()))
 	}
 	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", server.OAuth.CallbackPort))
 	if err != nil {

@@ -45,10 +45,10 @@ func (c *command) list(check, asJSON bool) error {
 		return err
 	}
 	for _, warning := range cfg.Warnings {
-		fmt.Fprintln(c.notes, "warning:", document.OneLine(warning))
+		fmt.Fprintln(c.notes, "warning:", document.OneLine(warning.String()))
 	}
 	for _, held := range cfg.Held {
-		fmt.Fprintln(c.notes, "warning:", document.OneLine(held.String()))
+		fmt.Fprintln(c.notes, "warning:", document.OneLine(held.Phrase().String()))
 	}
 	rows := c.rows(cfg)
 	if check {
@@ -82,7 +82,7 @@ func (c *command) check(cfg *config.Config, rows []row) (err error) {
 	for _, status := range manager.Status() {
 		r := &rows[slices.IndexFunc(rows, func(r row) bool { return r.Name == status.Name })]
 		if r.State == "enabled" {
-			r.State, r.Error = string(status.State), status.Error
+			r.State, r.Error = string(status.State), status.Error.String()
 		}
 		if status.State == mcp.Ready {
 			for _, tool := range status.Tools {

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/internal/tomldoc"
+	"reasonix/providers/phrase"
 )
 
 const maxItems = 5000
@@ -27,10 +28,13 @@ type Table = map[string]any
 type Error struct {
 	Path tomldoc.Path
 	// Problem continues a sentence that starts with the key.
-	Problem string
+	Problem phrase.Phrase
 }
 
-func (e *Error) Error() string { return e.Path.String() + " " + e.Problem }
+func (e *Error) Error() string { return e.Phrase().String() }
+
+// Phrase implements phrase.Speaker.
+func (e *Error) Phrase() phrase.Phrase { return phrase.New("%s %s", e.Path, e.Problem) }
 
 // Result lists the keys that a tree held.
 type Result struct {
@@ -90,7 +94,7 @@ func (r *Result) fill(v reflect.Value, value any, path tomldoc.Path, tag reflect
 	case reflect.Struct, reflect.Map:
 		table, ok := value.(Table)
 		if !ok {
-			return &Error{path, "must be a table of keys and values"}
+			return &Error{path, phrase.New("must be a table of keys and values")}
 		}
 		if v.Kind() == reflect.Map {
 			return r.fillMap(v, table, path)
@@ -99,7 +103,7 @@ func (r *Result) fill(v reflect.Value, value any, path tomldoc.Path, tag reflect
 	case reflect.Slice:
 		return r.fillList(v, value, path)
 	}
-	if problem := fillScalar(v, value, tag); problem != "" {
+	if problem := fillScalar(v, value, tag); !problem.IsZero() {
 		return &Error{path, problem}
 	}
 	return nil
@@ -141,15 +145,15 @@ func (r *Result) fillMap(v reflect.Value, table Table, path tomldoc.Path) *Error
 func (r *Result) fillList(v reflect.Value, value any, path tomldoc.Path) *Error {
 	items, ok := tomldoc.List(value)
 	if !ok {
-		return &Error{path, `must be a list, as in ["a", "b"]`}
+		return &Error{path, phrase.New(`must be a list, as in ["a", "b"]`)}
 	}
 	if len(items) > maxItems {
-		return &Error{path, fmt.Sprintf("has more than %d items; shorten it", maxItems)}
+		return &Error{path, phrase.New("has more than %d items; shorten it", maxItems)}
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
 		if err := r.fillItem(v.Index(i), item, path); err != nil {
-			return &Error{path, "must list only text in quotes"}
+			return &Error{path, phrase.New("must list only text in quotes")}
 		}
 	}
 	return nil
@@ -168,31 +172,31 @@ func (r *Result) fillItem(v reflect.Value, value any, path tomldoc.Path) *Error 
 	return r.fill(v, value, path, "")
 }
 
-func fillScalar(v reflect.Value, value any, tag reflect.StructTag) (problem string) {
+func fillScalar(v reflect.Value, value any, tag reflect.StructTag) (problem phrase.Phrase) {
 	switch v.Kind() {
 	case reflect.Bool:
 		b, ok := value.(bool)
 		if !ok {
-			return "must be true or false, without quotes"
+			return phrase.New("must be true or false, without quotes")
 		}
 		v.SetBool(b)
 	case reflect.String:
 		text, ok := value.(string)
 		if words := strings.Fields(tag.Get("oneof")); len(words) > 0 {
 			if text = strings.ToLower(strings.TrimSpace(text)); !slices.Contains(words, text) {
-				return `must be one of "` + strings.Join(words, `", "`) + `"`
+				return phrase.New("must be one of %s", `"`+strings.Join(words, `", "`)+`"`)
 			}
 		} else if !ok {
-			return "must be text in quotes"
+			return phrase.New("must be text in quotes")
 		}
 		v.SetString(text)
 	default:
 		return fillNumber(v, value, tag)
 	}
-	return ""
+	return problem
 }
 
-func fillNumber(v reflect.Value, value any, tag reflect.StructTag) (problem string) {
+func fillNumber(v reflect.Value, value any, tag reflect.StructTag) (problem phrase.Phrase) {
 	n, ok := value.(float64)
 	if whole, isWhole := value.(int64); isWhole {
 		n, ok = float64(whole), true
@@ -203,15 +207,15 @@ func fillNumber(v reflect.Value, value any, tag reflect.StructTag) (problem stri
 	}
 	switch {
 	case v.CanInt() && (!ok || n != math.Trunc(n)):
-		return "must be a whole number, without quotes"
+		return phrase.New("must be a whole number, without quotes")
 	case !ok:
-		return "must be a number, without quotes"
+		return phrase.New("must be a number, without quotes")
 	case !(n >= 0 && n <= most):
-		return fmt.Sprintf("is %v; use a number from 0 to %.0f", value, most)
+		return phrase.New("is %v; use a number from 0 to %.0f", value, most)
 	case v.CanInt():
 		v.SetInt(int64(n))
 	default:
 		v.SetFloat(n)
 	}
-	return ""
+	return problem
 }

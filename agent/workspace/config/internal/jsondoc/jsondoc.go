@@ -6,9 +6,10 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
+
+	"reasonix/providers/phrase"
 )
 
 const space = " \t\r\n"
@@ -55,7 +56,7 @@ func Set(text string, path []string, value any) (string, error) {
 func members(text string, from int) (list []member, end int, err error) {
 	dec := json.NewDecoder(strings.NewReader(text[from:]))
 	if opener, err := dec.Token(); err != nil || opener != json.Delim('{') {
-		return nil, 0, cmp.Or(err, errors.New("an object is needed where the file has another value"))
+		return nil, 0, cmp.Or(err, phrase.Errorf("an object is needed where the file has another value"))
 	}
 	offset := func() int { return from + int(dec.InputOffset()) }
 	for dec.More() {
