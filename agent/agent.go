@@ -6,12 +6,12 @@ package agent
 
 import (
 	"context"
-	"fmt"
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/store"
 	"reasonix/agent/log/usage"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // Runner advances a conversation until the model has nothing more to do. The
@@ -80,11 +80,14 @@ func New(log *store.Log, host Host) *Agent {
 // Halt is the error of a turn that the loop ended because it was going nowhere.
 type Halt struct {
 	// Code is one of the constants below.
-	Code    string
-	Message string
+	Code string
+	Says phrase.Phrase
 }
 
-func (h *Halt) Error() string { return h.Message }
+func (h *Halt) Error() string { return h.Says.String() }
+
+// Phrase makes the error a phrase.Speaker.
+func (h *Halt) Phrase() phrase.Phrase { return h.Says }
 
 // The reasons for a Halt.
 const (
@@ -101,7 +104,7 @@ func (a *Agent) Run(ctx context.Context) error {
 			return err
 		}
 		if a.history.catchUp(); a.MaxSteps > 0 && a.history.steps >= a.MaxSteps {
-			return &Halt{HaltSteps, fmt.Sprintf("stopped at the limit of %d steps; send a message to carry on, or raise --max-steps or agent.max_steps", a.MaxSteps)}
+			return &Halt{HaltSteps, phrase.New("stopped at the limit of %d steps; send a message to carry on, or raise --max-steps or agent.max_steps", a.MaxSteps)}
 		}
 		if err := a.host.BeforeStep(ctx); err != nil {
 			return err

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -39,6 +38,8 @@ type Retry struct {
 	// At is when it starts, in Unix milliseconds.
 	At    int64  `json:"at"`
 	Cause string `json:"cause"`
+	// Phrase is Cause with its key.
+	Phrase phrase.Phrase `json:"phrase,omitzero"`
 }
 
 const (
@@ -91,13 +92,13 @@ func (a *Agent) ask(ctx context.Context, model Model, req providers.Request, liv
 		case limit == 0:
 			return nil, err
 		case attempt > limit:
-			return nil, fmt.Errorf("%w (tried %d times)", err, attempt)
+			return nil, phrase.Errorf("%w (tried %d times)", err, attempt)
 		case fault.RetryAfter > maxRetryAfter:
-			return nil, fmt.Errorf("%w (the provider asks for a wait of %s)", err, fault.RetryAfter.Round(time.Second))
+			return nil, phrase.Errorf("%w (the provider asks for a wait of %s)", err, fault.RetryAfter.Round(time.Second))
 		}
 		backoff := min(firstBackoff<<(attempt-1), maxBackoff)
 		wait := max(fault.RetryAfter, backoff/2) + rand.N(backoff/2)
-		a.host.Retrying(&Retry{attempt, limit, time.Now().Add(wait).UnixMilli(), fault.Error()})
+		a.host.Retrying(&Retry{attempt, limit, time.Now().Add(wait).UnixMilli(), fault.Error(), fault.Says})
 		select {
 		case <-ctx.Done():
 		case <-time.After(wait):
@@ -113,7 +114,7 @@ func (a *Agent) ask(ctx context.Context, model Model, req providers.Request, liv
 func (a *Agent) stream(ctx context.Context, model Model, req providers.Request, live bool) (_ *Reply, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("an internal error (%v) ended the request to %s; try again, and please report it", cause, model.Ref)
+			err = phrase.Errorf("an internal error (%v) ended the request to %s; try again, and please report it", cause, model.Ref)
 		}
 	}()
 	ctx, cancel := context.WithCancel(ctx)

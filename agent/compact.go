@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 )
 
 // Each rewrite of the history costs a cache miss, so there are few and each is
@@ -74,7 +75,7 @@ func (a *Agent) summariseOld(ctx context.Context, model Model) error {
 				return err
 			}
 			h.summaryFailedAt = size
-			return a.log.Append(event.Notice{Level: event.Warning, Text: "The history was left as it is: " + err.Error()})
+			return a.log.Append(event.NewNotice(event.Warning, "", phrase.New("The history was left as it is: %v", err)))
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"reasonix/agent/log/event"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // maxParallel bounds the read-only calls of one step that run at once.
@@ -17,11 +18,6 @@ type Result struct {
 	event.ToolResult
 	// EndTurn ends the turn once the step's results are stored.
 	EndTurn bool
-}
-
-// notRun is the result of a call that did not run.
-func notRun(text string) Result {
-	return Result{ToolResult: event.ToolResult{Text: text, Failed: true}}
 }
 
 // execute answers every call of a reply, in order, also after a stop.
@@ -55,9 +51,9 @@ func (a *Agent) executeBatch(ctx context.Context, reply *Reply, calls []provider
 		pending[i] = make(chan Result, 1)
 		switch fault := reply.faults[call.ID]; {
 		case ended || ctx.Err() != nil:
-			pending[i] <- notRun("Not run: the turn was ended first.")
+			pending[i] <- Result{ToolResult: event.NewFailure(phrase.New("Not run: the turn was ended first."))}
 		case fault != "":
-			pending[i] <- notRun(fault)
+			pending[i] <- Result{ToolResult: event.NewFailure(phrase.Verbatim(fault))}
 		default:
 			go func() { pending[i] <- a.host.Execute(ctx, call) }()
 		}
@@ -92,10 +88,9 @@ func Interrupted(events []event.Event) []event.ToolResult {
 			var results []event.ToolResult
 			for _, call := range p.Calls {
 				if !answered[call.ID] {
-					results = append(results, event.ToolResult{
-						Call: call.ID, Tool: call.Name, Failed: true,
-						Text: "Interrupted: Reasonix stopped before this call's result was saved. It may have run in whole, in part or not at all; check before you repeat it.",
-					})
+					result := event.NewFailure(phrase.New("Interrupted: Reasonix stopped before this call's result was saved. It may have run in whole, in part or not at all; check before you repeat it."))
+					result.Call, result.Tool = call.ID, call.Name
+					results = append(results, result)
 				}
 			}
 			return results

@@ -2,19 +2,18 @@ package agent
 
 import (
 	"cmp"
-	"fmt"
 
 	"reasonix/agent/log/event"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // What a refusal teaches is logged as a notice, from which the host corrects its Model.
 
 func (a *Agent) learnBlindness(model Model) error {
-	return a.log.Append(event.Notice{
-		Level: event.Warning, Code: event.CodeNoImages, Model: model.Ref,
-		Text: fmt.Sprintf("%s refused images, so it gets the text without them.", model.Ref),
-	})
+	lesson := event.NewNotice(event.Warning, event.CodeNoImages, phrase.New("%s refused images, so it gets the text without them.", model.Ref))
+	lesson.Model = model.Ref
+	return a.log.Append(lesson)
 }
 
 // learnWindow corrects the window and the estimate of the prompt, either of which
@@ -31,14 +30,14 @@ func (a *Agent) learnWindow(model Model, refusal *providers.Error) error {
 	case window == model.Window:
 		return nil
 	}
-	return a.log.Append(event.Notice{
-		Level: event.Warning, Code: event.CodeWindow, Model: model.Ref, Window: window,
-		Text: fmt.Sprintf("The prompt was too long for %s. Its window is now taken as %d tokens; set context_window to save the wasted request.", model.Ref, window),
-	})
+	lesson := event.NewNotice(event.Warning, event.CodeWindow,
+		phrase.New("The prompt was too long for %s. Its window is now taken as %d tokens; set context_window to save the wasted request.", model.Ref, window))
+	lesson.Model, lesson.Window = model.Ref, window
+	return a.log.Append(lesson)
 }
 
 // cramped explains an overflow that compaction cannot cure.
 func (a *Agent) cramped(overflow error) error {
-	return fmt.Errorf("%w\nCompaction cannot make it fit; the instructions and tools alone take about %d tokens. Give the model a larger window, or start a new conversation",
+	return phrase.Errorf("%w\nCompaction cannot make it fit; the instructions and tools alone take about %d tokens. Give the model a larger window, or start a new conversation",
 		overflow, a.history.toTokens(a.history.prefixBytes()))
 }

@@ -3,13 +3,13 @@ package agent
 import (
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
 	"reasonix/agent/internal/textcall"
 	"reasonix/agent/log/event"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -83,29 +83,30 @@ func (r *Reply) whole() bool {
 
 // nudge asks the model to make up for a reply that is not whole.
 func (r *Reply) nudge() []event.Payload {
-	notice, note := "The model sent an empty reply, and is asked again.", "Your last reply was empty. Carry on with the task, or give your answer."
+	notice, note := phrase.New("The model sent an empty reply, and is asked again."), "Your last reply was empty. Carry on with the task, or give your answer."
 	switch {
 	case r.garbled:
-		notice, note = "The model wrote a tool call that cannot be read, and is asked again.", "Your last reply wrote a tool call as text, and it is incomplete or malformed, so nothing ran. Make the call properly."
+		notice, note = phrase.New("The model wrote a tool call that cannot be read, and is asked again."), "Your last reply wrote a tool call as text, and it is incomplete or malformed, so nothing ran. Make the call properly."
 	case r.Finish == providers.FinishFiltered:
-		notice, note = "The provider's content filter cut the reply short.", "The provider's content filter cut your last reply short. Tell the user briefly where the task stands."
+		notice, note = phrase.New("The provider's content filter cut the reply short."), "The provider's content filter cut your last reply short. Tell the user briefly where the task stands."
 	case r.Finish == providers.FinishLength && strings.TrimSpace(r.Text) == "":
-		notice, note = "The model reached its length limit while reasoning, and is asked again.", "Your reasoning hit the length limit before any answer. Think less and take the next step."
+		notice, note = phrase.New("The model reached its length limit while reasoning, and is asked again."), "Your reasoning hit the length limit before any answer. Think less and take the next step."
 	case r.Finish == providers.FinishLength:
-		notice, note = "The reply reached the length limit, so the model is asked to continue it.", "Your reply was cut at the length limit. Continue from exactly where it stopped, without repeating anything."
+		notice, note = phrase.New("The reply reached the length limit, so the model is asked to continue it."), "Your reply was cut at the length limit. Continue from exactly where it stopped, without repeating anything."
 	}
-	return []event.Payload{event.Notice{Level: event.Info, Code: HaltReply, Text: notice}, event.Note{Code: HaltReply, Text: note}}
+	return []event.Payload{event.NewNotice(event.Info, HaltReply, notice), event.Note{Code: HaltReply, Text: note}}
 }
 
 func (r *Reply) giveUp() error {
-	cause := "sent %d empty replies in a row; send a message to try again, or choose another model"
+	const times = maxNudges + 1
+	cause := phrase.New("the model sent %d empty replies in a row; send a message to try again, or choose another model", times)
 	switch {
 	case r.garbled:
-		cause = "wrote a tool call that cannot be read %d times in a row; check that the server parses this model's calls, or choose another model"
+		cause = phrase.New("the model wrote a tool call that cannot be read %d times in a row; check that the server parses this model's calls, or choose another model", times)
 	case r.Finish == providers.FinishLength:
-		cause = "reached its length limit %d times in a row; ask for less at once, or raise max_output_tokens"
+		cause = phrase.New("the model reached its length limit %d times in a row; ask for less at once, or raise max_output_tokens", times)
 	case r.Finish == providers.FinishFiltered:
-		cause = "was stopped by its provider's content filter %d times in a row; reword the task, or choose another model"
+		cause = phrase.New("the model was stopped by its provider's content filter %d times in a row; reword the task, or choose another model", times)
 	}
-	return &Halt{HaltReply, fmt.Sprintf("the model "+cause, maxNudges+1)}
+	return &Halt{HaltReply, cause}
 }

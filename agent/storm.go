@@ -7,6 +7,7 @@ import (
 
 	"reasonix/agent/log/event"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // A turn ends after this many steps in a row that repeat calls and learn nothing,
@@ -73,7 +74,7 @@ func Signature(call providers.ToolCall) string {
 func (a *Agent) checkRepeats(s *storm, calls []providers.ToolCall, results []Result) error {
 	switch name := calls[0].Name; s.add(calls, results) {
 	case 0:
-		return &Halt{HaltStorm, fmt.Sprintf("the model kept repeating the same %s call, so the turn was ended; tell it what to try instead", name)}
+		return &Halt{HaltStorm, phrase.New("the model kept repeating the same %s call, so the turn was ended; tell it what to try instead", name)}
 	case 1:
 		return a.log.Append(event.Note{Code: HaltStorm,
 			Text: fmt.Sprintf("You keep repeating the same %s call. Do something different, or tell the user what blocks you; more repeats end the turn.", name)})

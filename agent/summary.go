@@ -3,14 +3,13 @@ package agent
 import (
 	"context"
 	_ "embed"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"reasonix/agent/internal/textcall"
 	"reasonix/agent/log/event"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 //go:embed summary.md
@@ -34,7 +33,7 @@ func (a *Agent) Compact(ctx context.Context, focus string) error {
 	}
 	h := &a.history
 	if !slices.ContainsFunc(h.entries, entry.isReply) {
-		return a.log.Append(event.Notice{Level: event.Info, Text: "There is nothing to compact yet."})
+		return a.log.Append(event.NewNotice(event.Info, "", phrase.New("There is nothing to compact yet.")))
 	}
 	return a.summarise(ctx, model, len(h.entries), focus)
 }
@@ -50,7 +49,7 @@ func (a *Agent) summarise(ctx context.Context, model Model, cut int, focus strin
 		shown = h.within(int(summaryRoom * float64(model.Window)))
 	}
 	if !slices.ContainsFunc(shown, entry.isReply) {
-		return errors.New("no part of it is small enough to summarise")
+		return phrase.Errorf("no part of it is small enough to summarise")
 	}
 	c := &event.Compaction{Stage: event.Summarise, Through: h.through(min(cut, len(shown))), Merged: h.summaryTokens() > int(summariesShare*float64(model.Window)) && model.Window > 0}
 
@@ -59,7 +58,7 @@ func (a *Agent) summarise(ctx context.Context, model Model, cut int, focus strin
 	req.Messages = append(req.Messages, &providers.Message{Role: providers.RoleUser, Content: hostNote(summaryRequest(c.Merged, focus))})
 	reply, err := a.Ask(ctx, model, req)
 	if err != nil {
-		return fmt.Errorf("the summary failed: %w", err)
+		return phrase.Errorf("the summary failed: %w", err)
 	}
 	if err := a.host.Bill(model.Account(event.ForSummary, reply)); err != nil {
 		return err
@@ -68,10 +67,10 @@ func (a *Agent) summarise(ctx context.Context, model Model, cut int, focus strin
 	// call are no summary.
 	summary, leaked := textcall.Recover(reply.Text, func(string) bool { return true })
 	if reply.Text = strings.TrimSpace(summary); !reply.whole() || len(leaked)+len(reply.Calls) > 0 && len(reply.Text) < longestPreamble {
-		return errors.New("the model's summary was empty or cut short")
+		return phrase.Errorf("the model's summary was empty or cut short")
 	}
 	if h.measure(c, reply.Text); c.After >= c.Before && cut < len(h.entries) {
-		return errors.New("the model's summary was no shorter than the history")
+		return phrase.Errorf("the model's summary was no shorter than the history")
 	}
 	return a.compact(c, reply.Text)
 }

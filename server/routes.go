@@ -9,6 +9,7 @@ import (
 
 	"reasonix/agent/automation"
 	"reasonix/agent/host"
+	"reasonix/providers/phrase"
 	"reasonix/server/auth"
 	"reasonix/server/internal/api"
 	"reasonix/server/internal/front"
@@ -77,11 +78,11 @@ func health(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "ok\n") 
 
 // noRoute answers 405 where another method would do, and otherwise 404.
 func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
-	problem := &reply.Problem{Status: http.StatusNotFound, Code: "not_found", Cause: "there is no such route; docs/api.md lists them"}
+	problem := &reply.Problem{Status: http.StatusNotFound, Code: "not_found", Cause: phrase.New("there is no such route; docs/api.md lists them")}
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
 		if s.routes.Match(chi.NewRouteContext(), method, r.URL.EscapedPath()) {
 			w.Header().Add("Allow", method)
-			problem = &reply.Problem{Status: http.StatusMethodNotAllowed, Code: "wrong_method", Cause: "this route takes another method; see the Allow header"}
+			problem = &reply.Problem{Status: http.StatusMethodNotAllowed, Code: "wrong_method", Cause: phrase.New("this route takes another method; see the Allow header")}
 		}
 	}
 	reply.Error(w, problem)

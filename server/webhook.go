@@ -12,6 +12,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/automation"
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/server/auth"
 	"reasonix/server/internal/observe"
 	"reasonix/server/internal/reply"
@@ -29,7 +31,7 @@ func (s *Server) webhook() reply.Handler {
 		} else if errors.Is(err, auth.ErrWrong) {
 			s.options.Logger.Warn("wrong webhook secret", observe.Client(r))
 			err = &reply.Problem{Status: http.StatusUnauthorized, Code: "unauthorized",
-				Cause: "no webhook has this address and secret; send the header Authorization: Bearer SECRET"}
+				Cause: phrase.New("no webhook has this address and secret; send the header Authorization: Bearer SECRET")}
 		}
 		if err != nil {
 			return err
@@ -39,7 +41,7 @@ func (s *Server) webhook() reply.Handler {
 			return reply.Unreadable(err)
 		}
 		if !utf8.Valid(body) {
-			return reply.Invalid("the body is not UTF-8; send JSON or text")
+			return refusal.Invalid.Errorf("the body is not UTF-8; send JSON or text")
 		}
 		conversation, err := s.automations.Run(id, automation.ByWebhook, body)
 		if err == nil {

@@ -3,11 +3,12 @@ package web
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strconv"
+
+	"reasonix/providers/phrase"
 )
 
 // formField is one property of the flat JSON Schema in an MCP server's form.
@@ -106,7 +107,7 @@ func FormValues(schema json.RawMessage, posted url.Values) (json.RawMessage, err
 			values[field.name], err = json.Marshal(text)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s must be a number", field.label())
+			return nil, phrase.Errorf("%s must be a number", field.label())
 		}
 	}
 	return json.Marshal(values)

@@ -3,13 +3,12 @@ package web
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -49,20 +48,20 @@ func FormFields(schema json.RawMessage) (fields []Field) {
 func (f Field) Check(values []string) error {
 	text, schema := strings.Join(values, ""), f.field
 	if text == "" && schema.required && schema.Type != "boolean" {
-		return errors.New("this field is required")
+		return phrase.Errorf("this field is required")
 	}
 	if text == "" || schema.inputType() != "number" {
 		return nil
 	}
 	switch number, err := strconv.ParseFloat(text, 64); {
 	case err != nil || math.IsNaN(number) || math.IsInf(number, 0):
-		return errors.New("it must be a number")
+		return phrase.Errorf("it must be a number")
 	case schema.Type == "integer" && number != math.Trunc(number):
-		return errors.New("it must be a whole number")
+		return phrase.Errorf("it must be a whole number")
 	case schema.Minimum != nil && number < *schema.Minimum:
-		return fmt.Errorf("it must be at least %v", *schema.Minimum)
+		return phrase.Errorf("it must be at least %v", *schema.Minimum)
 	case schema.Maximum != nil && number > *schema.Maximum:
-		return fmt.Errorf("it must be at most %v", *schema.Maximum)
+		return phrase.Errorf("it must be at most %v", *schema.Maximum)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 	"reasonix/web/ui"
 )
 
@@ -45,7 +46,7 @@ type Row struct {
 	Running, Waiting bool
 	Worktree         bool
 	// Note is a second line: what a search matched, or another workspace's name.
-	Note string
+	Note phrase.Phrase
 	// Query is what a search for it was, and At the number of the event that matched.
 	Query string
 	At    int

@@ -15,12 +15,13 @@ import (
 	"time"
 
 	"reasonix/agent/host"
+	"reasonix/providers/phrase"
 )
 
-// Beside these, an error may wrap host.ErrNotFound, ErrConflict or ErrInvalid.
+// Beside these, an error may wrap a refusal.Kind.
 var (
 	// ErrHistoryOnly refuses to drive a server without permission-presets-v1.
-	ErrHistoryOnly = errors.New("this server does not advertise permission-presets-v1, so only its history can be read; upgrade it to send, approve or change permissions")
+	ErrHistoryOnly = phrase.Errorf("this server does not advertise permission-presets-v1, so only its history can be read; upgrade it to send, approve or change permissions")
 	// ErrUnavailable marks a server that cannot be reached, let in to or understood.
 	ErrUnavailable = errors.New("unavailable")
 )

@@ -11,6 +11,8 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/tools/sandbox"
 )
 
@@ -24,7 +26,7 @@ const (
 )
 
 // errDiverged ends a mirror whose events no longer lead to what the server has.
-var errDiverged = errors.New("the conversation has changed; load it again")
+var errDiverged = phrase.Errorf("the conversation has changed; load it again")
 
 // View is a mirrored conversation apart from its events.
 type View struct {
@@ -39,7 +41,7 @@ type View struct {
 	// Switch. Unread is set if it also will not show this one's history meanwhile.
 	Parked, Unread bool
 	// Trouble says why the mirror is behind, while it tries to reconnect.
-	Trouble string
+	Trouble phrase.Phrase
 }
 
 // Mirror is a live copy of one conversation, which all its readers share.
@@ -86,7 +88,7 @@ func (s *Server) Follow(ctx context.Context, segment string) (*Mirror, error) {
 	case <-m.loaded:
 		err = m.Read(0).Ended
 	case <-time.After(loadTime):
-		err = s.failf(ErrUnavailable, "the conversation did not arrive in time; try again")
+		err = s.fail(ErrUnavailable, phrase.New("the conversation did not arrive in time; try again"))
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
@@ -163,7 +165,7 @@ func (m *Mirror) fail(err error, stopped bool) (ended bool) {
 	if m.view == nil {
 		close(m.loaded)
 	} else if errors.Is(err, ErrUnavailable) && !stopped {
-		m.view.Trouble = err.Error()
+		m.view.Trouble = phrase.Of(err)
 		return false
 	}
 	m.ended = err
@@ -184,7 +186,7 @@ func (m *Mirror) take(e event.Event, size int) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.size += size + eventSize; m.size > maxMirrored {
-		return m.server.failf(host.ErrTooLarge, "this conversation is too large to show here; open the server's own page")
+		return m.server.fail(refusal.TooLarge, phrase.New("this conversation is too large to show here; open the server's own page"))
 	}
 	if e.Seq = 0; !isLive(e) {
 		m.seq++

@@ -12,6 +12,8 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 )
 
 // heartbeat is how often a quiet conversation's state is read anyway, which is also
@@ -62,7 +64,7 @@ func (n native) dial(ctx context.Context, route string) (*websocket.Conn, error)
 	defer cancel()
 	ws, _, err := websocket.Dial(ctx, n.address(route).String(), &websocket.DialOptions{HTTPClient: client, HTTPHeader: n.header})
 	if err != nil {
-		return nil, n.failf(ErrUnavailable, "the event socket does not open; a proxy in between must pass WebSockets (%v)", err)
+		return nil, n.fail(ErrUnavailable, phrase.New("the event socket does not open; a proxy in between must pass WebSockets (%v)", err))
 	}
 	ws.SetReadLimit(maxFrame)
 	return ws, nil
@@ -75,11 +77,11 @@ func (n native) read(ctx context.Context, ws *websocket.Conn, m *Mirror, stirred
 	for err == nil {
 		_, message, broken := ws.Read(ctx)
 		if broken != nil {
-			return n.failf(ErrUnavailable, "the connection was lost (%v)", broken)
+			return n.fail(ErrUnavailable, phrase.New("the connection was lost (%v)", broken))
 		}
 		var e event.Event
 		if !sparse(message) || json.Unmarshal(message, &e) != nil || e.Seq != 0 && e.Seq != m.stored()+1 {
-			return n.failf(host.ErrInvalid, "the server sent an event that makes no sense; open its own page")
+			return n.fail(refusal.Invalid, phrase.New("the server sent an event that makes no sense; open its own page"))
 		}
 		if e.Seq > 0 || isLive(e) {
 			err = m.take(e, len(message))

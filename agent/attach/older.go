@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"reasonix/agent/host"
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 )
 
 // older speaks the routes of the npm package's server, which all concern the one
@@ -82,7 +84,7 @@ func (o older) session(ctx context.Context, id string) (olderSession, error) {
 	if i := slices.IndexFunc(sessions, func(s olderSession) bool { return s.id() == id }); i >= 0 {
 		return sessions[i], err
 	}
-	return olderSession{}, cmp.Or[error](err, o.failf(host.ErrNotFound, "there is no such conversation"))
+	return olderSession{}, cmp.Or[error](err, o.fail(refusal.NotFound, phrase.New("there is no such conversation")))
 }
 
 func (o older) list(ctx context.Context) (summaries []host.Summary, err error) {
@@ -97,7 +99,7 @@ func (o older) list(ctx context.Context) (summaries []host.Summary, err error) {
 func (o older) leave(ctx context.Context) error {
 	status, err := o.status(ctx)
 	if err == nil && status.Running {
-		return o.failf(host.ErrConflict, "it works on one conversation at a time, and a turn is running; wait for that, or stop it")
+		return o.fail(refusal.Conflict, phrase.New("it works on one conversation at a time, and a turn is running; wait for that, or stop it"))
 	}
 	return err
 }

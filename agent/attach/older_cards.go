@@ -9,6 +9,7 @@ import (
 
 	"reasonix/agent/log/event"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -54,9 +55,10 @@ func (a olderApproval) card() event.Card {
 	case "write_file", "edit_file", "multi_edit":
 		action.Effect = tools.EffectWrite
 	}
+	scope := phrase.New("That server does not say. It may be every use of %s and of similar tools.", a.Tool)
 	return event.Card{
 		ID: a.TurnID + "-" + a.ID, Kind: event.CardApproval, Revision: a.PermissionRevision, Text: a.Reason, Action: action,
-		Scope: fmt.Sprintf("That server does not say. It may be every use of %s and of similar tools.", a.Tool),
+		Scope: scope.String(), ScopePhrase: scope,
 	}
 }
 

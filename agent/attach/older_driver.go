@@ -7,6 +7,8 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 )
 
 // olderPermission is the answer of /permission.
@@ -30,7 +32,7 @@ func (o older) driver(ctx context.Context, id string) (Driver, error) {
 		return nil, err
 	}
 	if !s.Current {
-		return nil, o.failf(host.ErrConflict, "it has another conversation open; switch it to this one first")
+		return nil, o.fail(refusal.Conflict, phrase.New("it has another conversation open; switch it to this one first"))
 	}
 	// The header makes the server refuse if somebody switches it meanwhile.
 	bound := *o.greeting
@@ -43,7 +45,7 @@ func (o older) driver(ctx context.Context, id string) (Driver, error) {
 type olderDriver struct{ *greeting }
 
 func (d olderDriver) unsupported() error {
-	return d.failf(host.ErrInvalid, "from here, this version takes only text, answers and a preset; use its own page, or upgrade it")
+	return d.fail(refusal.Invalid, phrase.New("from here, this version takes only text, answers and a preset; use its own page, or upgrade it"))
 }
 
 func (d olderDriver) Send(ctx context.Context, text string, files []File) (host.Receipt, error) {
@@ -51,7 +53,7 @@ func (d olderDriver) Send(ctx context.Context, text string, files []File) (host.
 		return host.Receipt{}, d.unsupported()
 	}
 	if status, err := older(d).status(ctx); err == nil && status.Running {
-		return host.Receipt{}, d.failf(host.ErrConflict, "a turn is running; wait for it to end, or stop it first")
+		return host.Receipt{}, d.fail(refusal.Conflict, phrase.New("a turn is running; wait for it to end, or stop it first"))
 	}
 	return host.Receipt{}, d.do(ctx, http.MethodPost, "/submit", map[string]string{"input": text})
 }
@@ -73,7 +75,7 @@ func (d olderDriver) Answer(ctx context.Context, card string, answer event.Answe
 	})
 	switch {
 	case i < 0:
-		return d.failf(host.ErrConflict, "that card has been answered, or the permissions have changed")
+		return d.fail(refusal.Conflict, phrase.New("that card has been answered, or the permissions have changed"))
 	case prompts[i].Ask != nil:
 		return d.do(ctx, http.MethodPost, "/answer", prompts[i].Ask.reply(answer))
 	}

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -77,7 +78,7 @@ func (o older) stored(ctx context.Context, id string) (messages []olderMessage, 
 			return messages, nil
 		}
 	}
-	return nil, o.failf(host.ErrTooLarge, "this conversation is too large to show here; open the server's own page")
+	return nil, o.fail(refusal.TooLarge, phrase.New("this conversation is too large to show here; open the server's own page"))
 }
 
 func (m olderMessage) size() int {

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"reasonix/providers/phrase"
 )
 
 // frame is one event of /events, or one entry of /pending-prompts.
@@ -31,7 +33,7 @@ type olderTool struct {
 
 // stream gives the frames of /events, or nil for a server that has none.
 func (o older) stream(ctx context.Context, cancel context.CancelCauseFunc) (chan frame, error) {
-	lost := o.failf(ErrUnavailable, "the event stream was lost")
+	lost := o.fail(ErrUnavailable, phrase.New("the event stream was lost"))
 	slow := time.AfterFunc(readTime, func() { cancel(lost) })
 	defer slow.Stop()
 	response, err := o.open(ctx, http.MethodGet, "/events", nil)

@@ -2,18 +2,17 @@ package attach
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
-	"reasonix/agent/host"
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 )
 
 const (
@@ -31,22 +30,25 @@ var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) er
 
 // failure shows its own text, and matches its kinds.
 type failure struct {
-	text  string
+	says  phrase.Phrase
 	kinds []error
 }
 
-func (f failure) Error() string   { return f.text }
-func (f failure) Unwrap() []error { return f.kinds }
+func (f failure) Error() string         { return f.says.String() }
+func (f failure) Phrase() phrase.Phrase { return f.says }
+func (f failure) Unwrap() []error       { return f.kinds }
 
-func (s *Server) failf(kind error, format string, args ...any) failure {
-	text := fmt.Sprintf(format, args...)
-	if s.entry.Token != "" {
-		text = strings.ReplaceAll(text, s.entry.Token, "…")
-	}
-	return failure{s.entry.Name + ": " + clip(text, 400), []error{kind}}
+func (s *Server) fail(kind error, cause phrase.Phrase) failure {
+	cause = cause.Edit(func(text string) string {
+		if s.entry.Token != "" {
+			text = strings.ReplaceAll(text, s.entry.Token, "…")
+		}
+		return clip(text, 400)
+	})
+	return failure{phrase.New("%s: %s", s.entry.Name, cause), []error{kind}}
 }
 
-func (f failure) also(kind error) failure { return failure{f.text, append(f.kinds, kind)} }
+func (f failure) also(kind error) failure { return failure{f.says, append(f.kinds, kind)} }
 
 // address leaves out a login link's token and anything else after the path.
 func (s *Server) address(route string) *url.URL {
@@ -82,9 +84,9 @@ func (g *greeting) open(ctx context.Context, method, route string, body any) (*h
 	}
 	response, err := client.Do(request)
 	if wrapped, ok := errors.AsType[*url.Error](err); ok && wrapped.Timeout() {
-		return nil, g.failf(ErrUnavailable, "no answer from %s in time; check that the server runs, and its address", g.address(""))
+		return nil, g.fail(ErrUnavailable, phrase.New("no answer from %s in time; check that the server runs, and its address", g.address("")))
 	} else if ok {
-		return nil, g.failf(ErrUnavailable, "cannot be reached (%v); check that the server runs, and its address", wrapped.Err)
+		return nil, g.fail(ErrUnavailable, phrase.New("cannot be reached (%v); check that the server runs, and its address", wrapped.Err))
 	}
 	if response.StatusCode >= 300 {
 		defer response.Body.Close()
@@ -112,11 +114,11 @@ func (g *greeting) call(ctx context.Context, method, route string, body, answer 
 	text, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
 	switch {
 	case err != nil:
-		return nil, g.failf(ErrUnavailable, "the answer broke off (%v)", err)
+		return nil, g.fail(ErrUnavailable, phrase.New("the answer broke off (%v)", err))
 	case len(text) > maxAnswer || !sparse(text):
-		return nil, g.failf(ErrUnavailable, "the answer is too large to show here; open the server's own page")
+		return nil, g.fail(ErrUnavailable, phrase.New("the answer is too large to show here; open the server's own page"))
 	case answer != nil && json.Unmarshal(text, answer) != nil:
-		return response.Header, g.failf(ErrUnavailable, "%s does not answer as a Reasonix server; check the address and its sub-path", g.address("")).also(errNoRoute)
+		return response.Header, g.fail(ErrUnavailable, phrase.New("%s does not answer as a Reasonix server; check the address and its sub-path", g.address(""))).also(errNoRoute)
 	}
 	return response.Header, nil
 }
@@ -158,18 +160,21 @@ func (g *greeting) refusal(response *http.Response) error {
 	if json.Unmarshal(text, &problem) != nil && strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
 		problem.Error = strings.TrimSpace(string(text))
 	}
-	cause := cmp.Or(problem.Error, fmt.Sprintf("%s answered HTTP %d", g.address(""), response.StatusCode))
+	cause := phrase.Verbatim(problem.Error)
+	if cause.IsZero() {
+		cause = phrase.New("%s answered HTTP %d", g.address(""), response.StatusCode)
+	}
 	switch status := response.StatusCode; {
 	case status < 400:
-		return g.failf(ErrUnavailable, "the address redirects to %q, and a token follows no redirect; attach the final address", response.Header.Get("Location"))
+		return g.fail(ErrUnavailable, phrase.New("the address redirects to %q, and a token follows no redirect; attach the final address", response.Header.Get("Location")))
 	case status == http.StatusUnauthorized, status == http.StatusTooManyRequests:
-		return g.failf(ErrUnavailable, "the token was refused; the server must log in by token, and Settings must have its current one").also(errToken)
+		return g.fail(ErrUnavailable, phrase.New("the token was refused; the server must log in by token, and Settings must have its current one")).also(errToken)
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
-		return g.failf(host.ErrNotFound, "%s", cause).also(errNoRoute)
+		return g.fail(refusal.NotFound, cause).also(errNoRoute)
 	case status == http.StatusConflict:
-		return g.failf(host.ErrConflict, "%s", cause)
+		return g.fail(refusal.Conflict, cause)
 	case status < 500:
-		return g.failf(host.ErrInvalid, "%s", cause)
+		return g.fail(refusal.Invalid, cause)
 	}
-	return g.failf(ErrUnavailable, "%s", cause)
+	return g.fail(ErrUnavailable, cause)
 }

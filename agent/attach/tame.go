@@ -7,6 +7,7 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 )
 
 // alias is an id in a form that is one segment of an address and nothing more. Left
@@ -41,6 +42,7 @@ func clip(text string, size int) string {
 
 func (s *Server) tameSummary(c host.Summary) host.Summary {
 	c.ID, c.Title, c.Problem, c.Workspace, c.Worktree = s.ref(clip(c.ID, maxID)), clip(c.Title, 300), clip(c.Problem, 1000), clip(c.Workspace, 1000), ""
+	c.ProblemPhrase = phrase.Phrase{} // It would get round the bound on Problem.
 	if c.Parent != "" {
 		c.Parent = s.ref(c.Parent)
 	}

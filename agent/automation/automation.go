@@ -128,11 +128,8 @@ type Run struct {
 
 // Describe sets Detail to the start of what is said.
 func (r *Run) Describe(said phrase.Phrase) {
-	const length = 500
-	r.Detail, r.Phrase = document.Clip(strings.TrimSpace(said.String()), length), phrase.Phrase{}
-	if said.Text == "" {
-		r.Phrase = said.Clip(length)
-	}
+	clip := func(text string) string { return document.Clip(text, 500) }
+	r.Detail, r.Phrase = clip(strings.TrimSpace(said.String())), said.Keyed().Edit(clip)
 }
 
 // Record adds to the history. Runs skipped or missed in a row share an entry, so

@@ -67,9 +67,9 @@ func (k *call) decide(ctx context.Context, action tools.Action) error {
 	case permission.Deny:
 		return fmt.Errorf("denied: %s", verdict.Reason)
 	}
-	card := &pendingCard{Card: event.Card{Kind: event.CardApproval, Revision: settings.Revision, Text: verdict.Reason.String(), Action: &action}, grant: verdict.Grant}
+	card := &pendingCard{Card: event.Card{Kind: event.CardApproval, Revision: settings.Revision, Text: verdict.Reason.String(), Phrase: verdict.Reason, Action: &action}, grant: verdict.Grant}
 	if verdict.Grant != nil {
-		card.Scope = verdict.Grant.String()
+		card.Scope, card.ScopePhrase = verdict.Grant.String(), verdict.Grant.Phrase()
 	}
 	answer, err := k.raise(ctx, card)
 	switch {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"reasonix/agent/log/store"
 	"reasonix/agent/refusal"
 )
 
@@ -41,15 +40,4 @@ func fail(kind, err error) error {
 
 func failf(kind error, format string, args ...any) error {
 	return kinded{fmt.Errorf(format, args...), kind}
-}
-
-// fromStore gives a store's error its kind.
-func fromStore(err error) error {
-	switch {
-	case errors.Is(err, store.ErrNotFound):
-		return fail(ErrNotFound, err)
-	case errors.Is(err, store.ErrHeld), errors.Is(err, store.ErrUnreadable):
-		return fail(ErrConflict, err)
-	}
-	return err
 }

@@ -3,12 +3,14 @@ package host
 import (
 	"cmp"
 	"os"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/store"
+	"reasonix/providers/phrase"
 )
 
 // rescanAfter is how stale the list may be about other processes' work.
@@ -43,6 +45,8 @@ type Summary struct {
 	Asking bool `json:"asking,omitempty"`
 	// Problem says why the conversation cannot be opened or saved.
 	Problem string `json:"problem,omitempty"`
+	// ProblemPhrase is Problem with its key.
+	ProblemPhrase phrase.Phrase `json:"problemPhrase,omitzero"`
 	// Rests counts, in a List, the times that its work has ended in this process.
 	// A watcher can miss a short turn's Status, but not this.
 	Rests int `json:"-"`
@@ -57,7 +61,7 @@ func (s Summary) NeedsPerson() bool { return s.Status == Waiting || s.Asking }
 func summaryOf(meta store.Meta, status Status) Summary {
 	s := Summary{
 		ID: meta.ID, Label: meta.Label, Workspace: meta.Workspace, Parent: meta.Parent, Created: meta.Created,
-		Updated: meta.Updated, Messages: meta.Messages, Totals: meta.Totals, Status: status, Asking: meta.Asking, Problem: meta.Problem,
+		Updated: meta.Updated, Messages: meta.Messages, Totals: meta.Totals, Status: status, Asking: meta.Asking, Problem: meta.Problem.String(), ProblemPhrase: meta.Problem.Keyed(),
 	}
 	if meta.Worktree != nil && !meta.LeftWorktree {
 		s.Worktree, s.work = meta.Worktree.Branch, meta.Worktree.Workspace
@@ -160,7 +164,7 @@ func (l *listing) put(s Summary, live bool) {
 	}
 	l.summaries[s.ID] = s
 	// Totals change with every request, and no list is worth redrawing for that.
-	if old.Totals = s.Totals; old != s && s.Parent == "" {
+	if old.Totals = s.Totals; !reflect.DeepEqual(old, s) && s.Parent == "" {
 		l.signal()
 	}
 }

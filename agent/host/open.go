@@ -98,10 +98,10 @@ func (h *Host) Get(id string) (*Conversation, error) {
 func (h *Host) Read(id string) (Summary, []event.Event, error) {
 	_, events, err := h.store.Read(id)
 	if err != nil {
-		return Summary{}, nil, fromStore(err)
+		return Summary{}, nil, err
 	}
 	meta, err := h.store.Meta(id)
-	return summaryOf(meta, Idle), events, fromStore(err)
+	return summaryOf(meta, Idle), events, err
 }
 
 func (h *Host) acquire(id string, open func() (*store.Log, error)) (*Conversation, error) {
@@ -126,7 +126,7 @@ func (h *Host) acquire(id string, open func() (*store.Log, error)) (*Conversatio
 	})
 	if s.err != nil {
 		h.drop(id, s)
-		return nil, fromStore(s.err)
+		return nil, s.err
 	}
 	return s.conversation, nil
 }
@@ -192,7 +192,7 @@ func (s *slot) close() error {
 func (h *Host) Delete(id string) error {
 	meta, err := h.store.Meta(id)
 	if err != nil {
-		return fromStore(err)
+		return err
 	}
 	h.mu.Lock()
 	s := h.open[id]
@@ -206,7 +206,7 @@ func (h *Host) Delete(id string) error {
 	}
 	_, events, _ := h.store.Read(id)
 	if err := h.store.Delete(id); err != nil {
-		return fromStore(err)
+		return err
 	}
 	h.list.remove(id)
 	errs := []error{h.checkpoints().Forget(id), h.dropWorktree(h.ctx, meta.Header)}

@@ -11,6 +11,7 @@ import (
 	"reasonix/agent/conversation/team"
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/usage"
+	"reasonix/providers/phrase"
 )
 
 // allowance is how far a person has let one day's spending go past its cap. It
@@ -75,7 +76,7 @@ func (c *Conversation) askToSpend(ctx context.Context, what string, spent, limit
 	answer, err := c.raise(ctx, &pendingCard{Card: event.Card{Kind: event.CardSpend, Text: fmt.Sprintf("%s. Carry on for another %s?", reached, dollars(limit))}})
 	switch {
 	case errors.Is(err, team.ErrUnattended):
-		return &agent.Halt{Code: "cap", Message: fmt.Sprintf("%s; raise %s to carry on", reached, key)}
+		return &agent.Halt{Code: "cap", Says: phrase.Verbatim(fmt.Sprintf("%s; raise %s to carry on", reached, key))}
 	case err == nil && answer.Decision == event.Deny:
 		c.root().Cancel()
 		return errStopped

@@ -141,7 +141,7 @@ func turnEnd(t *turn, err error) event.TurnEnd {
 		if cause != nil {
 			err = cause
 		}
-		end.Outcome, end.Text = event.Failed, err.Error()
+		end.Outcome, end.Text, end.Phrase = event.Failed, err.Error(), phrase.Of(err).Keyed()
 		if refusal, ok := errors.AsType[*providers.Error](err); ok {
 			end.Code = string(refusal.Fault)
 		} else if halt, ok := errors.AsType[*agent.Halt](err); ok {
@@ -163,7 +163,7 @@ func (c *Conversation) finish(t *turn, end event.TurnEnd, err error) {
 	defer close(t.done)
 	if saveErr := c.log.Append(c.closing(end)...); saveErr != nil {
 		// Watchers must still learn that the turn is over, and why.
-		c.problem, end.Outcome, end.Text, err = saveErr.Error(), event.Failed, saveErr.Error(), saveErr
+		c.problem, end.Outcome, end.Text, end.Phrase, err = saveErr.Error(), event.Failed, saveErr.Error(), phrase.Of(saveErr), saveErr
 		c.log.Broadcast(end)
 	}
 	c.turn, c.retry, t.err = nil, nil, err

@@ -87,6 +87,14 @@ func (p Phrase) Or(text string) Phrase {
 	return p
 }
 
+// Keyed is the phrase to store beside its English: none, if it is only verbatim text.
+func (p Phrase) Keyed() Phrase {
+	if p.Key == "" && len(p.Values) == 0 {
+		return Phrase{}
+	}
+	return p
+}
+
 // OrEach is Or for a list, whose phrases are either all there or all missing.
 func OrEach(phrases []Phrase, texts []string) []Phrase {
 	if len(phrases) == len(texts) {
@@ -107,18 +115,6 @@ func English(phrases []Phrase) (texts []string) {
 	return texts
 }
 
-// Clip cuts each verbatim part down to so many characters.
-func (p Phrase) Clip(length int) Phrase {
-	if text := []rune(p.Text); len(text) > length {
-		p.Text = string(text[:length]) + "…"
-	}
-	p.Values = slices.Clone(p.Values)
-	for i, value := range p.Values {
-		p.Values[i] = value.Clip(length)
-	}
-	return p
-}
-
 // Equal reports whether two phrases have the same keys and values.
 func (p Phrase) Equal(other Phrase) bool {
 	return p.Key == other.Key && p.Text == other.Text && slices.EqualFunc(p.Values, other.Values, Phrase.Equal)
@@ -127,21 +123,42 @@ func (p Phrase) Equal(other Phrase) bool {
 // String is the phrase in English.
 func (p Phrase) String() string { return p.In(func(key string) string { return key }) }
 
+// Edit passes each verbatim part through change, as to cut it short or hide a secret.
+func (p Phrase) Edit(change func(text string) string) Phrase {
+	p.Text, p.Values = change(p.Text), slices.Clone(p.Values)
+	for i, value := range p.Values {
+		p.Values[i] = value.Edit(change)
+	}
+	return p
+}
+
 // In words the phrase with the format that translate gives for each key. A format
 // may reorder the values, as in %[2]s.
-func (p Phrase) In(translate func(key string) string) string {
+func (p Phrase) In(translate func(key string) string) string { return p.in(translate, maxDepth) }
+
+// Another server may have sent a phrase. With its depth bounded, and each value
+// written only once, it cannot grow far past its own size.
+const maxDepth = 32
+
+func (p Phrase) in(translate func(key string) string, depth int) string {
+	if depth == 0 {
+		return "…"
+	}
 	format := "%s" + strings.Repeat("%s", len(p.Values))
-	values := []any{written(p.Text)}
+	values := []any{&written{p.Text}}
 	if p.Key != "" {
 		format, values = translate(p.Key), nil
 	}
 	for _, value := range p.Values {
-		values = append(values, written(value.In(translate)))
+		values = append(values, &written{value.in(translate, depth-1)})
 	}
 	return fmt.Sprintf(format, values...)
 }
 
 // written is a value that its verb has been applied to already.
-type written string
+type written struct{ text string }
 
-func (w written) Format(state fmt.State, _ rune) { io.WriteString(state, string(w)) }
+func (w *written) Format(state fmt.State, _ rune) {
+	io.WriteString(state, w.text)
+	w.text = ""
+}

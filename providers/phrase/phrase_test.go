@@ -54,3 +54,15 @@ func TestEnglishIsWhatSprintfWrites(t *testing.T) {
 		}
 	})
 }
+
+func TestAPhraseFromElsewhereCannotMultiplyItself(t *testing.T) {
+	for depth, want := range map[int]string{20: "word", 5000: "…"} {
+		p := Verbatim("word")
+		for range depth {
+			p = Phrase{Key: "%[1]s%[1]s%[1]s", Values: []Phrase{p}}
+		}
+		if got := p.String(); got != want {
+			t.Errorf("at a depth of %d, got %d bytes", depth, len(got))
+		}
+	}
+}

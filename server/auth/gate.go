@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"reasonix/providers/phrase"
 )
 
 // Mode is how people log in.
@@ -29,8 +31,8 @@ const (
 
 // Why a request is turned away. A client that keeps guessing gets *SlowDown.
 var (
-	ErrNoLogin = errors.New("this needs a login")
-	ErrWrong   = errors.New("the token or password is wrong")
+	ErrNoLogin = phrase.Errorf("this needs a login")
+	ErrWrong   = phrase.Errorf("the token or password is wrong")
 )
 
 // Options configure a Gate.

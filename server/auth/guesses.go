@@ -1,12 +1,13 @@
 package auth
 
 import (
-	"fmt"
 	"net/http"
 	"net/netip"
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"reasonix/providers/phrase"
 )
 
 const (
@@ -24,8 +25,11 @@ type SlowDown struct {
 	Wait time.Duration
 }
 
-func (e *SlowDown) Error() string {
-	return fmt.Sprintf("too many wrong tries from this address; try again in %s", e.Wait)
+func (e *SlowDown) Error() string { return e.Phrase().String() }
+
+// Phrase makes the error a phrase.Speaker.
+func (e *SlowDown) Phrase() phrase.Phrase {
+	return phrase.New("too many wrong tries from this address; try again in %s", e.Wait)
 }
 
 // guesses counts wrong guesses by client.

@@ -6,13 +6,13 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -67,7 +67,7 @@ func (l *logins) start() (string, error) {
 	}
 	cookie := randomText()
 	if err := disk.Replace(l.path(cookie), data, 0o600); err != nil {
-		return "", fmt.Errorf("store the login: %w", err)
+		return "", phrase.Errorf("store the login: %w", err)
 	}
 	return cookie, nil
 }
@@ -76,12 +76,12 @@ func (l *logins) start() (string, error) {
 func check(path string) error {
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("read the login: %w", err)
+		return phrase.Errorf("read the login: %w", err)
 	}
 	var stored login
 	err = json.Unmarshal(data, &stored)
 	if stored.Version > loginVersion {
-		return fmt.Errorf("%w: the stored one has format %d, from a newer Reasonix", ErrNoLogin, stored.Version)
+		return phrase.Errorf("%w: the stored one has format %d, from a newer Reasonix", ErrNoLogin, stored.Version)
 	}
 	if err != nil || !time.Now().Before(stored.Expires) {
 		return ErrNoLogin

@@ -7,6 +7,7 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
 )
 
@@ -98,7 +99,7 @@ func postAnswer(w http.ResponseWriter, r *http.Request, c *host.Conversation) er
 	}
 	card := pending(c, body.ID)
 	if card.Kind != event.CardQuestion && card.ID != "" {
-		return reply.Invalid("that prompt is not a question; use /approve")
+		return refusal.Invalid.Errorf("that prompt is not a question; use /approve")
 	}
 	answer := event.Answer{Decision: event.Deny, Revision: card.Revision}
 	if len(body.Answers) > 0 && len(body.Answers[0].Selected) > 0 {

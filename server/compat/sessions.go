@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"reasonix/agent/host"
+	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
 )
 
@@ -50,7 +51,7 @@ func (s *Surface) postResume(w http.ResponseWriter, r *http.Request) error {
 	}
 	id := cmp.Or(body.SessionID, body.Path)
 	if id == "" {
-		return reply.Invalid("give the sessionId of a conversation from /sessions")
+		return refusal.Invalid.Errorf("give the sessionId of a conversation from /sessions")
 	}
 	return reply.Done(w, s.switchTo(w, id))
 }

@@ -813,7 +813,7 @@ func (f Form) origin(d field) templ.Component {
 
 // Saved is a preference's origin once it has been changed, and the new state of
 // the settings as a whole.
-func (f Form) Saved(key, broken string) templ.Component {
+func (f Form) Saved(key string, broken phrase.Phrase) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -40,7 +40,7 @@ func serverBadge(ctx context.Context, s host.Server) templ.Component {
 }
 
 // Servers lists the MCP servers. Failure is why a login did not succeed, if so.
-func Servers(at Place, list []host.Server, skipped []phrase.Phrase, failure string) templ.Component {
+func Servers(at Place, list []host.Server, skipped []phrase.Phrase, failure phrase.Phrase) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -79,7 +79,7 @@ func Servers(at Place, list []host.Server, skipped []phrase.Phrase, failure stri
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if failure != "" {
+		if !failure.IsZero() {
 			templ_7745c5c3_Err = Failure(failure).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -305,7 +305,7 @@ func Server(at Place, s host.Server) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if !s.Error.IsZero() && s.State != mcp.NeedsLogin {
-			templ_7745c5c3_Err = Failure(ui.Say(ctx, s.Error)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Failure(s.Error).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -66,13 +66,13 @@ func (c *call) failed() bool {
 	return c.result != nil && (c.result.Failed || d.TimedOut || d.Denied || d.ExitCode != nil && *d.ExitCode != 0)
 }
 
-// printout is a result's text. A failure of one line may be the host's words.
+// printout is a result's text. A failure may be Reasonix's own words.
 func (c *call) printout(ctx context.Context) string {
-	printed := strings.TrimRight(plainText(c.result.Text), "\n")
-	if c.result.Failed && !strings.Contains(printed, "\n") {
-		return ui.FromHost(ctx, printed)
+	printed := c.result.Text
+	if c.result.Failed {
+		printed = ui.Say(ctx, c.result.Phrase.Or(printed))
 	}
-	return printed
+	return strings.TrimRight(plainText(printed), "\n")
 }
 
 // openDiffLines is the longest diff that shows without being asked for.

@@ -248,7 +248,7 @@ func (f *footer) failed(t *Transcript) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templ.Raw(withCode(ui.FromHost(ctx, f.end.Text))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = templ.Raw(withCode(ui.Say(ctx, f.end.Phrase.Or(f.end.Text)))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -100,7 +100,7 @@ func (m *marker) view(t *Transcript) templ.Component {
 				}
 			}
 		case event.Routed:
-			templ_7745c5c3_Err = remark("route", route(ctx, p), ui.FromHost(ctx, p.Route.Reason)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = remark("route", route(ctx, p), ui.Say(ctx, p.Route.Phrase.Or(p.Route.Reason))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -298,7 +298,7 @@ func notice(p event.Notice) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		words := ui.FromHost(ctx, p.Text)
+		words := ui.Say(ctx, p.Phrase.Or(p.Text))
 		if p.Level == event.Warning || p.Level == event.Error {
 			templ_7745c5c3_Var11 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -607,9 +607,9 @@ func goal(p event.GoalSet) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var22 string
-				templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(ui.FromHost(ctx, p.Goal.Reason))
+				templ_7745c5c3_Var22, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Say(ctx, p.Goal.Phrase.Or(p.Goal.Reason)))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/transcript/marker.templ`, Line: 127, Col: 53}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/transcript/marker.templ`, Line: 127, Col: 66}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var22))
 				if templ_7745c5c3_Err != nil {

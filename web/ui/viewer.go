@@ -57,13 +57,10 @@ func T(ctx context.Context, english string, values ...any) string {
 	return fmt.Sprintf(text, values...)
 }
 
-// FromHost translates what zh/host.json knows of the host's notices and errors.
-func FromHost(ctx context.Context, text string) string { return ViewerOf(ctx).Language.FromHost(text) }
-
 // Say words a phrase for the viewer.
 func Say(ctx context.Context, p phrase.Phrase) string {
 	// The matcher is for what has no key yet.
-	return FromHost(ctx, ViewerOf(ctx).Language.Say(p))
+	return ViewerOf(ctx).Language.FromHost(ViewerOf(ctx).Language.Say(p))
 }
 
 // Cause is Say for an error.

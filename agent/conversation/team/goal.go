@@ -11,13 +11,14 @@ import (
 
 	"reasonix/agent"
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
 // maxBlocks is how many rounds in a row may be blocked in the same way.
 const maxBlocks = 3
 
-var errGoalSpend = errors.New("the goal reached its spending limit")
+var errGoalSpend = phrase.Errorf("the goal reached its spending limit")
 
 // Pursue returns a runner that, in Goal mode, runs round after round until the
 // goal ends. In any other mode it is first alone. Only the opening round runs
@@ -61,12 +62,13 @@ func (p *pursuit) Run(ctx context.Context) error {
 		}
 		switch {
 		case errors.Is(err, errGoalSpend):
-			goal.Status, goal.Reason, err = event.GoalLimit, fmt.Sprintf("It reached the limit of $%.2f. Send a message to carry on, or raise agent.goal_max_usd.", p.settings.GoalMaxUSD), nil
+			goal.Set(event.GoalLimit, phrase.New("It reached the limit of $%.2f. Send a message to carry on, or raise agent.goal_max_usd.", p.settings.GoalMaxUSD))
+			err = nil
 		case ctx.Err() != nil:
 			// Unfinished says why it ended.
 			return ctx.Err()
 		case err != nil:
-			goal.Status, goal.Reason = event.GoalStopped, err.Error()
+			goal.Set(event.GoalStopped, phrase.Of(err))
 		}
 		p.record(goal)
 	}
@@ -108,7 +110,8 @@ func (p *pursuit) open() (event.Goal, error) {
 	} else if request.wantsResearch() {
 		goal.Research = researchFolder(goal.Objective)
 	}
-	if goal.Status, goal.Reason, goal.Blocks, goal.MaxRounds = event.GoalActive, "", 0, 0; p.settings.GoalMaxRounds > 0 {
+	goal.Set(event.GoalActive, phrase.Phrase{})
+	if goal.Blocks, goal.MaxRounds = 0, 0; p.settings.GoalMaxRounds > 0 {
 		goal.MaxRounds = goal.Round + p.settings.GoalMaxRounds
 	}
 	goal.Simple, goal.Check = goal.Simple || request.Simple, cmp.Or(request.Check, goal.Check)
@@ -131,46 +134,47 @@ func (p *pursuit) leftGoalMode(typed bool) bool {
 
 // judge takes a round's report into the goal, and returns the next round's prompt.
 func (p *pursuit) judge(ctx context.Context, goal *event.Goal, round []event.Event) (string, error) {
-	report := p.report
+	status, reason := p.report.Status, phrase.Verbatim(p.report.Reason)
 	switch {
 	case p.session.Settings().Mode != event.ModeGoal:
-		goal.Status, goal.Reason = event.GoalStopped, "Goal mode was switched off."
+		goal.Set(event.GoalStopped, phrase.New("Goal mode was switched off."))
 		return "", nil
 	case p.held:
-		goal.Status, goal.Reason = event.GoalStopped, "The plan was not approved for carrying out."
+		goal.Set(event.GoalStopped, phrase.New("The plan was not approved for carrying out."))
 		return "", nil
-	case report.Status == "" && !slices.ContainsFunc(round, event.Is[event.ToolResult]):
+	case status == "" && !slices.ContainsFunc(round, event.Is[event.ToolResult]):
 		// A model that only talks would otherwise be prompted for ever.
-		report = goalReport{"blocked", "The model did no work and made no report."}
+		status, reason = "blocked", phrase.New("The model did no work and made no report.")
 	}
 	prompt := "The goal is still open. Take the next step, and call update_goal before you end this round."
-	if report.Status == "complete" {
+	if status == "complete" {
 		failure, err := p.verify(ctx, goal.Check)
 		if err != nil {
 			return "", err
 		}
 		if failure == "" {
-			goal.Status, goal.Reason, goal.Blocks = event.GoalComplete, report.Reason, 0
+			goal.Set(event.GoalComplete, reason)
+			goal.Blocks = 0
 			return "", nil
 		}
-		report, prompt = goalReport{"continue", "The check failed."}, "The goal is not complete, because its check failed:\n"+failure
+		status, reason, prompt = "continue", phrase.New("The check failed."), "The goal is not complete, because its check failed:\n"+failure
 	}
 	switch {
-	case report.Status != "blocked":
+	case status != "blocked":
 		goal.Blocks = 0
-	case goal.Blocks > 0 && gist(report.Reason) == gist(goal.Reason):
+	case goal.Blocks > 0 && gist(reason.String()) == gist(goal.Reason):
 		goal.Blocks++
 	default:
 		goal.Blocks = 1
 	}
 	if goal.Blocks > 0 {
-		prompt = "You reported a block. Look for another way within your permissions. If the same thing still blocks you, report it in exactly the same words: " + report.Reason
+		prompt = "You reported a block. Look for another way within your permissions. If the same thing still blocks you, report it in exactly the same words: " + reason.String()
 	}
-	goal.Reason = report.Reason
+	goal.Set(goal.Status, reason)
 	if goal.Blocks >= maxBlocks {
 		goal.Status = event.GoalBlocked
 	} else if goal.Round == goal.MaxRounds {
-		goal.Status, goal.Reason = event.GoalLimit, fmt.Sprintf("It reached the limit of %d rounds. Send a message to carry on, or raise agent.goal_max_rounds.", p.settings.GoalMaxRounds)
+		goal.Set(event.GoalLimit, phrase.New("It reached the limit of %d rounds. Send a message to carry on, or raise agent.goal_max_rounds.", p.settings.GoalMaxRounds))
 	}
 	return prompt, nil
 }
@@ -182,13 +186,13 @@ func (p *pursuit) verify(ctx context.Context, command string) (failure string, e
 	}
 	output, passed, err := p.session.Check(ctx, command)
 	if err != nil {
-		return "", fmt.Errorf("the goal's check could not be run: %w", err)
+		return "", phrase.Errorf("the goal's check could not be run: %w", err)
 	}
 	if passed {
-		return "", p.session.Append(notice(event.Info, "check", "The check passed: "+command))
+		return "", p.session.Append(event.NewNotice(event.Info, "check", phrase.New("The check passed: %s", command)))
 	}
 	failure = "$ " + command + "\n" + tools.Clip(output, 6000, "")
-	return failure, p.session.Append(notice(event.Warning, "check", "The check failed: "+command+"\n"+tools.Clip(strings.TrimSpace(output), 600, "")))
+	return failure, p.session.Append(event.NewNotice(event.Warning, "check", phrase.New("The check failed: %s\n%s", command, tools.Clip(strings.TrimSpace(output), 600, ""))))
 }
 
 // BeforeStep ends a goal's work, in its subagents too, at its spending limit.

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
 	"reasonix/tools"
 )
 
@@ -47,15 +48,15 @@ func ParseGoal(text string) (request GoalRequest, typed bool, err error) {
 		}
 		match[2] = strings.ReplaceAll(match[2], `\"`, `"`)
 		if request.Check = strings.TrimSpace(strings.Join(match[2:], "")); request.Check == "" {
-			err = errors.New(`--check has no command; write it as --check "go test ./..."`)
+			err = refusal.Invalid.Errorf(`--check has no command; write it as --check "go test ./..."`)
 		} else if match[6] != "" && strings.TrimSpace(strings.Join(between[:i+1], "")) != "" {
-			err = errors.New("--check could be an option or a part of the objective; put its command in quotes, or the word itself in backticks")
+			err = refusal.Invalid.Errorf("--check could be an option or a part of the objective; put its command in quotes, or the word itself in backticks")
 		}
 	}
 	request.Objective = strings.TrimSpace(strings.Join(between, ""))
 	request.Resume = strings.EqualFold(request.Objective, "resume")
 	if err == nil && request.Objective == "" {
-		err = errors.New(`the goal has no objective; write /goal --check "COMMAND" OBJECTIVE, with the command in quotes`)
+		err = refusal.Invalid.Errorf(`the goal has no objective; write /goal --check "COMMAND" OBJECTIVE, with the command in quotes`)
 	}
 	return request, true, err
 }

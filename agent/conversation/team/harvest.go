@@ -3,11 +3,11 @@ package team
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/disk/document"
 )
@@ -43,7 +43,7 @@ func (t *Team) Harvest(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil:
-		return t.session.Append(notice(event.Warning, "harvest", "Nothing was harvested: "+err.Error()))
+		return t.session.Append(event.NewNotice(event.Warning, "harvest", phrase.New("Nothing was harvested: %v", err)))
 	}
 	return t.session.Append(event.Harvested{Reply: last, Harvest: *harvest})
 }
@@ -52,7 +52,7 @@ func (t *Team) Harvest(ctx context.Context) error {
 func parseHarvest(answer string) (*event.Harvest, error) {
 	var h event.Harvest
 	if json.NewDecoder(strings.NewReader(answer[max(0, strings.Index(answer, "{")):])).Decode(&h) != nil {
-		return nil, errors.New("the model's answer was not the JSON that was asked for")
+		return nil, phrase.Errorf("the model's answer was not the JSON that was asked for")
 	}
 	for _, list := range []*[]string{&h.Subgoals, &h.Hypotheses, &h.Uncertainties, &h.Rejected} {
 		*list = (*list)[:min(len(*list), 8)]

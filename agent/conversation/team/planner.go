@@ -10,6 +10,7 @@ import (
 
 	"reasonix/agent"
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -54,7 +55,7 @@ func (c *coordinator) Run(ctx context.Context) error {
 	}
 	way := route(text, s)
 	if c.message.Code == CodeRefine && s.mode != event.ModePlan {
-		text, way = revise+c.message.Text, event.Route{Route: planForApproval, Depth: full, Reason: "the plan was sent back"}
+		text, way = revise+c.message.Text, to(planForApproval, full, phrase.New("the plan was sent back"))
 	}
 	if err := c.session.Append(event.Routed{Route: way}); err != nil {
 		return err
@@ -65,7 +66,7 @@ func (c *coordinator) Run(ctx context.Context) error {
 	plan, err := c.plan(ctx, way.Depth, c.background()+text)
 	switch {
 	case way.Route == planAndExecute && err != nil && ctx.Err() == nil && !errors.Is(err, errGoalSpend):
-		err = c.session.Append(notice(event.Warning, "planner", "The executor goes ahead without a plan, because "+err.Error()))
+		err = c.session.Append(event.NewNotice(event.Warning, "planner", phrase.New("The executor goes ahead without a plan, because %v", err)))
 	case way.Route == planAndExecute && err == nil:
 		err = c.session.Append(event.Planned{Text: plan}, handoff(plan, "Carry it out, unless the user asked only for a plan or to be asked first; if so, show it and stop."))
 	case way.Route == planOnly && err == nil:
@@ -75,7 +76,7 @@ func (c *coordinator) Run(ctx context.Context) error {
 	}
 	if err != nil && way.Route != planAndExecute {
 		// The user drew a line, and a failure must not carry the work across it.
-		return fmt.Errorf("nothing was carried out: %w", err)
+		return phrase.Errorf("nothing was carried out: %w", err)
 	}
 	if err != nil || c.held {
 		return err
@@ -108,7 +109,7 @@ func (c *coordinator) approve(ctx context.Context, plan string) error {
 func (c *coordinator) hold(plan string, first ...event.Payload) error {
 	c.held = true
 	return c.session.Append(append(first, handoff(plan, "Nothing has been carried out. Do so only when the user asks."),
-		notice(event.Info, "plan", "The plan is saved. /apply-plan carries it out."))...)
+		event.NewNotice(event.Info, "plan", phrase.New("The plan is saved. /apply-plan carries it out.")))...)
 }
 
 // handoff gives the executor a plan. Its name keeps the latest one whole through a
@@ -133,17 +134,17 @@ func (c *coordinator) background() string {
 func (c *coordinator) plan(ctx context.Context, depth, request string) (string, error) {
 	planner, err := c.session.Spawn(ctx, nil, Role{Name: "planner", System: plannerPrompt, Model: c.settings.PlannerModel, ReadOnly: true, Planner: true}, "Planning")
 	if err != nil {
-		return "", fmt.Errorf("the planner could not start: %w", err)
+		return "", phrase.Errorf("the planner could not start: %w", err)
 	}
 	defer planner.Close()
 	plan, err := planner.Run(fmt.Sprintf("<planner-turn depth=%q steps=\"%d\"/>\n%s", depth, budget(depth), request), budget(depth))
 	if overBudget(err) {
 		if plan, err = planner.Run("<planner-turn steps=\"0\"/>\nThe budget is spent. Call no tool; write the plan from what you know.", 1); overBudget(err) {
-			err = errors.New("it reached no plan within its research budget")
+			err = phrase.Errorf("it reached no plan within its research budget")
 		}
 	}
 	if err != nil {
-		return "", errors.Join(fmt.Errorf("the planner failed: %w", err), planner.Rollback())
+		return "", errors.Join(phrase.Errorf("the planner failed: %w", err), planner.Rollback())
 	}
 	return plan, nil
 }

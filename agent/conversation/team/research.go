@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/disk/document"
 )
@@ -61,7 +62,7 @@ func (p *pursuit) research(goal *event.Goal) string {
 	if err := p.createNotebooks(*goal); err != nil {
 		goal.Research, goal.Simple = "", true
 		// Should this fail, so will the round's first event.
-		_ = p.session.Append(notice(event.Warning, "research", "The goal goes on without AutoResearch: "+err.Error()))
+		_ = p.session.Append(event.NewNotice(event.Warning, "research", phrase.New("The goal goes on without AutoResearch: %v", err)))
 		return ""
 	}
 	p.researching = true
@@ -77,7 +78,7 @@ func (p *pursuit) research(goal *event.Goal) string {
 func (p *pursuit) createNotebooks(goal event.Goal) error {
 	header, err := document.Parse(p.readNotebook(goal.Research, "goal.md"))
 	if format := header.Word("format"); err == nil && format != "" && format != fmt.Sprint(researchFormat) {
-		return fmt.Errorf("%s has format %s, which this Reasonix does not read; update Reasonix", goal.Research, format)
+		return phrase.Errorf("%s has format %s, which this Reasonix does not read; update Reasonix", goal.Research, format)
 	}
 	errs := []error{p.writeNotebook(goal.Research, "goal.md", os.O_EXCL, fmt.Sprintf("---\nformat: %d\n---\n# Goal\n\n%s\n", researchFormat, goal.Objective))}
 	for _, name := range append([]string{"progress.md"}, notebooks...) {
@@ -116,7 +117,7 @@ func (p *pursuit) writeNotebook(folder, name string, flag int, text string) erro
 		return err
 	}
 	if !target.Writable || target.Display != path.Join(folder, name) {
-		return fmt.Errorf("%s is not writable under this preset", folder)
+		return phrase.Errorf("%s is not writable under this preset", folder)
 	}
 	parent, err := b.OpenParent(target)
 	if err != nil {
@@ -124,7 +125,7 @@ func (p *pursuit) writeNotebook(folder, name string, flag int, text string) erro
 	}
 	defer parent.Close()
 	if info, err := parent.Lstat(filepath.Base(target.Real)); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a plain file", target.Display)
+		return phrase.Errorf("%s is not a plain file", target.Display)
 	}
 	f, err := parent.OpenFile(filepath.Base(target.Real), os.O_WRONLY|os.O_CREATE|flag, 0o666)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 )
 
 // The routes and depths of event.Route.
@@ -106,44 +107,45 @@ func route(text string, s situation) event.Route {
 		text = ownWords(text)
 	}
 	words := strings.TrimSpace(text)
-	to := func(route, depth, reason string) event.Route {
-		return event.Route{Route: route, Depth: depth, Reason: reason}
-	}
 	changing := changes.in(words) && !question.in(words) || followsUp.in(words)
 	forbidden := forbidsAction.in(fence().ReplaceAllString(words, "_"))
 	structured := listItem.count(words) >= 3
 
 	switch {
 	case s.mode == event.ModePlan:
-		return to(executorOnly, "", "Plan mode plans by itself")
+		return to(executorOnly, "", phrase.New("Plan mode plans by itself"))
 	case s.synthetic:
-		return to(executorOnly, "", "a command's prompt")
+		return to(executorOnly, "", phrase.New("a command's prompt"))
 	case waitsForConsent.in(words) && !wantsNoConsent.in(words), demandsConsent.in(words), plansAndWaits.in(words):
-		return to(planForApproval, full, "asked to wait for approval")
+		return to(planForApproval, full, phrase.New("asked to wait for approval"))
 	case skipsPlan.in(words) && !forbidden:
-		return to(executorOnly, "", "asked to skip planning")
+		return to(executorOnly, "", phrase.New("asked to skip planning"))
 	case wantsOnlyPlan.in(words) && !refusesOnlyPlan.in(words), saysPlanOnly.in(words), asksForPlan.in(words) && !goesOn.in(words), mentionsPlan.in(words) && forbidden:
-		return to(planOnly, full, "asked for a plan only")
+		return to(planOnly, full, phrase.New("asked for a plan only"))
 	case plansFirst.in(words):
-		return to(planAndExecute, full, "asked to plan first")
+		return to(planAndExecute, full, phrase.New("asked to plan first"))
 	case shortReply.in(words):
-		return to(executorOnly, "", "a short reply")
+		return to(executorOnly, "", phrase.New("a short reply"))
 	case !changing && (question.in(words) || strings.HasSuffix(words, "?") || strings.HasSuffix(words, "？")), forbidden:
-		return to(executorOnly, "", "it only reads")
+		return to(executorOnly, "", phrase.New("it only reads"))
 	case (atomic.in(words) || pinpoint.in(words)) && !spreads.in(words) && !structured && changes.count(words) <= 2:
-		return to(executorOnly, "", "one small edit")
+		return to(executorOnly, "", phrase.New("one small edit"))
 	case spreads.in(words):
-		return to(planAndExecute, full, "it spans several parts")
+		return to(planAndExecute, full, phrase.New("it spans several parts"))
 	case structured:
-		return to(planAndExecute, full, "it has several requirements")
+		return to(planAndExecute, full, phrase.New("it has several requirements"))
 	case risky.in(words):
-		return to(planAndExecute, full, "it is risky")
+		return to(planAndExecute, full, phrase.New("it is risky"))
 	case vague.in(words):
-		return to(planAndExecute, full, "it is open-ended")
+		return to(planAndExecute, full, phrase.New("it is open-ended"))
 	case s.mode == event.ModeGoal:
-		return to(planAndExecute, full, "it is a goal")
+		return to(planAndExecute, full, phrase.New("it is a goal"))
 	case !changing && utf8.RuneCountInString(words) < 16:
-		return to(executorOnly, "", "a short reply")
+		return to(executorOnly, "", phrase.New("a short reply"))
 	}
-	return to(planAndExecute, light, "a bounded change")
+	return to(planAndExecute, light, phrase.New("a bounded change"))
+}
+
+func to(route, depth string, reason phrase.Phrase) event.Route {
+	return event.Route{Route: route, Depth: depth, Reason: reason.String(), Phrase: reason}
 }

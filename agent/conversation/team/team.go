@@ -6,19 +6,19 @@ package team
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/skills"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/sandbox"
 )
 
 // ErrUnattended is the answer to a card when no person can give one.
-var ErrUnattended = errors.New("nobody is here to answer")
+var ErrUnattended = phrase.Errorf("nobody is here to answer")
 
 // Session is the conversation that a team works in, during one turn.
 type Session interface {
@@ -112,8 +112,4 @@ func ModeNote(mode event.Mode) string {
 
 func note(code, text string) event.Note {
 	return event.Note{Code: code, Text: text}
-}
-
-func notice(level event.Level, code, text string) event.Notice {
-	return event.Notice{Level: level, Code: code, Text: text}
 }

@@ -1,6 +1,9 @@
 package team
 
-import "reasonix/agent/log/event"
+import (
+	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
+)
 
 // Unfinished returns the events that settle the teamwork of a turn that ends
 // before that work did. They follow from the turn's events alone, so they can be
@@ -31,9 +34,9 @@ func Unfinished(turn []event.Event, end event.TurnEnd) []event.Payload {
 		events = append(events, note(codePlan, "No plan was approved for the request above. Do not act on it until the user says so."))
 	}
 	if goal.Status == event.GoalActive {
-		goal.Status, goal.Reason = event.GoalStopped, "It was stopped. Send a message to carry on."
+		goal.Set(event.GoalStopped, phrase.New("It was stopped. Send a message to carry on."))
 		if end.Outcome == event.Interrupted {
-			goal.Reason = "Reasonix was restarted. Send a message to carry on."
+			goal.Set(event.GoalStopped, phrase.New("Reasonix was restarted. Send a message to carry on."))
 		}
 		events = append(events, event.GoalSet{Goal: goal})
 	}

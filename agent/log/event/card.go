@@ -45,8 +45,10 @@ type Card struct {
 	Multiple bool            `json:"multiple,omitempty"`
 	Schema   json.RawMessage `json:"schema,omitempty"`
 	URL      string          `json:"url,omitempty"`
-	// Phrase is Text with its key, where Reasonix worded it.
-	Phrase phrase.Phrase `json:"phrase,omitzero"`
+	// Phrase and ScopePhrase are Text and Scope with their keys, where Reasonix
+	// worded them.
+	Phrase      phrase.Phrase `json:"phrase,omitzero"`
+	ScopePhrase phrase.Phrase `json:"scopePhrase,omitzero"`
 }
 
 // Decision is a person's verdict on a card.

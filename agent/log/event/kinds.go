@@ -84,6 +84,13 @@ type ToolResult struct {
 	Attachments []Attachment  `json:"attachments,omitempty"`
 	Failed      bool          `json:"failed,omitempty"`
 	Detail      *tools.Detail `json:"detail,omitempty"`
+	// Phrase is Text with its key, for a failure that Reasonix worded for people too.
+	Phrase phrase.Phrase `json:"phrase,omitzero"`
+}
+
+// NewFailure is the result of a call that failed for a cause.
+func NewFailure(cause phrase.Phrase) ToolResult {
+	return ToolResult{Text: cause.String(), Failed: true, Phrase: cause.Keyed()}
 }
 
 // Billed accounts for one request to a model.

@@ -1,5 +1,7 @@
 package event
 
+import "reasonix/providers/phrase"
+
 // GoalStatus is where a goal stands.
 type GoalStatus string
 
@@ -28,6 +30,13 @@ type Goal struct {
 	Research string `json:"research,omitempty"`
 	// Simple keeps AutoResearch off however long the goal runs.
 	Simple bool `json:"simple,omitempty"`
+	// Phrase is Reason with its key, where Reasonix worded it.
+	Phrase phrase.Phrase `json:"phrase,omitzero"`
+}
+
+// Set gives the goal a status, and the reason for it.
+func (g *Goal) Set(status GoalStatus, reason phrase.Phrase) {
+	g.Status, g.Reason, g.Phrase = status, reason.String(), reason.Keyed()
 }
 
 // Route is how a message was divided between planner and executor. It never
@@ -38,6 +47,8 @@ type Route struct {
 	// Depth is light or full, when the planner takes part.
 	Depth  string `json:"depth,omitempty"`
 	Reason string `json:"reason"`
+	// Phrase is Reason with its key.
+	Phrase phrase.Phrase `json:"phrase,omitzero"`
 }
 
 // Child is a subagent's or the planner's own conversation.

@@ -4,11 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -27,7 +27,7 @@ func (l *Log) PutBlob(r io.Reader) (name string, size int64, err error) {
 	hash := sha256.New()
 	size, err = io.Copy(io.MultiWriter(f, hash), r)
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return "", 0, fmt.Errorf("store an attachment: %w", disk.Explain(err))
+		return "", 0, phrase.Errorf("store an attachment: %w", disk.Explain(err))
 	}
 	name = hex.EncodeToString(hash.Sum(nil)[:16])
 	return name, size, os.Rename(f.Name(), filepath.Join(dir, name))
@@ -36,7 +36,7 @@ func (l *Log) PutBlob(r io.Reader) (name string, size int64, err error) {
 // OpenBlob opens an attachment by the name that PutBlob gave.
 func (l *Log) OpenBlob(name string) (*os.File, error) {
 	if _, err := hex.DecodeString(name); err != nil || name == "" {
-		return nil, fmt.Errorf("attachment %q: %w", name, os.ErrNotExist)
+		return nil, phrase.Errorf("attachment %q: %w", name, os.ErrNotExist)
 	}
 	return os.Open(filepath.Join(l.dir, blobDir, name))
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -116,7 +116,7 @@ func (l *Log) write(lines []byte) error {
 	if _, err := l.file.WriteAt(lines, l.size); err != nil {
 		// Half a line would otherwise lie behind the next, shorter write.
 		_ = l.file.Truncate(l.size)
-		return fmt.Errorf("save the conversation: %w", disk.Explain(err))
+		return phrase.Errorf("save the conversation: %w", disk.Explain(err))
 	}
 	l.size += int64(len(lines))
 	return nil
@@ -134,7 +134,7 @@ func (l *Log) Sync() error {
 		return nil
 	}
 	if err := l.file.Sync(); err != nil {
-		return fmt.Errorf("save the conversation: %w", disk.Explain(err))
+		return phrase.Errorf("save the conversation: %w", disk.Explain(err))
 	}
 	if l.unlinked {
 		syncDir(l.dir)

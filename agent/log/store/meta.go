@@ -3,13 +3,13 @@ package store
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -26,7 +26,7 @@ type Meta struct {
 	// Asking says that a plan or question has had no answer, also if a restart ended its turn.
 	Asking bool `json:"asking,omitempty"`
 	// Problem says why the conversation cannot be opened, if that is known.
-	Problem string `json:"-"`
+	Problem phrase.Phrase `json:"-"`
 }
 
 func summarise(found contents) Meta {
@@ -75,7 +75,7 @@ func (l *Log) saveMeta() error {
 	path := filepath.Join(l.dir, metaFile)
 	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
 		os.Remove(path + ".new")
-		return fmt.Errorf("save the conversation: %w", disk.Explain(err))
+		return phrase.Errorf("save the conversation: %w", disk.Explain(err))
 	}
 	return os.Rename(path+".new", path)
 }
@@ -102,7 +102,7 @@ func (s *Store) Stamp(id string) time.Time {
 func (s *Store) IDs() ([]string, error) {
 	entries, err := os.ReadDir(s.Dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("list conversations: %w", err)
+		return nil, phrase.Errorf("list conversations: %w", err)
 	}
 	var ids []string
 	for _, entry := range entries {
@@ -121,12 +121,12 @@ func (s *Store) Meta(id string) (Meta, error) {
 	}
 	meta, err := s.readMeta(id)
 	if meta.Format > format {
-		meta.Problem = fmt.Sprintf("conversation %s %v", id, newerFormat(meta.Format))
+		meta.Problem = phrase.New("conversation %s %v", id, newerFormat(meta.Format))
 	} else if err != nil {
 		header, events, err := s.Read(id)
 		meta = summarise(contents{header: header, events: events})
 		if err != nil {
-			meta.Problem = err.Error()
+			meta.Problem = phrase.Of(err)
 		}
 	}
 	meta.ID = id

@@ -3,10 +3,10 @@ package store
 import (
 	"bufio"
 	"encoding/json"
-	"fmt"
 	"io"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 )
 
 // contents is the whole lines of a log, which end at size.
@@ -19,7 +19,7 @@ type contents struct {
 func (s *Store) parse(id string, r io.Reader) (contents, error) {
 	found, err := parseLog(r)
 	if err != nil {
-		return found, fmt.Errorf("conversation %s %w: %s %w", id, ErrUnreadable, s.LogPath(id), err)
+		return found, phrase.Errorf("conversation %s %w: %s %w", id, ErrUnreadable, s.LogPath(id), err)
 	}
 	if found.size == 0 {
 		// The log was cut within its header, of which the sidecar has a copy.
@@ -43,7 +43,7 @@ func parseLog(r io.Reader) (contents, error) {
 			return found, nil
 		}
 		if err != nil {
-			return found, fmt.Errorf("cannot be read: %w", err)
+			return found, phrase.Errorf("cannot be read: %w", err)
 		}
 		if number == 1 {
 			if err := found.readHeader(line); err != nil {
@@ -53,7 +53,7 @@ func parseLog(r io.Reader) (contents, error) {
 			if _, err := lines.Peek(1); err == io.EOF {
 				return found, nil
 			}
-			return found, fmt.Errorf("is damaged at line %d and was left as it is; remove that line and those after it to keep the rest", number)
+			return found, phrase.Errorf("is damaged at line %d and was left as it is; remove that line and those after it to keep the rest", number)
 		}
 		found.size += int64(len(line))
 	}
@@ -65,7 +65,7 @@ func (c *contents) readHeader(line []byte) error {
 		return newerFormat(c.header.Format)
 	}
 	if err != nil || c.header.Format < 1 {
-		return fmt.Errorf("does not start with a Reasonix header and was left as it is; restore it from a backup or delete it")
+		return phrase.Errorf("does not start with a Reasonix header and was left as it is; restore it from a backup or delete it")
 	}
 	return nil
 }
@@ -80,5 +80,5 @@ func (c *contents) readEvent(line []byte) bool {
 }
 
 func newerFormat(found int) error {
-	return fmt.Errorf("has format %d, newer than the %d that this Reasonix reads; update Reasonix to open it", found, format)
+	return phrase.Errorf("has format %d, newer than the %d that this Reasonix reads; update Reasonix to open it", found, format)
 }

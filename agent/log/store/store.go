@@ -13,7 +13,6 @@ package store
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,6 +22,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -40,10 +41,10 @@ const (
 
 // Why a conversation cannot be opened.
 var (
-	ErrNotFound = errors.New("no such conversation")
+	ErrNotFound = refusal.NotFound.Errorf("no such conversation")
 	// ErrUnreadable is a log that is damaged, or in a newer format.
-	ErrUnreadable = errors.New("cannot be opened")
-	ErrHeld       = errors.New("in use by another Reasonix process")
+	ErrUnreadable = refusal.Conflict.Errorf("cannot be opened")
+	ErrHeld       = refusal.Conflict.Errorf("in use by another Reasonix process")
 )
 
 // Store is the folder of all conversations.
@@ -89,7 +90,7 @@ func (s *Store) Create(h Header, inherited []event.Event, first ...event.Payload
 	h.Format, h.Created = format, time.Now().UnixMilli()
 	dir := filepath.Join(s.Dir, h.ID)
 	if err := os.MkdirAll(filepath.Join(dir, tmpDir), 0o700); err != nil {
-		return nil, fmt.Errorf("start a conversation: %w", disk.Explain(err))
+		return nil, phrase.Errorf("start a conversation: %w", disk.Explain(err))
 	}
 	l, err := s.open(h.ID, func(*os.File) (contents, error) { return contents{header: h}, nil })
 	if err == nil {
@@ -124,7 +125,7 @@ func (s *Store) open(id string, load func(*os.File) (contents, error)) (_ *Log, 
 		}
 	}()
 	if l.file, err = os.OpenFile(filepath.Join(l.dir, logFile), os.O_RDWR|os.O_CREATE, 0o600); err != nil {
-		return nil, fmt.Errorf("open conversation %s: %w", id, disk.Explain(err))
+		return nil, phrase.Errorf("open conversation %s: %w", id, disk.Explain(err))
 	}
 	found, err := load(l.file)
 	if err != nil {
@@ -192,14 +193,14 @@ func (s *Store) exists(id string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%w: %q; `reasonix session list` shows the stored ones", ErrNotFound, id)
+	return phrase.Errorf("%w: %q; `reasonix session list` shows the stored ones", ErrNotFound, id)
 }
 
 func (s *Store) acquire(id string) (*flock.Flock, error) {
 	lock := flock.New(filepath.Join(s.Dir, id, lockFile))
 	taken, err := lock.TryLock()
 	if err != nil {
-		return nil, fmt.Errorf("lock conversation %s: %w", id, disk.Explain(err))
+		return nil, phrase.Errorf("lock conversation %s: %w", id, disk.Explain(err))
 	}
 	holder := filepath.Join(s.Dir, id, holderFile)
 	if taken {
@@ -207,7 +208,7 @@ func (s *Store) acquire(id string) (*flock.Flock, error) {
 		return lock, nil
 	}
 	if link, _ := os.ReadFile(holder); len(link) > 0 {
-		return nil, fmt.Errorf("conversation %s is %w; carry on at %s", id, ErrHeld, link)
+		return nil, phrase.Errorf("conversation %s is %w; carry on at %s", id, ErrHeld, link)
 	}
-	return nil, fmt.Errorf("conversation %s is %w; wait for it to end, or start a new conversation", id, ErrHeld)
+	return nil, phrase.Errorf("conversation %s is %w; wait for it to end, or start a new conversation", id, ErrHeld)
 }

@@ -90,7 +90,7 @@ func TestAnUnreadableLogIsRefusedUntouchedAndHidesNoOther(t *testing.T) {
 			}
 			bad, _ := s.Meta("bad")
 			good, err := s.Meta("c")
-			if !strings.Contains(bad.Problem, tc.want) || err != nil || good.Messages != 1 {
+			if !strings.Contains(bad.Problem.String(), tc.want) || err != nil || good.Messages != 1 {
 				t.Errorf("listed %+v and %+v, %v", bad, good, err)
 			}
 		})
@@ -103,12 +103,12 @@ func TestListingUsesTheSidecarAndRebuildsALostOne(t *testing.T) {
 	dir := filepath.Join(s.Dir, "c")
 	log, _ := os.ReadFile(filepath.Join(dir, logFile))
 	os.WriteFile(filepath.Join(dir, logFile), []byte("not read\n"), 0o600)
-	if meta, err := s.Meta("c"); err != nil || meta != l.Meta() {
+	if meta, err := s.Meta("c"); err != nil || !reflect.DeepEqual(meta, l.Meta()) {
 		t.Errorf("from the sidecar: %+v, %v", meta, err)
 	}
 	os.WriteFile(filepath.Join(dir, logFile), log, 0o600)
 	os.WriteFile(filepath.Join(dir, metaFile), nil, 0o600)
-	if meta, err := s.Meta("c"); err != nil || meta != l.Meta() {
+	if meta, err := s.Meta("c"); err != nil || !reflect.DeepEqual(meta, l.Meta()) {
 		t.Errorf("from the log: %+v, %v", meta, err)
 	}
 }

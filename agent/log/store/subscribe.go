@@ -2,14 +2,14 @@ package store
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 )
 
 // ErrClosed ends a subscription.
-var ErrClosed = errors.New("the conversation was closed")
+var ErrClosed = phrase.Errorf("the conversation was closed")
 
 // A subscriber has lagged once this many events, or this much live text, wait for
 // it. Adjacent deltas count as one event.

@@ -3,13 +3,13 @@ package usage
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
@@ -32,7 +32,7 @@ func (l *Ledger) Append(at time.Time, session string, r event.Request) error {
 		err = disk.Explain(l.write(append(line, '\n')))
 	}
 	if err != nil {
-		return fmt.Errorf("record usage: %w", err)
+		return phrase.Errorf("record usage: %w", err)
 	}
 	return nil
 }

@@ -3,12 +3,12 @@ package usage
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"time"
 
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 )
 
 // Totals sums requests, with what they would have cost on Claude.
@@ -67,7 +67,7 @@ func (l *Ledger) Report(now time.Time) (*Report, error) {
 		return true
 	})
 	if err != nil {
-		return nil, fmt.Errorf("read usage: %w", err)
+		return nil, phrase.Errorf("read usage: %w", err)
 	}
 	for _, p := range periods {
 		report.Periods = append(report.Periods, Period{p.name, p.totals, p.models.ranked(), p.sessions.ranked()})

@@ -2,10 +2,11 @@ package usage
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"time"
+
+	"reasonix/providers/phrase"
 )
 
 // tally is one day's spending, as far as the file has been read.
@@ -32,7 +33,7 @@ func (l *Ledger) SpentToday(now time.Time) (float64, error) {
 		err = l.today.update(f, midnight(now))
 	}
 	if err != nil {
-		return l.today.spent, fmt.Errorf("read usage: %w", err)
+		return l.today.spent, phrase.Errorf("read usage: %w", err)
 	}
 	return l.today.spent, nil
 }

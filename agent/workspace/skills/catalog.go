@@ -2,15 +2,24 @@ package skills
 
 import (
 	"embed"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
 
 //go:embed builtin/*.md
 var builtin embed.FS
+
+// aboutBuiltin describes those profiles, here so that the words have keys.
+var aboutBuiltin = map[string]phrase.Phrase{
+	"explore":  phrase.New("Finds where and how something is done in the code."),
+	"research": phrase.New("Answers a technical question from the code and the web."),
+	"review":   phrase.New("Reviews changes for bugs and security faults."),
+}
 
 // Catalog is the skills that were found.
 type Catalog struct {
@@ -103,11 +112,11 @@ func (f folder) skills(scan *scan, dir string, depth int) []Skill {
 // builtinProfiles ignores errors: the files are compiled in, and tested.
 func builtinProfiles() []Skill {
 	var profiles []Skill
-	for _, name := range []string{"explore", "research", "review"} {
+	for _, name := range slices.Sorted(maps.Keys(aboutBuiltin)) {
 		text, _ := builtin.ReadFile("builtin/" + name + ".md")
 		doc, _ := document.Parse(string(text))
 		profile, _ := parseSkill(doc, name)
-		profile.Scope = Builtin
+		profile.Scope, profile.Description = Builtin, aboutBuiltin[name].String()
 		profiles = append(profiles, profile)
 	}
 	return profiles

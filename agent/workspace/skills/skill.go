@@ -39,6 +39,14 @@ type Skill struct {
 	keys  []string
 }
 
+// About is Description for a person.
+func (s Skill) About() phrase.Phrase {
+	if s.Scope == Builtin {
+		return aboutBuiltin[s.Name]
+	}
+	return phrase.Verbatim(s.Description)
+}
+
 // Prompt returns the instructions as the model gets them, with the arguments
 // filled in. A skill's body often holds shell code, so only $ARGUMENTS expands.
 func (s Skill) Prompt(arguments string) string {

@@ -8,7 +8,7 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
-	"reasonix/server/internal/reply"
+	"reasonix/agent/refusal"
 	"reasonix/server/internal/socket"
 )
 
@@ -23,7 +23,7 @@ type stateEvent struct {
 func events(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
 	after, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("after"), "0"))
 	if err != nil || after < 0 {
-		return reply.Invalid("after must be the seq of the last event that you have, or 0")
+		return refusal.Invalid.Errorf("after must be the seq of the last event that you have, or 0")
 	}
 	// Following starts before the handshake ends, so a client that then sends a
 	// message misses nothing of the turn.

@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"reasonix/agent/host"
+	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
 )
 
 func upload(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
 	name := r.URL.Query().Get("name")
 	if name == "" {
-		return reply.Invalid("give the file's name as ?name=, and its content as the body")
+		return refusal.Invalid.Errorf("give the file's name as ?name=, and its content as the body")
 	}
 	attachment, err := c.Attach(name, r.Body)
 	if err != nil {

@@ -3,6 +3,7 @@ package api
 import (
 	"net/http"
 
+	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
 )
 
@@ -38,7 +39,7 @@ func (a api) usage(w http.ResponseWriter, _ *http.Request) error {
 func (a api) search(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query().Get("q")
 	if query == "" {
-		return reply.Invalid("give the words to look for as ?q=")
+		return refusal.Invalid.Errorf("give the words to look for as ?q=")
 	}
 	return reply.List(w, "hits", a.host.Search(query))
 }

@@ -1,12 +1,12 @@
 package front
 
 import (
-	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
 
+	"reasonix/providers/phrase"
 	"reasonix/server/internal/reply"
 )
 
@@ -21,7 +21,7 @@ func SameOrigin(next http.Handler) http.Handler {
 			judged.Method = http.MethodPost
 		}
 		if protection.Check(&judged) != nil {
-			reply.Error(w, &reply.Problem{Status: http.StatusForbidden, Code: "cross_origin", Cause: fmt.Sprintf(
+			reply.Error(w, &reply.Problem{Status: http.StatusForbidden, Code: "cross_origin", Cause: phrase.New(
 				"a page at %q may not use the server at %q; behind a proxy, set behind_proxy and send X-Forwarded-Host with the port",
 				r.Header.Get("Origin"), r.Host)})
 			return
@@ -35,7 +35,7 @@ func SameOrigin(next http.Handler) http.Handler {
 func LoopbackOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
-			reply.Error(w, &reply.Problem{Status: http.StatusForbidden, Code: "foreign_host", Cause: fmt.Sprintf(
+			reply.Error(w, &reply.Problem{Status: http.StatusForbidden, Code: "foreign_host", Cause: phrase.New(
 				"a server without a login answers only as localhost, not as %q; start it with --auth token", r.Host)})
 			return
 		}

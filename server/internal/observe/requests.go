@@ -7,7 +7,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"reasonix/providers/phrase"
 	"reasonix/server/internal/reply"
 )
 
@@ -82,7 +82,7 @@ func (o *Requests) survive(next http.Handler, w *recorder, r *http.Request) {
 			panic(http.ErrAbortHandler)
 		}
 		w.Header().Del("Content-Encoding")
-		reply.Error(w, errors.New("this is a bug in Reasonix; the server's log says where"))
+		reply.Error(w, phrase.Errorf("this is a bug in Reasonix; the server's log says where"))
 	}()
 	next.ServeHTTP(w, r)
 }

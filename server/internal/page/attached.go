@@ -11,6 +11,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/attach"
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
 )
@@ -33,7 +35,7 @@ func (p *Page) server(name string) (*attach.Server, error) {
 	if i := slices.IndexFunc(servers, func(s *attach.Server) bool { return s.Path() == "at/"+name }); i >= 0 {
 		return servers[i], nil
 	}
-	return nil, &reply.Problem{Status: http.StatusNotFound, Code: "not_found", Cause: "no server of that name is attached; add it in Settings"}
+	return nil, refusal.NotFound.Errorf("no server of that name is attached; add it in Settings")
 }
 
 func listed(servers ...*attach.Server) (views []web.AttachedServer) {
@@ -76,9 +78,9 @@ func (p *Page) onAttached(h func(http.ResponseWriter, *http.Request, *attach.Ser
 		}
 		switch {
 		case errors.Is(err, attach.ErrHistoryOnly):
-			return &reply.Problem{Status: http.StatusForbidden, Code: "history_only", Cause: err.Error()}
+			return &reply.Problem{Status: http.StatusForbidden, Code: "history_only", Cause: phrase.Of(err)}
 		case errors.Is(err, attach.ErrUnavailable):
-			return &reply.Problem{Status: http.StatusFailedDependency, Code: "remote_unavailable", Cause: err.Error()}
+			return &reply.Problem{Status: http.StatusFailedDependency, Code: "remote_unavailable", Cause: phrase.Of(err)}
 		}
 		return err
 	})
@@ -103,7 +105,7 @@ func (p *Page) getOverview(w http.ResponseWriter, r *http.Request, s *attach.Ser
 func (p *Page) getAttached(w http.ResponseWriter, r *http.Request, s *attach.Server) error {
 	m, err := mirror(r.Context(), s, chi.URLParam(r, "id"))
 	if errors.Is(err, attach.ErrUnavailable) {
-		return p.screen(w, r, "", s.Name(), web.AttachedProblem(err.Error()))
+		return p.screen(w, r, "", s.Name(), web.AttachedProblem(phrase.Of(err)))
 	} else if err != nil {
 		return err
 	}

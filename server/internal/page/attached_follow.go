@@ -100,7 +100,7 @@ func (f *mirrorFollower) report(ctx context.Context, u *update) error {
 	if err := u.add(ctx, patches...); err != nil {
 		return err
 	}
-	if row := (host.Summary{Label: f.Label, Status: f.Status}); row != f.row {
+	if row := (host.Summary{Label: f.Label, Status: f.Status}); row.Label != f.row.Label || row.Status != f.row.Status {
 		f.row, u.Signals = row, append(u.Signals, "rx:attached")
 	}
 	u.Seq = f.position

@@ -9,9 +9,8 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
-	"reasonix/server/internal/reply"
+	"reasonix/agent/refusal"
 	"reasonix/web"
-	"reasonix/web/ui"
 )
 
 func answerCard(r *http.Request, c *host.Conversation) error {
@@ -33,12 +32,12 @@ func cardOf(pending []event.Card, id string) event.Card {
 
 // answerTo reads a card's form.
 func answerTo(r *http.Request, card event.Card) (event.Answer, error) {
-	ctx, text := r.Context(), strings.TrimSpace(typed(r))
+	text := strings.TrimSpace(typed(r))
 	answer := event.Answer{Decision: event.Decision(r.FormValue("decision")), Revision: number(r.FormValue("revision"))}
 	switch {
 	case answer.Decision == "refine":
 		if text == "" {
-			return answer, reply.Invalid("%s", ui.T(ctx, "Say what should change in the plan."))
+			return answer, refusal.Invalid.Errorf("Say what should change in the plan.")
 		}
 		answer.Decision, answer.Text = event.Deny, text
 	case answer.Decision == event.Deny:
@@ -47,12 +46,12 @@ func answerTo(r *http.Request, card event.Card) (event.Answer, error) {
 		}
 	case card.Kind == event.CardQuestion:
 		if answer.Text = strings.TrimSpace(strings.Join(append(r.Form["choice"], text), "\n")); answer.Text == "" {
-			return answer, reply.Invalid("%s", ui.T(ctx, "Pick an answer, or write one."))
+			return answer, refusal.Invalid.Errorf("Pick an answer, or write one.")
 		}
 	case card.Kind == event.CardForm:
 		var err error
 		if answer.Values, err = web.FormValues(card.Schema, r.Form); err != nil {
-			return answer, reply.Invalid("%v", err)
+			return answer, refusal.Invalid.Mark(err)
 		}
 	}
 	return answer, nil

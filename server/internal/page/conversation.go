@@ -12,6 +12,7 @@ import (
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/config"
+	"reasonix/providers/phrase"
 	"reasonix/web"
 	"reasonix/web/transcript"
 	"reasonix/web/ui"
@@ -60,7 +61,7 @@ func (p *Page) getWelcome(w http.ResponseWriter, r *http.Request) error {
 	workspace := p.workspace(r)
 	settings, err := p.Host.Defaults(workspace)
 	if _, broken := errors.AsType[*config.Error](err); broken {
-		return render(w, r, web.BrokenSettings(err.Error()))
+		return render(w, r, web.BrokenSettings(phrase.Of(err)))
 	}
 	view := p.unstarted(workspace, settings)
 	if len(view.Models) == 0 {

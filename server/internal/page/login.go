@@ -23,7 +23,7 @@ func (p *Page) Login(w http.ResponseWriter, r *http.Request, status int, next st
 	case errors.Is(refusal, auth.ErrWrong):
 		why = ui.T(ctx, "That token is not right. Use the link that the server printed when it started.")
 	case refusal != nil && !errors.Is(refusal, auth.ErrNoLogin):
-		why = refusal.Error()
+		why = ui.Cause(ctx, refusal)
 	}
 	renderStatus(w, r, status, web.Login(password, next, why))
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"reasonix/agent/host"
-	"reasonix/server/internal/reply"
+	"reasonix/agent/refusal"
 	"reasonix/web/panel"
 	"reasonix/web/ui"
 )
@@ -72,7 +72,7 @@ func ticked(r *http.Request) ([]string, error) {
 		return nil, err
 	}
 	if len(r.Form["path"]) == 0 {
-		return nil, reply.Invalid("%s", ui.T(r.Context(), "Tick at least one file."))
+		return nil, refusal.Invalid.Errorf("Tick at least one file.")
 	}
 	return r.Form["path"], nil
 }

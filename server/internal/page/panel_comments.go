@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"reasonix/agent/host"
-	"reasonix/server/internal/reply"
+	"reasonix/agent/refusal"
 	"reasonix/web/ui"
 )
 
@@ -28,7 +28,7 @@ func sendComments(r *http.Request, c *host.Conversation) error {
 	ctx := r.Context()
 	var comments []comment
 	if err := json.Unmarshal([]byte(r.FormValue("comments")), &comments); err != nil || len(comments) == 0 {
-		return reply.Invalid("%s", ui.T(ctx, "There are no comments to send."))
+		return refusal.Invalid.Errorf("There are no comments to send.")
 	}
 	message := ui.T(ctx, "Please address these review comments.")
 	for _, c := range comments {
@@ -47,7 +47,7 @@ func sendComments(r *http.Request, c *host.Conversation) error {
 	}
 	receipt, err := c.Send(ctx, host.Input{Text: message})
 	if err == nil && receipt.Blocked {
-		return reply.Invalid("%s", receipt.Text)
+		return refusal.Invalid.Errorf("%s", receipt.Text)
 	}
 	return err
 }

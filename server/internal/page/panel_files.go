@@ -11,11 +11,10 @@ import (
 	"github.com/a-h/templ"
 
 	"reasonix/agent/host"
-	"reasonix/server/internal/reply"
+	"reasonix/agent/refusal"
 	"reasonix/tools/disk/textfile"
 	"reasonix/web/diff"
 	"reasonix/web/panel"
-	"reasonix/web/ui"
 )
 
 // linesAbove is how many lines come before a cited one that is far down its file.
@@ -90,7 +89,7 @@ func getDownload(w http.ResponseWriter, r *http.Request, c *host.Conversation) e
 	}
 	defer file.Close()
 	if file.Info.IsDir() {
-		return reply.Invalid("%s", ui.T(r.Context(), "A folder cannot be downloaded."))
+		return refusal.Invalid.Errorf("A folder cannot be downloaded.")
 	}
 	mediaType, isImage := textfile.MediaType(file)
 	if !isImage {

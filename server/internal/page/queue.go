@@ -6,9 +6,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/host"
-	"reasonix/server/internal/reply"
+	"reasonix/agent/refusal"
 	"reasonix/web"
-	"reasonix/web/ui"
 )
 
 func getQueued(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
@@ -21,7 +20,7 @@ func renderQueued(w http.ResponseWriter, r *http.Request, queue []host.Queued) e
 			return render(w, r, web.EditQueued(here(r), queued.Text))
 		}
 	}
-	return reply.Invalid("%s", ui.T(r.Context(), "That message has already been sent."))
+	return refusal.Invalid.Errorf("That message has already been sent.")
 }
 
 func sendQueued(_ *http.Request, c *host.Conversation) error { return c.SendQueued() }

@@ -11,6 +11,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/host"
+	"reasonix/providers/phrase"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
 	"reasonix/web/ui"
@@ -29,11 +30,12 @@ func (p *Page) handle(h handler) http.HandlerFunc {
 		}
 		problem := *reply.ProblemOf(err)
 		status := problem.Status
-		problem.Cause = ui.FromHost(r.Context(), problem.Cause)
+		cause := ui.Say(r.Context(), problem.Cause)
 		if status >= http.StatusInternalServerError {
 			p.Logger.Error("page request failed", "path", r.URL.Path, "error", err)
 		}
 		if fromScript(r) || !strings.Contains(r.Header.Get("Accept"), "text/html") {
+			problem.Cause = phrase.Verbatim(cause)
 			reply.Error(w, &problem)
 			return
 		}
@@ -41,7 +43,7 @@ func (p *Page) handle(h handler) http.HandlerFunc {
 		if status == http.StatusNotFound {
 			title = ui.T(r.Context(), "Nothing is here")
 		}
-		renderStatus(w, r, status, web.Problem(title, problem.Cause))
+		renderStatus(w, r, status, web.Problem(title, cause))
 	}
 }
 

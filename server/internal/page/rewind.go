@@ -10,8 +10,8 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/checkpoint"
-	"reasonix/server/internal/reply"
 	"reasonix/web"
 	"reasonix/web/ui"
 )
@@ -42,7 +42,7 @@ func postRewind(w http.ResponseWriter, r *http.Request, c *host.Conversation) er
 func getResend(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
 	events, seq := c.Events(), messageSeq(r)
 	if seq < 1 || seq > len(events) || !event.Is[event.User](events[seq-1]) {
-		return reply.Invalid("event %d is not one of your messages", seq)
+		return refusal.Invalid.Errorf("event %d is not one of your messages", seq)
 	}
 	return render(w, r, web.Resend(here(r), events[seq-1].Payload.(event.User).Text, editsSince(c, seq)))
 }
@@ -59,7 +59,7 @@ func postResend(w http.ResponseWriter, r *http.Request, c *host.Conversation) er
 	// The old message is gone by now, so new words that are refused go to the composer.
 	switch receipt, err := c.Send(r.Context(), message); {
 	case err != nil:
-		return render(w, r, web.HandBack(message.Text), ui.Toast(ui.FromHost(r.Context(), err.Error())))
+		return render(w, r, web.HandBack(message.Text), ui.Toast(ui.Cause(r.Context(), err)))
 	case receipt.Blocked:
 		return render(w, r, web.HandBack(message.Text))
 	default:

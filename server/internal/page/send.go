@@ -8,6 +8,7 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
 )
@@ -30,7 +31,7 @@ func send(r *http.Request, c *host.Conversation) (host.Receipt, error) {
 	}
 	receipt, err := c.Send(r.Context(), host.Input{Text: typed(r), Attachments: attachments})
 	if err == nil && receipt.Blocked {
-		err = reply.Invalid("%s", receipt.Text)
+		err = refusal.Invalid.Errorf("%s", receipt.Text)
 	}
 	return receipt, err
 }

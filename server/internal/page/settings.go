@@ -9,7 +9,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/server/internal/reply"
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/web/settings"
 	"reasonix/web/ui"
 )
@@ -30,10 +31,10 @@ func (p *Page) settingsScreen(slug string, body settingsBody) http.HandlerFunc {
 		ctx, at := r.Context(), p.place(r)
 		broken := p.brokenSettings(at.Workspace)
 		view, err := body(p, r)
-		if err != nil && err.Error() == broken {
+		if err != nil && broken.Equal(phrase.Of(err)) {
 			view = templ.NopComponent
 		} else if err != nil {
-			view = settings.Failure(err.Error())
+			view = settings.Failure(phrase.Of(err))
 		}
 		var links []settings.Link
 		for _, section := range settingsSections(ctx) {
@@ -68,7 +69,7 @@ func (p *Page) readSettingsForm(r *http.Request) error {
 		return err
 	}
 	if dir := r.FormValue("workspace"); dir != "" && dir != p.workspace(r) {
-		return reply.Invalid("%s", ui.T(r.Context(), "The workspace %s is no longer there, so nothing was changed.", dir))
+		return refusal.Invalid.Errorf("The workspace %s is no longer there, so nothing was changed.", dir)
 	}
 	return nil
 }
@@ -86,11 +87,9 @@ func (p *Page) place(r *http.Request) settings.Place {
 	return settings.Place{Workspace: p.workspace(r), UserHome: home}
 }
 
-func (p *Page) brokenSettings(workspace string) string {
-	if _, err := p.Host.Config(workspace); err != nil {
-		return err.Error()
-	}
-	return ""
+func (p *Page) brokenSettings(workspace string) phrase.Phrase {
+	_, err := p.Host.Config(workspace)
+	return phrase.Of(err)
 }
 
 func inProject(r *http.Request) bool { return r.FormValue("scope") == "project" }
@@ -111,5 +110,5 @@ func entries(r *http.Request, name string) []string {
 
 // noLongerThere is the error for a link or form that names what has been removed.
 func noLongerThere(r *http.Request) error {
-	return &reply.Problem{Status: http.StatusNotFound, Code: "not_found", Cause: ui.T(r.Context(), "%s is no longer in the settings.", r.FormValue("name"))}
+	return refusal.NotFound.Errorf("%s is no longer in the settings.", r.FormValue("name"))
 }

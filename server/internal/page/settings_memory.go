@@ -5,10 +5,9 @@ import (
 
 	"github.com/a-h/templ"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/memory"
-	"reasonix/server/internal/reply"
 	"reasonix/web/settings"
-	"reasonix/web/ui"
 )
 
 func (p *Page) memoryList(r *http.Request) (templ.Component, error) {
@@ -19,7 +18,7 @@ func (p *Page) memoryList(r *http.Request) (templ.Component, error) {
 func (p *Page) addFact(r *http.Request) error {
 	fact := typedFact(r)
 	if old, err := p.Host.Fact(p.workspace(r), fact.Scope, fact.Name); err == nil {
-		return reply.Invalid("%s", ui.T(r.Context(), "There is a fact named %s already. Choose another name, or edit that one.", old.Name))
+		return refusal.Invalid.Errorf("There is a fact named %s already. Choose another name, or edit that one.", old.Name)
 	}
 	return p.Host.SaveFact(p.workspace(r), fact)
 }

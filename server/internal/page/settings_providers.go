@@ -10,10 +10,10 @@ import (
 	"github.com/a-h/templ"
 
 	"reasonix/agent/host"
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
-	"reasonix/server/internal/reply"
+	"reasonix/providers/phrase"
 	"reasonix/web/settings"
-	"reasonix/web/ui"
 )
 
 func (p *Page) providerList(r *http.Request) (templ.Component, error) {
@@ -75,7 +75,7 @@ func typedProvider(r *http.Request, provider host.Provider) (host.Provider, erro
 	if text := trimmed(r, "window"); text != "" {
 		window, err := strconv.Atoi(strings.NewReplacer(",", "", "_", "", " ", "").Replace(text))
 		if err != nil {
-			return provider, reply.Invalid("%s", ui.T(r.Context(), "“%s” is no context window. Write a number of tokens, such as 128000.", text))
+			return provider, refusal.Invalid.Errorf("“%s” is no context window. Write a number of tokens, such as 128000.", text)
 		}
 		provider.ContextWindow = &window
 	}
@@ -90,13 +90,13 @@ func typedPrice(r *http.Request, old *config.Price) (*config.Price, error) {
 		return nil, nil
 	}
 	if trimmed(r, "input") == "" || trimmed(r, "output") == "" {
-		return nil, reply.Invalid("%s", ui.T(r.Context(), "A price needs both its input and its output rate."))
+		return nil, refusal.Invalid.Errorf("A price needs both its input and its output rate.")
 	}
 	price := *cmp.Or(old, &config.Price{})
 	for name, rate := range map[string]*float64{"input": &price.Input, "cached": &price.CacheHit, "output": &price.Output} {
 		var err error
 		if *rate, err = strconv.ParseFloat(cmp.Or(trimmed(r, name), "0"), 64); err != nil || math.IsNaN(*rate) || math.IsInf(*rate, 0) {
-			return nil, reply.Invalid("%s", ui.T(r.Context(), "“%s” is no price. Write a number, such as 0.5.", trimmed(r, name)))
+			return nil, refusal.Invalid.Errorf("“%s” is no price. Write a number, such as 0.5.", trimmed(r, name))
 		}
 	}
 	return &price, nil
@@ -108,12 +108,12 @@ func (p *Page) testProvider(w http.ResponseWriter, r *http.Request) error {
 	provider.Name = cmp.Or(provider.Name, trimmed(r, "name"))
 	provider, err := typedProvider(r, provider)
 	if err != nil {
-		return render(w, r, settings.Failure(err.Error()))
+		return render(w, r, settings.Failure(phrase.Of(err)))
 	}
 	tried := config.Provider{Name: provider.Name, Kind: provider.Kind, BaseURL: provider.BaseURL, APIKeyEnv: provider.KeyVariable}
 	models, err := p.Host.TestProvider(r.Context(), p.workspace(r), tried, r.FormValue("key"))
 	if err != nil {
-		return render(w, r, settings.Failure(err.Error()))
+		return render(w, r, settings.Failure(phrase.Of(err)))
 	}
 	var names []string
 	for _, model := range models {

@@ -9,8 +9,9 @@ import (
 	"github.com/a-h/templ"
 
 	"reasonix/agent/host"
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
-	"reasonix/server/internal/reply"
+	"reasonix/providers/phrase"
 	"reasonix/web/settings"
 	"reasonix/web/ui"
 )
@@ -19,12 +20,14 @@ import (
 // a navigation from another site, which carries the login cookie because it is a GET.
 const loginCallback = "/settings/mcp/callback"
 
-func (p *Page) serverList(r *http.Request, failure string) (templ.Component, error) {
+func (p *Page) serverList(r *http.Request, failure phrase.Phrase) (templ.Component, error) {
 	list, warnings, err := p.Host.Servers(p.workspace(r))
 	return settings.Servers(p.place(r), list, warnings, failure), err
 }
 
-func (p *Page) serverSettings(r *http.Request) (templ.Component, error) { return p.serverList(r, "") }
+func (p *Page) serverSettings(r *http.Request) (templ.Component, error) {
+	return p.serverList(r, phrase.Phrase{})
+}
 
 func (p *Page) savedServer(r *http.Request) (host.Server, error) {
 	list, _, err := p.Host.Servers(p.workspace(r))
@@ -92,9 +95,9 @@ func typedServer(r *http.Request, old config.Plugin) (server config.Plugin, err 
 		// It is unchanged, but a field of one line has dropped any line ends in it.
 		server.Command, server.Args = old.Command, old.Args
 	case !ok:
-		return server, reply.Invalid("%s", ui.T(r.Context(), "A quote in the command is never closed."))
+		return server, refusal.Invalid.Errorf("A quote in the command is never closed.")
 	case len(words) == 0:
-		return server, reply.Invalid("%s", ui.T(r.Context(), "Give the command that starts the server."))
+		return server, refusal.Invalid.Errorf("Give the command that starts the server.")
 	default:
 		server.Command, server.Args = words[0], words[1:]
 	}
@@ -111,7 +114,7 @@ func typedPairs(r *http.Request, field string) (map[string]string, error) {
 		}
 		at := strings.IndexAny(line, "=:")
 		if at < 1 || strings.ContainsAny(strings.TrimSpace(line[:at]), " \t") {
-			return nil, reply.Invalid("%s", ui.T(r.Context(), "Line %d needs a name, then = or :, then a value.", i+1))
+			return nil, refusal.Invalid.Errorf("Line %d needs a name, then = or :, then a value.", i+1)
 		}
 		if pairs == nil {
 			pairs = map[string]string{}
@@ -137,7 +140,7 @@ func (p *Page) finishServerLogin(w http.ResponseWriter, r *http.Request) error {
 		return redirect(w, r, settings.Place{Workspace: workspace}.Path("mcp"))
 	}
 	r.Form = map[string][]string{"workspace": {workspace}}
-	p.settingsScreen("mcp", func(p *Page, r *http.Request) (templ.Component, error) { return p.serverList(r, err.Error()) })(w, r)
+	p.settingsScreen("mcp", func(p *Page, r *http.Request) (templ.Component, error) { return p.serverList(r, phrase.Of(err)) })(w, r)
 	return nil
 }
 

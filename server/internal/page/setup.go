@@ -7,17 +7,17 @@ import (
 	"strings"
 
 	"reasonix/agent/host"
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers"
-	"reasonix/server/internal/reply"
+	"reasonix/providers/phrase"
 	"reasonix/web"
-	"reasonix/web/ui"
 )
 
 func (p *Page) getSetup(w http.ResponseWriter, r *http.Request) error {
 	workspace, vendors := p.workspace(r), config.Vendors()
 	if _, err := p.Host.Config(workspace); err != nil {
-		return render(w, r, web.BrokenSettings(err.Error()))
+		return render(w, r, web.BrokenSettings(phrase.Of(err)))
 	}
 	setup := web.Setup{Vendors: vendors, Vendor: vendors[0], Workspace: workspace, Back: r.FormValue("back"), Optional: len(p.models(workspace)) > 0}
 	return render(w, r, setup.Screen())
@@ -50,7 +50,7 @@ func (p *Page) listModels(r *http.Request, provider *config.Provider) ([]provide
 	switch {
 	case err != nil || provider.Default != "":
 	case len(listed) == 0:
-		err = reply.Invalid("%s", ui.T(r.Context(), "The server answers, but lists no model. Install one there, or type its name."))
+		err = refusal.Invalid.Errorf("The server answers, but lists no model. Install one there, or type its name.")
 	default:
 		provider.Default = listed[0].ID
 	}

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"github.com/a-h/templ"
 
 	"reasonix/agent/host"
+	"reasonix/providers/phrase"
 	"reasonix/server/auth"
 	"reasonix/web"
 	"reasonix/web/assets"
@@ -73,7 +73,7 @@ func (p *Page) list(workspace string, list web.List, pages int) web.List {
 		}
 		row := rowOf(s)
 		if s.Workspace != workspace {
-			row.Note = filepath.Base(s.Workspace)
+			row.Note = phrase.Verbatim(filepath.Base(s.Workspace))
 		}
 		list.Rows, room = append(list.Rows, row), room-1
 	}
@@ -82,7 +82,7 @@ func (p *Page) list(workspace string, list web.List, pages int) web.List {
 
 func rowOf(s host.Summary) web.Row {
 	return web.Row{
-		ID: s.ID, Label: s.Label, Updated: time.UnixMilli(s.Updated), Note: s.Problem,
+		ID: s.ID, Label: s.Label, Updated: time.UnixMilli(s.Updated), Note: s.ProblemPhrase.Or(s.Problem),
 		Running: s.Status == host.Running, Waiting: s.NeedsPerson(), Worktree: s.Worktree != "",
 	}
 }
@@ -91,7 +91,9 @@ func (p *Page) search(query string) []web.Row {
 	var rows []web.Row
 	for _, hit := range p.Host.Search(query) {
 		row := rowOf(hit.Summary)
-		row.Note, row.Query, row.At = cmp.Or(hit.Snippet, row.Note), query, hit.Seq
+		if row.Query, row.At = query, hit.Seq; hit.Snippet != "" {
+			row.Note = phrase.Verbatim(hit.Snippet)
+		}
 		rows = append(rows, row)
 	}
 	return rows

@@ -13,7 +13,7 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
-	"reasonix/server/internal/reply"
+	"reasonix/agent/refusal"
 	"reasonix/web"
 	"reasonix/web/transcript"
 )
@@ -51,7 +51,7 @@ func getPart(w http.ResponseWriter, r *http.Request, c *host.Conversation) error
 func renderPart(w http.ResponseWriter, r *http.Request, t *transcript.Transcript) error {
 	part := t.Part(chi.URLParam(r, "part"))
 	if part == nil {
-		return reply.Invalid("that part is no longer in the conversation; reload the page")
+		return refusal.Invalid.Errorf("that part is no longer in the conversation; reload the page")
 	}
 	return render(w, r, part)
 }

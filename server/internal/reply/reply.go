@@ -11,28 +11,28 @@ import (
 	"os"
 	"strconv"
 	"unicode/utf8"
+
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 )
 
-// Problem is an error that knows its HTTP status. It is also the body of every
-// error response.
+// Problem is an error that knows its HTTP status.
 type Problem struct {
-	Status int `json:"-"`
+	Status int
 	// Code is for programs to branch on.
-	Code string `json:"code"`
+	Code string
 	// Cause is for people, and names the remedy where there is one.
-	Cause string `json:"error"`
+	Cause phrase.Phrase
 }
 
-func (p *Problem) Error() string { return p.Cause }
+func (p *Problem) Error() string { return p.Cause.String() }
 
-// Invalid is the Problem of a request that makes no sense.
-func Invalid(format string, args ...any) *Problem {
-	return &Problem{http.StatusBadRequest, "invalid", fmt.Sprintf(format, args...)}
-}
+// Phrase makes the error a phrase.Speaker.
+func (p *Problem) Phrase() phrase.Phrase { return p.Cause }
 
 // Blocked is the Problem of a message that a hook refused.
 func Blocked(reason string) *Problem {
-	return &Problem{http.StatusUnprocessableEntity, "blocked", reason}
+	return &Problem{http.StatusUnprocessableEntity, "blocked", phrase.Verbatim(reason)}
 }
 
 // TooLarge is the Problem of a body past the limit, in bytes.
@@ -42,7 +42,7 @@ func TooLarge(limit int64) *Problem {
 		size = fmt.Sprintf("%d MB", limit>>20)
 	}
 	return &Problem{http.StatusRequestEntityTooLarge, "too_large",
-		"the request is larger than " + size + "; send less, or put the text in a file in the workspace"}
+		phrase.New("the request is larger than %s; send less, or put the text in a file in the workspace", size)}
 }
 
 // JSON answers with a value.
@@ -83,7 +83,10 @@ func Done(w http.ResponseWriter, err error) error {
 // Error answers with the status and cause of err.
 func Error(w http.ResponseWriter, err error) {
 	p := ProblemOf(err)
-	JSON(w, p.Status, p)
+	JSON(w, p.Status, struct {
+		Code  string `json:"code"`
+		Error string `json:"error"`
+	}{p.Code, p.Error()})
 }
 
 // Status is the HTTP status for an error, the host's included.
@@ -114,28 +117,28 @@ func decode(r *http.Request, into any) error {
 	}
 	// encoding/json would replace the bad bytes, and so change a message unseen.
 	if !utf8.Valid(body) {
-		return Invalid("the body is not UTF-8")
+		return refusal.Invalid.Errorf("the body is not UTF-8")
 	}
 	err = json.Unmarshal(body, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if wrong.Field == "" {
-			return Invalid("the body must be a JSON object, not a JSON %s", wrong.Value)
+			return refusal.Invalid.Errorf("the body must be a JSON object, not a JSON %s", wrong.Value)
 		}
-		return Invalid("the field %q cannot be a JSON %s", wrong.Field, wrong.Value)
+		return refusal.Invalid.Errorf("the field %q cannot be a JSON %s", wrong.Field, wrong.Value)
 	}
 	if err != nil {
-		return Invalid("the body is not JSON: %v", err)
+		return refusal.Invalid.Errorf("the body is not JSON: %v", err)
 	}
 	return nil
 }
 
-// Unreadable is the Problem of a body that failed to arrive with err.
-func Unreadable(err error) *Problem {
+// Unreadable explains a body that failed to arrive with err.
+func Unreadable(err error) error {
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return TooLarge(large.Limit)
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return &Problem{http.StatusRequestTimeout, "timeout", "the body took too long to arrive"}
+		return &Problem{http.StatusRequestTimeout, "timeout", phrase.New("the body took too long to arrive")}
 	}
-	return Invalid("the body could not be read: %v", err)
+	return refusal.Invalid.Errorf("the body could not be read: %v", err)
 }

@@ -5,7 +5,8 @@ import (
 	"net/http"
 	"syscall"
 
-	"reasonix/agent/host"
+	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 	"reasonix/server/auth"
 )
 
@@ -18,7 +19,7 @@ func ProblemOf(err error) *Problem {
 		return TooLarge(large.Limit)
 	}
 	status, code := classify(err)
-	return &Problem{status, code, err.Error()}
+	return &Problem{status, code, phrase.Of(err)}
 }
 
 func classify(err error) (status int, code string) {
@@ -28,13 +29,13 @@ func classify(err error) (status int, code string) {
 		return http.StatusTooManyRequests, "slow_down"
 	case errors.Is(err, auth.ErrNoLogin), errors.Is(err, auth.ErrWrong):
 		return http.StatusUnauthorized, "unauthorized"
-	case errors.Is(err, host.ErrNotFound):
+	case errors.Is(err, refusal.NotFound):
 		return http.StatusNotFound, "not_found"
-	case errors.Is(err, host.ErrConflict):
+	case errors.Is(err, refusal.Conflict):
 		return http.StatusConflict, "conflict"
-	case errors.Is(err, host.ErrInvalid):
+	case errors.Is(err, refusal.Invalid):
 		return http.StatusBadRequest, "invalid"
-	case errors.Is(err, host.ErrTooLarge):
+	case errors.Is(err, refusal.TooLarge):
 		return http.StatusRequestEntityTooLarge, "too_large"
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return http.StatusInsufficientStorage, "disk_full"

@@ -13,6 +13,7 @@ import (
 
 	"nhooyr.io/websocket"
 
+	"reasonix/providers/phrase"
 	"reasonix/server/auth"
 	"reasonix/server/internal/reply"
 )
@@ -49,7 +50,7 @@ func Accept(w http.ResponseWriter, r *http.Request) (*Conn, error) {
 func AcceptReading(w http.ResponseWriter, r *http.Request, receive func(message []byte)) (*Conn, error) {
 	if !r.ProtoAtLeast(1, 1) || !mentions(r, "Upgrade", "websocket") || !mentions(r, "Connection", "upgrade") {
 		err := &reply.Problem{Status: http.StatusUpgradeRequired, Code: "no_upgrade",
-			Cause: "this is a WebSocket; a proxy must speak HTTP/1.1 and pass on the Upgrade and Connection headers (see docs/remote-box.md)"}
+			Cause: phrase.New("this is a WebSocket; a proxy must speak HTTP/1.1 and pass on the Upgrade and Connection headers (see docs/remote-box.md)")}
 		reply.Error(w, err)
 		return nil, err
 	}
