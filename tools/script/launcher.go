@@ -11,15 +11,18 @@ type launcher struct {
 	valued string
 	// operands is how many words stand between the options and the command.
 	operands int
+	// assigns is set if it takes NAME=value before the command. To any other, a word
+	// with = in it is the command.
+	assigns bool
 }
 
 func launcherFor(program string) (l launcher, ok bool) {
 	switch program {
 	case "builtin", "busybox", "command", "nohup", "setsid", "unbuffer", "caffeinate", "fakeroot":
 	case "env":
-		l.valued = "-u -C -a --unset --chdir --argv0"
+		l.assigns, l.valued = true, "-u -C -a --unset --chdir --argv0"
 	case "sudo", "doas":
-		l.valued = "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type"
+		l.assigns, l.valued = true, "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type"
 	case "exec":
 		l.valued = "-a"
 	case "time":
@@ -39,9 +42,9 @@ func launcherFor(program string) (l launcher, ok bool) {
 	case "xargs", "parallel":
 		l.valued = "-a -d -E -I -j -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars --jobs"
 	case "timeout":
-		l = launcher{"-k -s --kill-after --signal", 1}
+		l.operands, l.valued = 1, "-k -s --kill-after --signal"
 	case "flock":
-		l = launcher{"-w -E --timeout --wait --conflict-exit-code", 1}
+		l.operands, l.valued = 1, "-w -E --timeout --wait --conflict-exit-code"
 	case "chroot", "chrt", "taskset":
 		l.operands = 1
 	default:
@@ -61,7 +64,7 @@ func (l launcher) command(args []string) Command {
 			}
 		case l.operands > 0:
 			l.operands--
-		case !strings.Contains(arg, "="):
+		case !l.assigns || !strings.Contains(arg, "="):
 			return args[i:]
 		}
 	}
