@@ -24,9 +24,9 @@ func List(value any) ([]any, bool) {
 	return items, true
 }
 
-// Spelling returns key as a table writes it.
+// Spelling returns key as a table writes it. Of several spellings, it is always the same one.
 func Spelling(table map[string]any, key string) string {
-	for written := range table {
+	for _, written := range slices.Backward(slices.Sorted(maps.Keys(table))) {
 		if SameKey(written, key) {
 			return written
 		}
