@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/form"
+
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 )
@@ -38,11 +40,11 @@ func TestAServersFormIsShownAndRead(t *testing.T) {
 		t.Error("the server's address became a script link")
 	}
 
-	values, err := FormValues(card.Schema, url.Values{"field-name": {"Bo"}, "field-age": {"41"}, "field-note": {""}, "field-tags": {"a", "b"}})
+	values, err := form.Values(card.Schema, url.Values{"field-name": {"Bo"}, "field-age": {"41"}, "field-note": {""}, "field-tags": {"a", "b"}})
 	if want := `{"age":41,"agree":false,"name":"Bo","tags":["a","b"]}`; err != nil || string(values) != want {
 		t.Errorf("got %s, %v; want %s", values, err, want)
 	}
-	if _, err := FormValues(card.Schema, url.Values{"field-age": {"old"}}); err == nil {
+	if _, err := form.Values(card.Schema, url.Values{"field-age": {"old"}}); err == nil {
 		t.Error("a word passed as a number")
 	}
 }

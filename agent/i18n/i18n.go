@@ -6,6 +6,7 @@ package i18n
 import (
 	"embed"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -45,6 +46,24 @@ func (l Language) Translate(english string) string {
 		}
 	}
 	return english
+}
+
+// T translates a string and fills in its values as fmt does. The string must be
+// a literal, so that the test of the catalogues can find it.
+func (l Language) T(english string, values ...any) string {
+	if len(values) == 0 {
+		return l.Translate(english)
+	}
+	return fmt.Sprintf(l.Translate(english), values...)
+}
+
+// N is T for a count: one is the whole English singular, and many has a %d.
+// Chinese has no singular, so only many is translated.
+func (l Language) N(n int, one, many string) string {
+	if n == 1 && l == English {
+		return one
+	}
+	return fmt.Sprintf(l.Translate(many), n)
 }
 
 // Say words a phrase in l.

@@ -9,6 +9,7 @@ import (
 	"go/types"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -18,6 +19,8 @@ var keyAt = map[string]int{
 	"reasonix/providers/phrase.New":        0,
 	"reasonix/providers/phrase.Errorf":     0,
 	"(reasonix/agent/refusal.Kind).Errorf": 0,
+	"(reasonix/agent/i18n.Language).T":     0,
+	"(reasonix/agent/i18n.Language).N":     2,
 	"reasonix/web/ui.T":                    1,
 	"reasonix/web/ui.N":                    3,
 	"field T":                              0, // markdown.Options
@@ -82,6 +85,11 @@ func (s *source) keys() (found map[string]string, unknown []string) {
 		}
 		s.Import(pkg)
 		for _, file := range files {
+			// These two hand on their callers' keys as well.
+			file.Decls = slices.DeleteFunc(file.Decls, func(d ast.Decl) bool {
+				f, ok := d.(*ast.FuncDecl)
+				return ok && pkg == "reasonix/web/ui" && (f.Name.Name == "T" || f.Name.Name == "N")
+			})
 			for node := range ast.Preorder(file) {
 				call, ok := node.(*ast.CallExpr)
 				if !ok {

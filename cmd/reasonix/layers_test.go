@@ -18,7 +18,7 @@ var rows = map[string]int{
 	"agent/conversation": 6,
 	"agent":              7, "agent/gate": 7,
 	"agent/workspace": 8,
-	"agent/log":       9, "agent/i18n": 9, "agent/refusal": 9,
+	"agent/log":       9, "agent/i18n": 9, "agent/refusal": 9, "agent/markdown": 9, "agent/form": 9,
 	"mcp": 10, "tools/files": 10, "tools/shell": 10, "tools/todo": 10, "tools/web": 10,
 	"providers/anthropic": 10, "providers/openai": 10, "providers/responses": 10, "providers/scripted": 10,
 	"tools": 11, "providers": 11,
@@ -34,6 +34,9 @@ func rowOf(pkg string) int {
 
 // folders may each import only those after it, even in tests.
 var folders = []string{"cmd", "server", "web", "agent", "mcp", "tools", "providers"}
+
+// pageless are the surfaces that must not lean on the page's views.
+var pageless = []string{"reasonix/cmd/reasonix/internal/tui", "reasonix/server/acp"}
 
 func folderOf(pkg string) int { return slices.Index(folders, strings.Split(pkg, "/")[1]) }
 
@@ -53,6 +56,8 @@ func TestImportsGoOneWay(t *testing.T) {
 			case !strings.HasPrefix(imported, "reasonix/"):
 			case folderOf(imported) < folderOf(pkg):
 				t.Errorf("%s imports %s, against the order %v", pkg, imported, folders)
+			case folders[folderOf(imported)] == "web" && slices.ContainsFunc(pageless, func(root string) bool { return strings.HasPrefix(pkg, root) }):
+				t.Errorf("%s shows no page, and imports %s", pkg, imported)
 			case i < tests && rowOf(imported) < rowOf(pkg):
 				t.Errorf("%s (row %d) imports %s (row %d)", pkg, rowOf(pkg), imported, rowOf(imported))
 			}

@@ -8,24 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/i18n"
+	"reasonix/agent/log/transcript"
+
 	protocol "github.com/coder/acp-go-sdk"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
-	"reasonix/providers"
-	"reasonix/tools"
-	"reasonix/web/transcript"
 )
 
 // liveOutput is how much of a running call's output each update repeats.
 const liveOutput = 4000
-
-// call is one that the editor knows of and that has no result yet.
-type call struct {
-	providers.ToolCall
-	output  string
-	running bool
-}
 
 func kindOf(tool string) protocol.ToolKind {
 	switch tool {
@@ -47,9 +40,9 @@ func kindOf(tool string) protocol.ToolKind {
 	return protocol.ToolKindOther
 }
 
-func (s *session) title(use providers.ToolCall, result *event.ToolResult) string {
-	words := transcript.CallWords(s.ctx, use, result, false)
-	return cmp.Or(strings.TrimSpace(words.Verb+" "+words.Subject), use.Name)
+func title(c *transcript.Call) string {
+	line := c.Line(i18n.English)
+	return cmp.Or(strings.TrimSpace(line.Verb+" "+transcript.FirstLine(line.Subject)), c.Name)
 }
 
 func (s *session) absolute(path string) string {
@@ -59,8 +52,7 @@ func (s *session) absolute(path string) string {
 	return filepath.Join(s.state.Dir, path)
 }
 
-func (s *session) announce(use providers.ToolCall) {
-	s.calls[use.ID] = &call{ToolCall: use}
+func (s *session) announce(use *transcript.Call) {
 	kind := kindOf(use.Name)
 	details := []protocol.ToolCallStartOpt{protocol.WithStartKind(kind), protocol.WithStartStatus(protocol.ToolCallStatusPending)}
 	var arguments struct{ Path string }
@@ -70,38 +62,37 @@ func (s *session) announce(use providers.ToolCall) {
 	if json.Valid([]byte(use.Arguments)) {
 		details = append(details, protocol.WithStartRawInput(json.RawMessage(use.Arguments)))
 	}
-	s.send(protocol.StartToolCall(protocol.ToolCallId(use.ID), s.title(use, nil), details...))
+	s.send(protocol.StartToolCall(protocol.ToolCallId(use.ID), title(use), details...))
 }
 
 func (s *session) markRunning(state host.State) {
 	for _, running := range state.Running {
 		waits := slices.ContainsFunc(state.Pending, func(card event.Card) bool { return card.Call == running.ID })
-		if c := s.calls[running.ID]; c != nil && !c.running && !waits {
-			c.running = true
+		if c := s.transcript.Call(running.ID); c != nil && c.Result == nil && !s.running[c] && !waits {
+			s.running[c] = true
 			s.send(protocol.UpdateToolCall(protocol.ToolCallId(c.ID), protocol.WithUpdateStatus(protocol.ToolCallStatusInProgress)))
 		}
 	}
 }
 
 func (s *session) progress(e event.Progress) {
-	if c := s.calls[e.Call]; c != nil {
-		c.output += e.Text
-		c.output = strings.ToValidUTF8(c.output[max(0, len(c.output)-liveOutput):], "")
-		s.send(protocol.UpdateToolCall(protocol.ToolCallId(e.Call), protocol.WithUpdateContent([]protocol.ToolCallContent{verbatim(c.output)})))
+	if c := s.transcript.Call(e.Call); c != nil && c.Result == nil {
+		output := strings.ToValidUTF8(c.Output[max(0, len(c.Output)-liveOutput):], "")
+		s.send(protocol.UpdateToolCall(protocol.ToolCallId(e.Call), protocol.WithUpdateContent([]protocol.ToolCallContent{verbatim(output)})))
 	}
 }
 
 func (s *session) result(e event.ToolResult) {
-	c := s.calls[e.Call]
+	c := s.transcript.Call(e.Call)
 	if c == nil {
 		return
 	}
-	delete(s.calls, e.Call)
-	detail, status := cmp.Or(e.Detail, &tools.Detail{}), protocol.ToolCallStatusCompleted
-	if transcript.CallWords(s.ctx, c.ToolCall, &e, false).Failed {
+	delete(s.running, c)
+	detail, status := c.Detail(), protocol.ToolCallStatusCompleted
+	if c.Failed() {
 		status = protocol.ToolCallStatusFailed
 	}
-	details := []protocol.ToolCallUpdateOpt{protocol.WithUpdateStatus(status), protocol.WithUpdateTitle(s.title(c.ToolCall, &e))}
+	details := []protocol.ToolCallUpdateOpt{protocol.WithUpdateStatus(status), protocol.WithUpdateTitle(title(c))}
 	content, locations := changes(s.absolute(detail.Path), detail.Diff)
 	if e.Failed || len(content) == 0 {
 		content = []protocol.ToolCallContent{verbatim(e.Text)}

@@ -8,12 +8,15 @@ import (
 	"strconv"
 	"strings"
 
+	"reasonix/agent/form"
+	"reasonix/agent/i18n"
+	"reasonix/agent/log/transcript"
+
 	protocol "github.com/coder/acp-go-sdk"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/tools"
-	"reasonix/web"
 )
 
 // cardKey tells a card from the same one raised again under other permissions.
@@ -39,7 +42,7 @@ func (s *session) askAbout(pending []event.Card) {
 			ctx, withdraw := context.WithCancel(s.ctx)
 			s.asking[key] = withdraw
 			// A subagent's calls are not shown, and their ids may repeat the parent's.
-			if s.calls[card.Call] == nil || card.From != "" {
+			if c := s.transcript.Call(card.Call); c == nil || c.Result != nil || card.From != "" {
 				card.Call = ""
 			}
 			go s.ask(ctx, card)
@@ -137,7 +140,7 @@ func (s *session) describe(card event.Card) (title string, content []protocol.To
 		later := event.Answer{Decision: event.Deny, Text: "They will answer in their next message, so end your turn with the question."}
 		return "A question for you", content, append(choices, choice{"later", "Answer in my next message", later}, decide(event.Deny, "Skip"))
 	}
-	if content = []protocol.ToolCallContent{verbatim(card.Text + "\n" + card.URL)}; len(web.FormFields(card.Schema)) > 0 {
+	if content = []protocol.ToolCallContent{verbatim(card.Text + "\n" + card.URL)}; len(form.Fields(card.Schema)) > 0 {
 		content = append(content, prose("This editor cannot show the form. The page and the terminal can."))
 	} else {
 		choices = []choice{decide(event.Once, "Continue")}
@@ -161,5 +164,5 @@ func (s *session) describeApproval(card event.Card) (title string, content []pro
 		choices = append(choices, decide(event.Session, "Allow for this session: "+card.Scope))
 	}
 	target, _, _ := strings.Cut(action.Target, "\n")
-	return strings.TrimSpace(web.ApprovalTitle(s.ctx, *action) + " " + target), append(content, verbatim(why)), append(choices, decide(event.Deny, "Deny"))
+	return strings.TrimSpace(transcript.ApprovalTitle(i18n.English, *action) + " " + target), append(content, verbatim(why)), append(choices, decide(event.Deny, "Deny"))
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"reasonix/agent/log/transcript"
+
 	protocol "github.com/coder/acp-go-sdk"
 
 	"reasonix/agent/host"
@@ -32,7 +34,9 @@ type session struct {
 	ended event.TurnEnd
 	// said and thought are what has been sent of the reply being written.
 	said, thought string
-	calls         map[string]*call
+	transcript    transcript.Transcript
+	// running has the calls that the editor knows to have started.
+	running map[*transcript.Call]bool
 	// asking withdraws the request that is out for each card.
 	asking map[cardKey]context.CancelFunc
 }
@@ -41,7 +45,7 @@ type session struct {
 func (a *agent) adopt(ctx context.Context, c *host.Conversation, replay bool) *session {
 	s := &session{
 		agent: a, id: protocol.SessionId(c.ID()), conversation: c, state: c.State(),
-		flushes: make(chan chan event.TurnEnd), calls: map[string]*call{}, asking: map[cardKey]context.CancelFunc{},
+		flushes: make(chan chan event.TurnEnd), running: map[*transcript.Call]bool{}, asking: map[cardKey]context.CancelFunc{},
 	}
 	s.ctx, s.end = context.WithCancel(a.ctx)
 	a.replace(s.id, s)

@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"slices"
 
+	"reasonix/agent/i18n"
+
 	protocol "github.com/coder/acp-go-sdk"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
-	"reasonix/web/ui"
 )
 
 // modes are the presets, and Plan.
@@ -82,7 +83,7 @@ func (a *agent) options(state host.State) []protocol.SessionConfigOption {
 		}
 	}
 	for _, effort := range append([]string{"auto"}, providers.Efforts...) {
-		efforts = append(efforts, value(effort, ui.EffortName(a.ctx, effort), nil))
+		efforts = append(efforts, value(effort, i18n.English.EffortName(effort), nil))
 	}
 	return []protocol.SessionConfigOption{
 		option("mode", "Mode", protocol.SessionConfigOptionCategoryMode, string(modeOf(state)), stances),

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/agent/i18n"
+	"reasonix/agent/log/transcript"
+
 	protocol "github.com/coder/acp-go-sdk"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
-	"reasonix/web/transcript"
-	"reasonix/web/ui"
 )
 
 // replay sends a stored conversation. Only then does the editor lack the user's words.
@@ -50,6 +51,7 @@ func (s *session) attachment(a event.Attachment) protocol.ContentBlock {
 }
 
 func (s *session) take(e event.Event) {
+	s.transcript.Add(e)
 	switch p := e.Payload.(type) {
 	case event.Thinking:
 		s.think(p.Text)
@@ -69,12 +71,14 @@ func (s *session) take(e event.Event) {
 		s.result(p)
 	case event.Notice:
 		s.remark(p.Text)
-	case event.Compacted, event.Routed:
-		s.remark(transcript.MarkerWords(s.ctx, p))
+	case event.Compacted:
+		s.remark(transcript.Compaction(i18n.English, p))
+	case event.Routed:
+		s.remark(transcript.Route(i18n.English, p))
 	case event.Planned:
 		s.send(protocol.UpdateAgentMessageText("\n\n" + p.Text + "\n\n"))
 	case event.GoalSet:
-		_, status := ui.GoalState(s.ctx, p.Goal.Status)
+		status := i18n.English.GoalState(p.Goal.Status)
 		s.remark(fmt.Sprintf("%s, round %d: %s", status, p.Goal.Round, cmp.Or(p.Goal.Reason, p.Goal.Objective)))
 	case event.TurnEnd:
 		s.ended, s.said, s.thought = p, "", ""
@@ -112,7 +116,7 @@ func (s *session) reply(e event.Assistant) {
 			s.remark("Broken citation " + citation.Target + ": " + citation.Reason)
 		}
 	}
-	for _, use := range e.Calls {
+	for _, use := range s.transcript.Calls {
 		s.announce(use)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strconv"
 
+	"reasonix/agent/i18n"
+
 	"reasonix/agent/automation"
 	"reasonix/web/ui"
 )
@@ -70,7 +72,7 @@ func cost(ctx context.Context, run automation.Run) string {
 	case run.Unpriced:
 		return ui.T(ctx, "cost unknown")
 	case run.CostUSD > 0:
-		return ui.Dollars(run.CostUSD)
+		return i18n.Dollars(run.CostUSD)
 	}
 	return ""
 }

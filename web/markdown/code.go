@@ -1,9 +1,12 @@
 package markdown
 
 import (
+	"bytes"
 	"fmt"
 	"html"
 	"strings"
+
+	"reasonix/agent/markdown"
 
 	"github.com/yuin/goldmark/ast"
 )
@@ -52,4 +55,22 @@ func (w *writer) coloured(source []byte, n ast.Node) string {
 		}
 	}
 	return out.String()
+}
+
+func mathInLine(_ []byte, n ast.Node) (string, string) {
+	m := n.(*markdown.Math)
+	return formula(m.TeX, m.Display), ""
+}
+
+func mathApart(source []byte, n ast.Node) (string, string) {
+	return formula(n.Lines().Value(source), true), "\n"
+}
+
+// formula shows the TeX until maths.js has replaced it.
+func formula(tex []byte, display bool) string {
+	opening := "<rx-math>"
+	if display {
+		opening = `<rx-math class="display" tabindex="0">`
+	}
+	return opening + "<code>" + escape(bytes.TrimSpace(tex)) + "</code></rx-math>"
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"html"
 
+	"reasonix/agent/markdown"
+
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 )
@@ -27,8 +29,8 @@ func (w *writer) elements() map[ast.NodeKind]element {
 		gfm.KindTableHeader:             fixed("<thead><tr>", "</tr></thead><tbody>"),
 		gfm.KindTableRow:                fixed("<tr>", "</tr>"),
 		gfm.KindTableCell:               cell,
-		kindMath:                        mathInLine,
-		kindMathBlock:                   mathApart,
+		markdown.KindMath:               mathInLine,
+		markdown.KindMathBlock:          mathApart,
 	}
 }
 

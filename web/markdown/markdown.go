@@ -6,6 +6,8 @@ package markdown
 import (
 	"strings"
 
+	"reasonix/agent/markdown"
+
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
@@ -28,7 +30,7 @@ type Options struct {
 // Render returns the HTML of a whole text, for an element of class "prose".
 func Render(text string, o Options) string {
 	source := []byte(text)
-	return newWriter(o).html(source, Parse(source))
+	return newWriter(o).html(source, markdown.Parse(source))
 }
 
 // writer renders the nodes that goldmark would render unsafely, or not at all.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"reasonix/agent/markdown"
+
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 
@@ -65,7 +67,7 @@ func (s *Stream) Write(delta string) {
 func (s *Stream) Flush() (patches []Patch) {
 	s.writer.colours = highlight.Budget{}
 	for s.dirty {
-		document := Parse(s.window)
+		document := markdown.Parse(s.window)
 		open := s.reopened(document)
 		if c := s.findCut(document, open); c.at > s.lead {
 			patches = append(patches, s.settle(open, c)...)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	fold "reasonix/agent/log/transcript"
+
 	"reasonix/web/ui"
 )
 
@@ -11,17 +13,17 @@ import (
 type pageState struct {
 	// blocks counts those that it has been given; stale ones have changed since.
 	blocks int
-	stale  []block
-	draft  *draft
+	stale  []fold.Block
+	draft  *fold.Draft
+	sent   sentDraft
 }
 
 // draftSelector finds the draft without its id, which a thought that has just
 // joined a run of reads has too.
 const draftSelector = "#blocks > .draft"
 
-func (t *Transcript) touch(b block) {
-	// A fold starts with no page, and must not pay for a list of every block.
-	if t.page.blocks > 0 && !slices.Contains(t.page.stale, b) {
+func (t *Transcript) touch(b fold.Block) {
+	if !slices.Contains(t.page.stale, b) {
 		t.page.stale = append(t.page.stale, b)
 	}
 }
@@ -30,47 +32,47 @@ func (t *Transcript) touch(b block) {
 // takes it to be so.
 func (t *Transcript) Patches(ctx context.Context) []ui.Patch {
 	var patches []ui.Patch
-	fresh := t.blocks[t.page.blocks:]
+	fresh := t.Blocks[t.page.blocks:]
 	rendered := slices.Clone(fresh)
 	for _, b := range t.page.stale {
 		if !slices.Contains(fresh, b) {
-			patches = append(patches, ui.Morph(b.elementID(), b.view(t)))
+			patches = append(patches, ui.Morph(b.Key(), t.view(b)))
 			rendered = append(rendered, b)
 		}
 	}
-	for _, c := range t.calls {
-		if more := c.takeOutput(); more != "" && !slices.Contains(rendered, c.within) {
-			patches = append(patches, ui.Append(c.elementID()+"-output", text(more)))
+	for _, c := range t.Calls {
+		if more := plainText(c.TakeOutput()); more != "" && !slices.Contains(rendered, c.Within) {
+			patches = append(patches, ui.Append(c.Key()+"-output", text(more)))
 		}
 	}
 	shown := t.page.draft
 	for _, b := range fresh {
 		switch {
 		case shown == nil:
-			patches = append(patches, ui.Append("blocks", b.view(t)))
-		case shown.elementID() == b.elementID():
-			patches, shown = append(patches, ui.Morph(b.elementID(), b.view(t))), nil
+			patches = append(patches, ui.Append("blocks", t.view(b)))
+		case shown.Key() == b.Key():
+			patches, shown = append(patches, ui.Morph(b.Key(), t.view(b))), nil
 		default:
-			patches = append(patches, ui.Patch{Target: draftSelector, Swap: "beforebegin", View: b.view(t)})
+			patches = append(patches, ui.Patch{Target: draftSelector, Swap: "beforebegin", View: t.view(b)})
 		}
 	}
-	if shown != nil && shown != t.draft {
+	if shown != nil && shown != t.Draft {
 		patches, shown = append(patches, ui.Remove(draftSelector)), nil
 	}
-	if t.draft != nil {
-		patches = append(patches, t.draft.patches(ctx, t, shown != nil)...)
+	if t.Draft != nil {
+		patches = append(patches, t.draftPatches(ctx, t.Draft, shown != nil)...)
 	}
-	t.page = pageState{blocks: len(t.blocks), draft: t.draft}
+	t.page.blocks, t.page.stale, t.page.draft = len(t.Blocks), nil, t.Draft
 	return patches
 }
 
 // Rejoin returns what a page must undo when its socket connects: whatever it
 // shows of unfinished work is about to be sent again from the start.
 func (t *Transcript) Rejoin() ui.Patch {
-	for _, c := range t.calls {
-		t.touch(c.within)
+	for _, c := range t.Calls {
+		t.touch(c.Within)
 	}
-	for _, c := range t.children {
+	for _, c := range t.Children {
 		t.touch(c)
 	}
 	return ui.Remove(draftSelector)

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	fold "reasonix/agent/log/transcript"
+
 	"github.com/a-h/templ"
 
 	"reasonix/agent/conversation/citation"
@@ -15,41 +17,13 @@ import (
 	"reasonix/web/ui"
 )
 
-// message is what a person said.
-type message struct {
-	element
-	Seq  int
-	Time int64
-	event.User
-}
-
 // messageLimit is how much of a message shows before it is asked for.
 const messageLimit = 8000
 
-// reply is what the model said and thought in one step.
-type reply struct {
-	element
-	Seq int
-	event.Assistant
-}
-
-func (r *reply) spoke() bool { return strings.TrimSpace(r.Text) != "" }
-
-func (r *reply) thought(ctx context.Context) string {
-	if r.ThoughtMillis < 1000 {
-		return ui.T(ctx, "Thought briefly")
-	}
-	return ui.T(ctx, "Thought for %s", ui.Duration(ctx, r.ThoughtMillis))
-}
-
-func (r *reply) broken() []event.Citation {
-	return slices.DeleteFunc(slices.Clone(r.Citations), func(c event.Citation) bool { return c.OK })
-}
-
 // correction is the message that asks the model to mend its citations.
-func (r *reply) correction(ctx context.Context) string {
+func correction(ctx context.Context, r *fold.Reply) string {
 	lines := []string{ui.T(ctx, "These citations in your answer are broken. Check each against the workspace, then correct it or withdraw the claim.")}
-	for _, c := range r.broken() {
+	for _, c := range r.Broken() {
 		lines = append(lines, "- "+c.Target+": "+brokenBecause(ctx, c.Reason))
 	}
 	return strings.Join(lines, "\n")
@@ -73,47 +47,38 @@ func brokenBecause(ctx context.Context, reason string) string {
 	return reason
 }
 
-// draft is the reply being written.
-type draft struct {
-	element
-	reasoning, text strings.Builder
-	// The page has this many bytes of each, and stream has rendered the text's.
-	sentReasoning, sentText int
-	stream                  *markdown.Stream
+// sentDraft is how many bytes of the reply being written the page has.
+type sentDraft struct {
+	reasoning, text int
+	// stream has rendered those of the text.
+	stream *markdown.Stream
 }
 
-func (t *Transcript) writing() *draft {
-	if t.draft == nil {
-		t.draft = &draft{element: t.nextReply()}
-	}
-	return t.draft
-}
-
-// patches sends only what is new. Shown is whether the page has the draft at all.
-func (d *draft) patches(ctx context.Context, t *Transcript, shown bool) []ui.Patch {
+// draftPatches sends only what is new. Shown is whether the page has the draft at all.
+func (t *Transcript) draftPatches(ctx context.Context, d *fold.Draft, shown bool) []ui.Patch {
 	var patches []ui.Patch
-	id := d.elementID()
+	id, sent := d.Key(), &t.page.sent
 	if !shown {
-		d.stream = markdown.NewStream(id+"-text", t.markdownOptions(ctx, nil))
-		patches = append(patches, ui.Append("blocks", d.frame(templ.NopComponent, templ.NopComponent)))
+		*sent = sentDraft{stream: markdown.NewStream(id+"-text", t.markdownOptions(ctx, nil))}
+		patches = append(patches, ui.Append("blocks", frame(d, templ.NopComponent, templ.NopComponent)))
 	}
-	thought, written := d.reasoning.String()[d.sentReasoning:], d.text.String()[d.sentText:]
+	thought, written := d.Reasoning.String()[sent.reasoning:], d.Text.String()[sent.text:]
 	switch {
-	case thought != "" && d.sentReasoning == 0:
-		patches = append(patches, ui.Patch{Target: "#" + id, Swap: "afterbegin", View: d.thinking()})
+	case thought != "" && sent.reasoning == 0:
+		patches = append(patches, ui.Patch{Target: "#" + id, Swap: "afterbegin", View: thinking(d)})
 	case thought != "":
 		patches = append(patches, ui.Append(id+"-reasoning", text(thought)))
 	}
 	if written != "" {
-		if d.sentText == 0 {
-			patches = append(patches, ui.Morph(id+"-summary", d.summary()))
+		if sent.text == 0 {
+			patches = append(patches, ui.Morph(id+"-summary", summary(d)))
 		}
-		d.stream.Write(written)
-		for _, p := range d.stream.Flush() {
+		sent.stream.Write(written)
+		for _, p := range sent.stream.Flush() {
 			patches = append(patches, ui.Patch{Target: "#" + p.TargetID, Swap: p.Swap, View: templ.Raw(p.HTML)})
 		}
 	}
-	d.sentReasoning, d.sentText = d.reasoning.Len(), d.text.Len()
+	sent.reasoning, sent.text = d.Reasoning.Len(), d.Text.Len()
 	return patches
 }
 
@@ -125,7 +90,7 @@ func (t *Transcript) markdownOptions(ctx context.Context, citations []event.Cita
 	return markdown.Options{
 		Citations: citations,
 		FileURL:   func(c event.Citation) string { return t.fileURL(ctx, c.Path, c.Line, c.EndLine) },
-		T:         ui.ViewerOf(ctx).Language.Translate,
+		T:         ui.Language(ctx).Translate,
 	}
 }
 

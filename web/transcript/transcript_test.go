@@ -102,8 +102,8 @@ func (s screen) words() string {
 	return strings.Join(words, " ")
 }
 
-func thinking(text string) event.Event { return event.Event{Payload: event.Thinking{Text: text}} }
-func saying(text string) event.Event   { return event.Event{Payload: event.Delta{Text: text}} }
+func musing(text string) event.Event { return event.Event{Payload: event.Thinking{Text: text}} }
+func saying(text string) event.Event { return event.Event{Payload: event.Delta{Text: text}} }
 
 // conversation draws what a subscriber may hear, live events included.
 func conversation(t *rapid.T) []event.Event {
@@ -119,7 +119,7 @@ func conversation(t *rapid.T) []event.Event {
 	for range rapid.IntRange(1, 2).Draw(t, "turns") {
 		store(event.User{Text: "Go."})
 		for range rapid.IntRange(1, 3).Draw(t, "steps") {
-			reply := event.Assistant{Reasoning: stream(thinking), Text: stream(saying)}
+			reply := event.Assistant{Reasoning: stream(musing), Text: stream(saying)}
 			if rapid.Bool().Draw(t, "notice") {
 				store(event.Notice{Text: "Meanwhile."})
 			}
@@ -152,11 +152,11 @@ func TestAPatchedPageReadsLikeAFreshOne(t *testing.T) {
 			joined--
 		}
 		live := Fold("id", false, events[:joined])
-		if live.draft != nil {
+		if live.Draft != nil {
 			// A subscriber gets the reply so far again, as live events.
-			text, reasoning := live.draft.text.String(), live.draft.reasoning.String()
-			live.draft = nil
-			live.Add(thinking(reasoning))
+			text, reasoning := live.Draft.Text.String(), live.Draft.Reasoning.String()
+			live.Draft = nil
+			live.Add(musing(reasoning))
 			live.Add(saying(text))
 		}
 		page.apply(live.Rejoin())
@@ -216,7 +216,7 @@ var streams = []struct {
 	kind           func(string) event.Event
 	opening, delta string
 }{
-	{"reasoning", thinking, "", "and another thought "},
+	{"reasoning", musing, "", "and another thought "},
 	{"paragraphs", saying, "", "A short **paragraph**.\n\n"},
 	{"code", saying, "```go\n", "total += price(item)\n"},
 }

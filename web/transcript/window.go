@@ -3,6 +3,8 @@ package transcript
 import (
 	"slices"
 
+	fold "reasonix/agent/log/transcript"
+
 	"github.com/a-h/templ"
 )
 
@@ -12,11 +14,11 @@ const batch = 60
 // Latest shows the end of the transcript, with the reply being written, and above
 // it the surroundings of the block that Seek found.
 func (t *Transcript) Latest() templ.Component {
-	end := len(t.blocks)
+	end := len(t.Blocks)
 	if t.sought == nil {
 		return templ.Join(t.older(end-batch), t.span(end-batch, end), t.unfinished())
 	}
-	start := min(t.index(t.sought.elementID())-batch/2, end-batch)
+	start := min(t.index(t.sought.Key())-batch/2, end-batch)
 	return templ.Join(t.older(start), t.between(max(0, start), end-batch), t.span(end-batch, end), t.unfinished())
 }
 
@@ -32,58 +34,40 @@ func (t *Transcript) Gap(from, before string) templ.Component {
 }
 
 func (t *Transcript) index(id string) int {
-	return max(0, slices.IndexFunc(t.blocks, func(b block) bool { return b.elementID() == id }))
+	return max(0, slices.IndexFunc(t.Blocks, func(b fold.Block) bool { return b.Key() == id }))
 }
 
 // Seek has Latest include an event, and returns the ids of the elements that show
 // it: none if a rewind has taken it out.
 func (t *Transcript) Seek(seq int) (ids []string) {
-	for _, b := range t.blocks {
-		for _, step := range stepsOf(b) {
-			if shows(step, seq) {
-				t.sought, ids = b, append(ids, step.elementID())
+	for _, b := range t.Blocks {
+		for _, step := range fold.Steps(b) {
+			if fold.Shows(step, seq) {
+				t.sought, ids = b, append(ids, step.Key())
 			}
 		}
 	}
 	return ids
 }
 
-func shows(b block, seq int) bool {
-	switch b := b.(type) {
-	case *message:
-		return b.Seq == seq
-	case *reply:
-		return b.Seq == seq
-	case *marker:
-		return b.Seq == seq
-	case *call:
-		return b.asked == seq || b.result != nil && b.answered == seq
-	}
-	return false
-}
-
-func stepsOf(b block) []block {
-	if run, ok := b.(*reads); ok {
-		return run.steps
-	}
-	return []block{b}
-}
-
 // Part returns the long content that the element with that id left out, or nil.
 func (t *Transcript) Part(id string) templ.Component {
-	for _, b := range t.blocks {
-		for _, step := range stepsOf(b) {
-			if long, ok := step.(partial); ok && step.elementID() == id {
-				return long.part(t)
+	for _, b := range t.Blocks {
+		for _, step := range fold.Steps(b) {
+			if step.Key() != id {
+				continue
+			}
+			switch step := step.(type) {
+			case *fold.Message:
+				return t.messagePart(step)
+			case *fold.Reply:
+				return t.replyPart(step)
+			case *fold.Call:
+				return t.callPart(step)
 			}
 		}
 	}
 	return nil
-}
-
-// partial is a block that sends its long part only when it is asked for.
-type partial interface {
-	part(*Transcript) templ.Component
 }
 
 // inlineLimit is the size up to which a folded part comes with its block.

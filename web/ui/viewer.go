@@ -1,11 +1,10 @@
 // Package ui holds what every screen of the page is built from: the viewer's
-// language and path prefix, icons, base components and the wording of figures.
+// language and path prefix, icons and base components.
 // Their styles are in web/assets/static/css/controls.css and overlays.css.
 package ui
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -47,16 +46,6 @@ func URL(ctx context.Context, parts ...string) string {
 // Asset returns the address of a file under web/assets/static.
 func Asset(ctx context.Context, name string) string { return URL(ctx, assets.Path(name)) }
 
-// T translates a string and fills in its values as fmt does. The string must be
-// a literal, so that the test of the catalogues can find it.
-func T(ctx context.Context, english string, values ...any) string {
-	text := ViewerOf(ctx).Language.Translate(english)
-	if len(values) == 0 {
-		return text
-	}
-	return fmt.Sprintf(text, values...)
-}
-
 // Say words a phrase for the viewer.
 func Say(ctx context.Context, p phrase.Phrase) string {
 	// The matcher is for what has no key yet.
@@ -65,13 +54,3 @@ func Say(ctx context.Context, p phrase.Phrase) string {
 
 // Cause is Say for an error.
 func Cause(ctx context.Context, err error) string { return Say(ctx, phrase.Of(err)) }
-
-// N is T for a count: one is the whole English singular, and many has a %d.
-// Chinese has no singular, so only many is translated.
-func N(ctx context.Context, n int, one, many string) string {
-	language := ViewerOf(ctx).Language
-	if n == 1 && language == i18n.English {
-		return one
-	}
-	return fmt.Sprintf(language.Translate(many), n)
-}

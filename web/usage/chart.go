@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 
+	"reasonix/agent/i18n"
+
 	"reasonix/agent/log/usage"
 	"reasonix/web/ui"
 )
@@ -46,7 +48,7 @@ func costChart(ctx context.Context, days []usage.Group) chart {
 	return chart{
 		title: ui.T(ctx, "Cost by day"), days: days,
 		series:   []series{{"strong", ui.T(ctx, "Paid"), func(t usage.Totals) float64 { return t.CostUSD }}},
-		tick:     ui.Dollars,
+		tick:     i18n.Dollars,
 		describe: func(t usage.Totals) string { return ui.Cost(ctx, t.Totals) },
 		unknown:  func(t usage.Totals) bool { return t.Unpriced > 0 },
 	}
@@ -60,9 +62,9 @@ func tokenChart(ctx context.Context, days []usage.Group) chart {
 			{"strong", ui.T(ctx, "Other input"), func(t usage.Totals) float64 { return float64(t.Prompt - t.CacheHit) }},
 			{"other", ui.T(ctx, "Output"), func(t usage.Totals) float64 { return float64(t.Completion) }},
 		},
-		tick: func(tokens float64) string { return ui.Count(int(tokens)) },
+		tick: func(tokens float64) string { return i18n.Count(int(tokens)) },
 		describe: func(t usage.Totals) string {
-			return ui.T(ctx, "%s in (%s cached), %s out", ui.Count(t.Prompt), hitRate(t), ui.Count(t.Completion))
+			return ui.T(ctx, "%s in (%s cached), %s out", i18n.Count(t.Prompt), hitRate(t), i18n.Count(t.Completion))
 		},
 		unknown: func(usage.Totals) bool { return false },
 	}

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 
+	"reasonix/agent/i18n"
+
 	"reasonix/agent/log/usage"
 	"reasonix/web/ui"
 )
@@ -62,11 +64,11 @@ func periodName(ctx context.Context, name string) string {
 func saved(ctx context.Context, t usage.Totals) string {
 	switch {
 	case t.Unpriced == 0:
-		return ui.Dollars(t.SavedUSD)
+		return i18n.Dollars(t.SavedUSD)
 	case t.Unpriced == t.Requests:
 		return ui.T(ctx, "unknown")
 	}
-	return ui.T(ctx, "%s + unknown", ui.Dollars(t.SavedUSD))
+	return ui.T(ctx, "%s + unknown", i18n.Dollars(t.SavedUSD))
 }
 
 // hitRate has no value where nothing was sent, or counted.
@@ -74,5 +76,5 @@ func hitRate(t usage.Totals) string {
 	if t.Prompt == 0 {
 		return "–"
 	}
-	return ui.Percent(t.HitRate())
+	return i18n.Percent(t.HitRate())
 }

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/form"
+
 	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
-	"reasonix/web"
 )
 
 func answerCard(r *http.Request, c *host.Conversation) error {
@@ -50,7 +51,7 @@ func answerTo(r *http.Request, card event.Card) (event.Answer, error) {
 		}
 	case card.Kind == event.CardForm:
 		var err error
-		if answer.Values, err = web.FormValues(card.Schema, r.Form); err != nil {
+		if answer.Values, err = form.Values(card.Schema, r.Form); err != nil {
 			return answer, refusal.Invalid.Mark(err)
 		}
 	}

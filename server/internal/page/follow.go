@@ -62,7 +62,7 @@ func (f *follower) ready() <-chan struct{} {
 
 // poll fires while subagents work, whose steps are in logs of their own.
 func (f *follower) poll() <-chan time.Time {
-	if f == nil || !f.transcript.Delegating() {
+	if f == nil || len(f.transcript.Children) == 0 {
 		return nil
 	}
 	return time.After(500 * time.Millisecond)

@@ -16,6 +16,7 @@ import (
 	"reasonix/agent/refusal"
 	"reasonix/web"
 	"reasonix/web/transcript"
+	"reasonix/web/ui"
 )
 
 func fold(c *host.Conversation) *transcript.Transcript {
@@ -26,7 +27,7 @@ func fold(c *host.Conversation) *transcript.Transcript {
 func (p *Page) observe(ctx context.Context, t *transcript.Transcript, view *web.Conversation) {
 	view.Began = t.Began()
 	t.Await(view.Pending)
-	t.Supervise(ctx, func(id string) []event.Event {
+	t.Supervise(ui.Language(ctx), func(id string) []event.Event {
 		child, err := p.Host.Get(id)
 		if err != nil {
 			return nil

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/i18n"
+	fold "reasonix/agent/log/transcript"
+
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
-	"reasonix/providers"
 	"reasonix/tools"
-	page "reasonix/web/transcript"
 )
 
 // How many lines of a call show without being asked for.
@@ -20,32 +21,11 @@ const (
 	diffLines    = 40
 )
 
-// call is one that has no result yet.
-type call struct {
-	providers.ToolCall
-	// output is the end of what it has printed.
-	output string
-	denied bool
-}
-
-func (t *transcript) call(id string) *call {
-	if i := slices.IndexFunc(t.calls, func(c *call) bool { return c.ID == id }); i >= 0 {
-		return t.calls[i]
-	}
-	return nil
-}
-
-func (t *transcript) progress(e event.Progress) {
-	if c := t.call(e.Call); c != nil {
-		c.output = tail(c.output+e.Text, 2000)
-	}
-}
-
 func (t *transcript) liveCalls(running []host.RunningCall) (lines []string) {
-	for _, c := range t.calls {
-		if slices.ContainsFunc(running, func(r host.RunningCall) bool { return r.ID == c.ID }) {
-			lines = append(lines, t.callLine(draw.Accent.Of("○"), page.CallWords(t.ctx, c.ToolCall, nil, false))[0])
-			lines = append(lines, last(t.output(c.output), outputLines)...)
+	for _, c := range t.fold.Calls {
+		if c.Result == nil && slices.ContainsFunc(running, func(r host.RunningCall) bool { return r.ID == c.ID }) {
+			lines = append(lines, t.callLine(draw.Accent.Of("○"), c.Line(i18n.English))[0])
+			lines = append(lines, last(t.output(tail(c.Output, 2000)), outputLines)...)
 		}
 	}
 	if len(lines) > 0 && !t.compact {
@@ -54,7 +34,7 @@ func (t *transcript) liveCalls(running []host.RunningCall) (lines []string) {
 	return lines
 }
 
-func (t *transcript) callLine(sign draw.Span, w page.Words) []string {
+func (t *transcript) callLine(sign draw.Span, w fold.Line) []string {
 	verb := draw.Normal.Of(w.Verb + " ")
 	if w.Verb == "" {
 		verb = draw.Dim.Of("$ ")
@@ -65,25 +45,20 @@ func (t *transcript) callLine(sign draw.Span, w page.Words) []string {
 	if w.Subject == "" {
 		verb.Text = w.Verb
 	}
-	return t.marked(sign, verb, draw.Bold.Of(w.Subject), draw.Dim.Of(w.Outcome))
+	return t.marked(sign, verb, draw.Bold.Of(fold.FirstLine(w.Subject)), draw.Dim.Of(w.Outcome))
 }
 
 func (t *transcript) result(e event.ToolResult) {
-	c := t.call(e.Call)
+	c := t.fold.Call(e.Call)
 	if c == nil {
 		return
 	}
-	t.calls = slices.DeleteFunc(t.calls, func(other *call) bool { return other == c })
-	var detail tools.Detail
-	if e.Detail != nil {
-		detail = *e.Detail
-	}
-	w, sign := page.CallWords(t.ctx, c.ToolCall, &e, c.denied), draw.Good.Of("●")
+	detail, w, sign := c.Detail(), c.Line(i18n.English), draw.Good.Of("●")
 	var body []string
 	switch {
-	case c.denied:
+	case c.Decision == event.Deny:
 		sign = draw.Bad.Of("✗")
-	case w.Failed:
+	case c.Failed():
 		sign, body = draw.Bad.Of("✗"), t.outputEnd(e.Text, failureLines)
 	case detail.Diff != "":
 		w.Outcome = fmt.Sprintf("+%d −%d", detail.Added, detail.Removed)

@@ -7,13 +7,15 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/agent/i18n"
+	fold "reasonix/agent/log/transcript"
+
 	tea "charm.land/bubbletea/v2"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	"reasonix/tools"
-	"reasonix/web"
 )
 
 // typingPause is how long a card waits for a person in the middle of a sentence.
@@ -52,7 +54,7 @@ func (m *chat) cardDialog(card event.Card) *dialog {
 	switch card.Kind {
 	case event.CardApproval:
 		action := *cmp.Or(card.Action, &tools.Action{})
-		d.title, d.body = web.ApprovalTitle(m.ctx, action), func(width int) []string { return approval(width, card, action) }
+		d.title, d.body = fold.ApprovalTitle(i18n.English, action), func(width int) []string { return approval(width, card, action) }
 		if d.choices = []choice{row("Allow once", event.Once, "")}; card.Scope != "" {
 			d.choices = append(d.choices, row("Allow for this session: "+card.Scope, event.Session, ""))
 		}

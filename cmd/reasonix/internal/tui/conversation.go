@@ -7,12 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/agent/i18n"
+
 	tea "charm.land/bubbletea/v2"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
-	"reasonix/web/ui"
 )
 
 func (m *chat) start() tea.Cmd {
@@ -27,7 +28,7 @@ func (m *chat) start() tea.Cmd {
 func (m *chat) enter(c *host.Conversation) tea.Cmd {
 	m.conversation, m.state, m.history = c, c.State(), history{}
 	t := &m.transcript
-	*t = transcript{ctx: m.ctx, width: m.width, finished: t.finished}
+	*t = transcript{width: m.width, finished: t.finished}
 	t.block(draw.Wrap(m.width, draw.Bold.Of("Reasonix"), draw.Dim.Of(" · "+joined(m.state.Dir, m.state.Title))))
 	t.replay(c.Events())
 	m.events = c.Subscribe(t.seq)
@@ -108,7 +109,7 @@ func (m *chat) offerRecent() {
 	d := &dialog{title: "Carry on with"}
 	for _, s := range m.host.List() {
 		if s.Workspace == m.state.Workspace && s.ID != m.state.ID && s.Messages > 0 && !s.Archived && len(d.choices) < maxRecent {
-			label := joined(cmp.Or(s.Title, s.ID), ui.Moment(m.ctx, time.UnixMilli(s.Updated)))
+			label := joined(cmp.Or(s.Title, s.ID), i18n.Moment(time.UnixMilli(s.Updated), time.Local))
 			d.choices = append(d.choices, choice{label: label, pick: func(string) tea.Cmd { m.dialog = nil; return m.open(s.ID) }})
 		}
 	}

@@ -6,18 +6,19 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/form"
+
 	tea "charm.land/bubbletea/v2"
 
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
-	"reasonix/web"
 )
 
-// form asks for the fields of an MCP server's form, one after the other.
-type form struct {
+// filling asks for the fields of an MCP server's form, one after the other.
+type filling struct {
 	chat   *chat
 	dialog *dialog
-	fields []web.Field
+	fields []form.Field
 	values url.Values
 }
 
@@ -27,22 +28,22 @@ func (m *chat) startForm(d *dialog) {
 	d.body = func(width int) []string {
 		return append(draw.Wrap(width, draw.Normal.Of(card.Text)), draw.Verbatim(width, draw.Underline.Of(card.URL))...)
 	}
-	(&form{m, d, web.FormFields(card.Schema), url.Values{}}).ask(0)
+	(&filling{m, d, form.Fields(card.Schema), url.Values{}}).ask(0)
 }
 
 // ask shows a field, or after the last one the choice to send.
-func (f *form) ask(i int) {
+func (f *filling) ask(i int) {
 	d := f.dialog
 	d.at, d.step = 0, ""
 	d.words.Set("")
 	if i < len(f.fields) {
 		field := f.fields[i]
-		d.step = joined(fmt.Sprintf("%s (%d of %d)", field.Label, i+1, len(f.fields)), field.Description)
+		d.step = joined(fmt.Sprintf("%s (%d of %d)", field.Label(), i+1, len(f.fields)), field.Description)
 		d.choices = f.choices(field, func(values ...string) tea.Cmd {
 			if err := field.Check(values); err != nil {
 				d.problem = err.Error()
 			} else {
-				f.values[field.Input] = values
+				f.values[field.Input()] = values
 				f.ask(i + 1)
 			}
 			return nil
@@ -50,7 +51,7 @@ func (f *form) ask(i int) {
 	} else {
 		d.choices = []choice{{label: "Continue", pick: f.send}}
 		for _, field := range f.fields {
-			d.step += field.Label + ": " + strings.Join(f.values[field.Input], ", ") + "\n"
+			d.step += field.Label() + ": " + strings.Join(f.values[field.Input()], ", ") + "\n"
 		}
 	}
 	if i > 0 {
@@ -61,36 +62,42 @@ func (f *form) ask(i int) {
 	}})
 }
 
-func (f *form) choices(field web.Field, take func(values ...string) tea.Cmd) (choices []choice) {
+func (f *filling) choices(field form.Field, take func(values ...string) tea.Cmd) (choices []choice) {
 	d := f.dialog
-	given, answered := f.values[field.Input]
-	if !answered {
-		given = field.Defaults
+	options, defaults, multiple := field.Options(), field.Defaults(), field.Type == "array"
+	if field.Type == "boolean" {
+		options, defaults = []form.Option{{Const: "true", Title: "Yes"}, {Title: "No"}}, []string{strings.TrimPrefix(defaults[0], "false")}
 	}
-	if len(field.Values) == 0 {
+	given, answered := f.values[field.Input()]
+	if !answered {
+		given = defaults
+	}
+	if len(options) == 0 {
 		d.words.Set(strings.Join(given, ""))
 		return []choice{{label: "Answer", hint: "Type it, then press Enter", pick: func(words string) tea.Cmd { return take(words) }}}
 	}
-	for i, value := range field.Values {
-		c := choice{label: field.Titles[i]}
-		if field.Multiple {
+	var values []string
+	for i, option := range options {
+		c, value := choice{label: option.Title}, option.Const
+		values = append(values, value)
+		if multiple {
 			c.ticked = slices.Contains(given, value)
 		} else if c.pick = func(string) tea.Cmd { return take(value) }; slices.Contains(given, value) {
 			d.at = i
 		}
 		choices = append(choices, c)
 	}
-	if field.Multiple {
-		return append(choices, choice{label: "Next", pick: func(string) tea.Cmd { return take(d.ticked(field.Values)...) }})
+	if multiple {
+		return append(choices, choice{label: "Next", pick: func(string) tea.Cmd { return take(d.ticked(values)...) }})
 	}
-	if field.Check(nil) == nil && !slices.Contains(field.Values, "") {
+	if field.Check(nil) == nil && !slices.Contains(values, "") {
 		choices = append(choices, choice{label: "Leave empty", pick: func(string) tea.Cmd { return take() }})
 	}
 	return choices
 }
 
-func (f *form) send(string) tea.Cmd {
-	values, err := web.FormValues(f.dialog.card.Schema, f.values)
+func (f *filling) send(string) tea.Cmd {
+	values, err := form.Values(f.dialog.card.Schema, f.values)
 	if err != nil {
 		f.dialog.problem = err.Error()
 		return nil

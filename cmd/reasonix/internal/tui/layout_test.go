@@ -35,7 +35,7 @@ func TestLayout(t *testing.T) {
 	for name, overlay := range overlays {
 		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
 			m := &chat{ctx: t.Context(), width: rapid.IntRange(10, 120).Draw(t, "width"), height: rapid.IntRange(4, 50).Draw(t, "height")}
-			m.transcript = transcript{ctx: m.ctx, width: m.width}
+			m.transcript = transcript{width: m.width}
 			m.transcript.take(event.Event{Payload: event.Delta{Text: strings.Repeat("words ", 300)}})
 			m.composer.Set(strings.Repeat("draft\n", rapid.IntRange(0, 10).Draw(t, "lines")))
 			overlay.open(m)

@@ -5,9 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/agent/i18n"
+
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
-	"reasonix/web/ui"
 )
 
 // reply is the one being written.
@@ -58,7 +59,7 @@ func (t *transcript) thought(reasoning string, millis int64) {
 		return
 	}
 	t.reply.thought = true
-	t.remark("Thought for " + ui.Duration(t.ctx, millis))
+	t.remark("Thought for " + i18n.English.Duration(millis))
 	t.folded = func() []string { return t.marked(draw.Dim.Of("·"), draw.Dim.Of(strings.TrimSpace(reasoning))) }
 }
 
@@ -77,9 +78,6 @@ func (t *transcript) answer(e event.Assistant) {
 		}
 	}
 	t.notice(event.Warning, strings.Join(broken, "\n"))
-	for _, use := range e.Calls {
-		t.calls = append(t.calls, &call{ToolCall: use})
-	}
 }
 
 // liveBytes is more of a growing block than any screen shows.

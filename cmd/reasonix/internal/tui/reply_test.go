@@ -10,7 +10,7 @@ import (
 )
 
 func TestAReplyIsPrintedOnceAndAgainAfterARetry(t *testing.T) {
-	s := transcript{ctx: t.Context(), width: 60}
+	s := transcript{width: 60}
 	delta := func(text string) { s.take(event.Event{Payload: event.Delta{Text: text}}) }
 	delta("lost\n\nhalf\n")
 	s.take(event.Event{Payload: event.Discarded{}})

@@ -2,21 +2,21 @@ package tui
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"reasonix/agent/i18n"
+	fold "reasonix/agent/log/transcript"
+
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
-	page "reasonix/web/transcript"
-	"reasonix/web/ui"
 )
 
-// transcript folds a conversation's events into lines.
+// transcript draws a conversation's events as lines.
 type transcript struct {
-	ctx   context.Context
+	fold  fold.Transcript
 	width int
 	// seq is the number of the last stored event that it has seen.
 	seq int
@@ -26,7 +26,6 @@ type transcript struct {
 	compact bool
 
 	reply reply
-	calls []*call
 	// plan is the last one printed, and folded draws what was last left out.
 	plan   string
 	folded func() []string
@@ -51,6 +50,7 @@ func (t *transcript) replay(events []event.Event) {
 
 func (t *transcript) take(e event.Event) {
 	t.seq = max(t.seq, e.Seq)
+	t.fold.Add(e)
 	switch p := e.Payload.(type) {
 	case event.User:
 		t.message(p)
@@ -62,8 +62,6 @@ func (t *transcript) take(e event.Event) {
 		t.discard()
 	case event.Assistant:
 		t.answer(p)
-	case event.Progress:
-		t.progress(p)
 	case event.ToolResult:
 		t.result(p)
 	case event.Decided:
@@ -75,10 +73,12 @@ func (t *transcript) take(e event.Event) {
 	case event.Spawned:
 		t.remark(joined(p.Child.Name+" started", headline(p.Child.Task)))
 	case event.GoalSet:
-		_, status := ui.GoalState(t.ctx, p.Goal.Status)
+		status := i18n.English.GoalState(p.Goal.Status)
 		t.remark(joined(status, fmt.Sprintf("round %d", p.Goal.Round), cmp.Or(p.Goal.Reason, p.Goal.Objective)))
-	case event.Compacted, event.Routed:
-		t.remark(page.MarkerWords(t.ctx, p))
+	case event.Compacted:
+		t.remark(fold.Compaction(i18n.English, p))
+	case event.Routed:
+		t.remark(fold.Route(i18n.English, p))
 	case event.Rewound:
 		t.remark("Rewound: the model no longer sees the messages that were taken back.")
 	case event.TurnEnd:
@@ -165,12 +165,9 @@ func (t *transcript) showPlan(text string) {
 }
 
 func (t *transcript) decided(e event.Decided) {
-	words := page.MarkerWords(t.ctx, e)
+	words := strings.TrimSuffix(fold.Decision(i18n.English, e)+": "+fold.Asked(e), ": ")
 	if e.Card.Kind == event.CardPlan {
 		t.showPlan(e.Card.Text)
-	}
-	if c := t.call(e.Card.Call); c != nil && e.Card.Kind == event.CardApproval {
-		c.denied = e.Answer.Decision == event.Deny
 	}
 	if e.Answer.Decision == event.Session {
 		words = "You allowed " + e.Card.Scope + " for this session"
@@ -180,7 +177,6 @@ func (t *transcript) decided(e event.Decided) {
 
 func (t *transcript) end(e event.TurnEnd) {
 	t.endReply(t.reply.text)
-	t.calls = nil
 	switch e.Outcome {
 	case event.Failed:
 		t.problem(e.Text + "\nThe message is kept: /retry tries again.")
@@ -193,7 +189,7 @@ func (t *transcript) end(e event.TurnEnd) {
 		return
 	}
 	if files := len(e.Changes.Files) + e.Changes.More; files > 0 {
-		t.remark(joined(ui.N(t.ctx, files, "1 file changed", "%d files changed"), "/undo reverts"))
+		t.remark(joined(i18n.English.N(files, "1 file changed", "%d files changed"), "/undo reverts"))
 	}
 	for _, gap := range e.Changes.Uncovered {
 		t.remark("Undo does not cover: " + gap)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/agent/i18n"
+
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
@@ -13,7 +15,6 @@ import (
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	"reasonix/tools/shell"
-	"reasonix/web/ui"
 )
 
 const promptWidth = 2
@@ -95,7 +96,7 @@ func (m *chat) activity() []string {
 	}
 	elapsed := ""
 	if seconds := time.Since(m.busy) / time.Second; seconds > 0 {
-		elapsed = ui.Duration(m.ctx, int64(seconds)*1000)
+		elapsed = i18n.English.Duration(int64(seconds) * 1000)
 	}
 	return []string{"", draw.Accent.Paint(spinner()) + " " + draw.Dim.Paint(joined(doing, elapsed, "Esc stops"))}
 }
@@ -115,13 +116,13 @@ func (m *chat) status() string {
 	s := m.state
 	var cost, cached, context, jobs string
 	if s.Totals.Requests > 0 {
-		cost, cached = ui.Cost(m.ctx, s.Totals), ui.Percent(s.Totals.HitRate())+" cached"
+		cost, cached = i18n.English.Cost(s.Totals), i18n.Percent(s.Totals.HitRate())+" cached"
 	}
-	if context = ui.Count(s.Context.Used) + " tokens"; s.Context.Window > 0 {
-		context = ui.Percent(float64(s.Context.Used)/float64(s.Context.Window)) + " context"
+	if context = i18n.Count(s.Context.Used) + " tokens"; s.Context.Window > 0 {
+		context = i18n.Percent(float64(s.Context.Used)/float64(s.Context.Window)) + " context"
 	}
 	if running := len(slices.DeleteFunc(slices.Clone(s.Jobs), func(j shell.Job) bool { return !j.Running })); running > 0 {
-		jobs = ui.N(m.ctx, running, "1 job", "%d jobs")
+		jobs = i18n.English.N(running, "1 job", "%d jobs")
 	}
 	model := strings.TrimSpace(s.Model[strings.IndexByte(s.Model, '/')+1:] + " " + s.Effort)
 	var line string
@@ -134,11 +135,11 @@ func (m *chat) status() string {
 }
 
 func (m *chat) stanceLabel() string {
-	label := draw.Dim.Paint(ui.PresetName(m.ctx, m.state.Preset))
+	label := draw.Dim.Paint(i18n.English.PresetName(m.state.Preset))
 	if m.stance().preset == yolo.preset {
 		label = draw.Bad.And(draw.Bold).Paint("YOLO")
 	}
-	switch mode := draw.Accent.Paint(ui.ModeName(m.ctx, m.state.Mode)); {
+	switch mode := draw.Accent.Paint(i18n.English.ModeName(m.state.Mode)); {
 	case m.stance() == planning:
 		return mode
 	case m.state.Mode != event.ModeNormal:

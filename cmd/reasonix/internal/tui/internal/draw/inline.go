@@ -3,6 +3,8 @@ package draw
 import (
 	"strings"
 
+	"reasonix/agent/markdown"
+
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/util"
@@ -48,8 +50,8 @@ func (d document) inline(node ast.Node, style Style) []Span {
 			return []Span{Good.Of("[x] ")}
 		}
 		return []Span{Dim.Of("[ ] ")}
-	case interface{ TeX() string }:
-		return []Span{style.And(Italic).Of(n.TeX())}
+	case *markdown.Math:
+		return []Span{style.And(Italic).Of(string(n.TeX))}
 	}
 	return d.inlines(node, style)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 
-	"reasonix/web/markdown"
+	"reasonix/agent/markdown"
 )
 
 // Markdown draws a whole text.

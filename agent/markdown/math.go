@@ -13,23 +13,21 @@ import (
 // maxFormula is how far the end of a formula within a line is looked for.
 const maxFormula = 2000
 
+// The kinds of node for formulas. The lines of a block are its TeX.
 var (
-	kindMath      = ast.NewNodeKind("Math")
-	kindMathBlock = ast.NewNodeKind("MathBlock")
+	KindMath      = ast.NewNodeKind("Math")
+	KindMathBlock = ast.NewNodeKind("MathBlock")
 )
 
-// math is TeX within a line, between $, $$, \( \) or \[ \].
-type math struct {
+// Math is TeX within a line, between $, $$, \( \) or \[ \].
+type Math struct {
 	ast.BaseInline
-	tex     []byte
-	display bool
+	TeX     []byte
+	Display bool
 }
 
-func (*math) Kind() ast.NodeKind              { return kindMath }
-func (m *math) Dump(source []byte, level int) { ast.DumpHelper(m, source, level, nil, nil) }
-
-// TeX is the formula's source, for a surface that cannot typeset it.
-func (m *math) TeX() string { return string(m.tex) }
+func (*Math) Kind() ast.NodeKind              { return KindMath }
+func (m *Math) Dump(source []byte, level int) { ast.DumpHelper(m, source, level, nil, nil) }
 
 // mathBlock is TeX on lines of its own, up to closer.
 type mathBlock struct {
@@ -37,27 +35,9 @@ type mathBlock struct {
 	closer []byte
 }
 
-func (*mathBlock) Kind() ast.NodeKind              { return kindMathBlock }
+func (*mathBlock) Kind() ast.NodeKind              { return KindMathBlock }
 func (*mathBlock) IsRaw() bool                     { return true }
 func (m *mathBlock) Dump(source []byte, level int) { ast.DumpHelper(m, source, level, nil, nil) }
-
-func mathInLine(_ []byte, n ast.Node) (string, string) {
-	m := n.(*math)
-	return formula(m.tex, m.display), ""
-}
-
-func mathApart(source []byte, n ast.Node) (string, string) {
-	return formula(n.Lines().Value(source), true), "\n"
-}
-
-// formula shows the TeX until maths.js has replaced it.
-func formula(tex []byte, display bool) string {
-	opening := "<rx-math>"
-	if display {
-		opening = `<rx-math class="display" tabindex="0">`
-	}
-	return opening + "<code>" + escape(bytes.TrimSpace(tex)) + "</code></rx-math>"
-}
 
 // closerOf returns the mark that ends the formula which line opens, or nil.
 func closerOf(line []byte) []byte {
@@ -87,7 +67,7 @@ func (mathParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Nod
 		return nil
 	}
 	block.Advance(len(tex) + 2*len(closer))
-	return &math{tex: tex, display: string(closer) == "$$" || string(closer) == `\]`}
+	return &Math{TeX: tex, Display: string(closer) == "$$" || string(closer) == `\]`}
 }
 
 func cutUnescaped(line, mark []byte) (before, after []byte, found bool) {

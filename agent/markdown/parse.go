@@ -1,3 +1,5 @@
+// Package markdown reads and writes the Markdown that models and people exchange.
+// Every surface draws the same tree, each in its own way.
 package markdown
 
 import (
@@ -18,8 +20,7 @@ const (
 	maxMarks = 2000 // of one kind in a paragraph
 )
 
-// Parse returns the tree that Render shows, for surfaces that draw it themselves.
-// Formulas are nodes of the kinds named Math and MathBlock.
+// Parse returns the tree of a text.
 func Parse(source []byte) ast.Node { return grammar().Parse(text.NewReader(source)) }
 
 // grammar is GitHub's, with maths and without HTML, which therefore is text.

@@ -1,7 +1,6 @@
-package ui
+package i18n
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"strconv"
@@ -25,14 +24,14 @@ func Dollars(usd float64) string {
 }
 
 // Cost words what some requests cost. An unknown price never shows as zero.
-func Cost(ctx context.Context, t event.Totals) string {
+func (l Language) Cost(t event.Totals) string {
 	switch {
 	case t.Unpriced == 0:
 		return Dollars(t.CostUSD)
 	case t.Unpriced == t.Requests:
-		return T(ctx, "cost unknown")
+		return l.T("cost unknown")
 	}
-	return T(ctx, "%s + unknown", Dollars(t.CostUSD))
+	return l.T("%s + unknown", Dollars(t.CostUSD))
 }
 
 // Percent words a share from 0 to 1.
@@ -49,6 +48,33 @@ func Count(n int) string {
 	return tenths(float64(n)/1e6) + "M"
 }
 
+// Duration words a length of time given in milliseconds.
+func (l Language) Duration(millis int64) string {
+	switch seconds := millis / 1000; {
+	case millis < 100:
+		return l.T("%d ms", millis)
+	case seconds < 10:
+		return l.T("%s s", tenths(float64(millis)/1000))
+	case seconds < 60:
+		return l.T("%s s", strconv.FormatInt(seconds, 10))
+	case seconds < 3600:
+		return l.T("%d min %d s", seconds/60, seconds%60)
+	default:
+		return l.T("%d h %d min", seconds/3600, seconds%3600/60)
+	}
+}
+
+// Moment words a time on a zone's clock, with the date unless it is today.
+func Moment(t time.Time, zone *time.Location) string {
+	t = t.In(zone)
+	if t.Format(time.DateOnly) == time.Now().In(zone).Format(time.DateOnly) {
+		return t.Format("15:04")
+	}
+	return t.Format("2006-01-02 15:04")
+}
+
+func tenths(x float64) string { return strings.TrimSuffix(fmt.Sprintf("%.1f", x), ".0") }
+
 // Size words a number of bytes.
 func Size(bytes int64) string {
 	switch {
@@ -59,31 +85,3 @@ func Size(bytes int64) string {
 	}
 	return tenths(float64(bytes)/(1<<20)) + " MB"
 }
-
-// Duration words a length of time given in milliseconds.
-func Duration(ctx context.Context, millis int64) string {
-	switch seconds := millis / 1000; {
-	case millis < 100:
-		return T(ctx, "%d ms", millis)
-	case seconds < 10:
-		return T(ctx, "%s s", tenths(float64(millis)/1000))
-	case seconds < 60:
-		return T(ctx, "%s s", strconv.FormatInt(seconds, 10))
-	case seconds < 3600:
-		return T(ctx, "%d min %d s", seconds/60, seconds%60)
-	default:
-		return T(ctx, "%d h %d min", seconds/3600, seconds%3600/60)
-	}
-}
-
-// Moment words a time on the viewer's clock, with the date unless it is today.
-func Moment(ctx context.Context, t time.Time) string {
-	zone := ViewerOf(ctx).Zone
-	t = t.In(zone)
-	if t.Format(time.DateOnly) == time.Now().In(zone).Format(time.DateOnly) {
-		return t.Format("15:04")
-	}
-	return t.Format("2006-01-02 15:04")
-}
-
-func tenths(x float64) string { return strings.TrimSuffix(fmt.Sprintf("%.1f", x), ".0") }

@@ -1,0 +1,74 @@
+package transcript
+
+import (
+	"strings"
+
+	"reasonix/agent/i18n"
+	"reasonix/agent/log/event"
+)
+
+// Marker is an event that shows as it is.
+type Marker struct {
+	key
+	event.Event
+}
+
+// Switched is a change of settings in the middle of a conversation.
+type Switched struct {
+	key
+	from, to event.Settings
+}
+
+// Words names what changed; it is empty for settings that are not worth a line.
+func (s *Switched) Words(l i18n.Language) string {
+	var changes []string
+	if s.to.Preset != s.from.Preset {
+		changes = append(changes, l.PresetName(s.to.Preset))
+	}
+	if s.to.Mode != s.from.Mode {
+		changes = append(changes, l.T("%s mode", l.ModeName(s.to.Mode)))
+	}
+	// The first turn pins the default model, which is no change.
+	if s.to.Model != s.from.Model && s.from.Model != "" {
+		changes = append(changes, s.to.Model)
+	}
+	if s.to.Effort != s.from.Effort {
+		changes = append(changes, l.T("Effort: %s", l.EffortName(s.to.Effort)))
+	}
+	return strings.Join(changes, " · ")
+}
+
+// Compaction words a shortening of the history.
+func Compaction(l i18n.Language, m event.Compacted) string {
+	before, after := i18n.Count(m.Compaction.Before), i18n.Count(m.Compaction.After)
+	if m.Compaction.Stage == event.Summarise {
+		return l.T("Earlier messages summarised, %s → %s tokens", before, after)
+	}
+	return l.T("Old tool results shortened, %s → %s tokens", before, after)
+}
+
+// Rewind words the place that a conversation was taken back to.
+func Rewind(l i18n.Language, m event.Rewound) string {
+	switch {
+	case m.From == 1:
+		return l.T("Context cleared")
+	case m.Changes != nil && len(m.Changes.Files) > 0:
+		return l.T("Rewound to here, with the files")
+	}
+	return l.T("Rewound to here")
+}
+
+// Route words what the planner's routing chose.
+func Route(l i18n.Language, m event.Routed) string {
+	switch r := m.Route; {
+	case r.Route == "plan-only":
+		return l.T("Plan only")
+	case r.Route == "plan-for-approval":
+		return l.T("Plan for your approval")
+	case r.Depth == "light":
+		return l.T("Light plan, then execute")
+	case r.Depth == "full":
+		return l.T("Full plan, then execute")
+	}
+	return l.T("Straight to the executor")
+}
