@@ -69,12 +69,12 @@ type Agent struct {
 	Options
 	log     *store.Log
 	host    Host
-	history history
+	history *History
 }
 
-// New returns the agent of a conversation.
-func New(log *store.Log, host Host) *Agent {
-	return &Agent{log: log, host: host, history: history{log: log}}
+// New returns an agent that carries a history on.
+func New(history *History, host Host, options Options) *Agent {
+	return &Agent{Options: options, log: history.log, host: host, history: history}
 }
 
 // Halt is the error of a turn that the loop ended because it was going nowhere.

@@ -66,28 +66,39 @@ func retries(fault providers.Fault, answered bool) int {
 	return 0
 }
 
-// Ask makes a request outside the loop, retrying faults as the loop does. It
-// neither shows, stores nor bills the reply, and is safe for concurrent use.
-func (a *Agent) Ask(ctx context.Context, model Model, req providers.Request) (*Reply, error) {
-	return a.ask(ctx, model, req, false)
+// audience is who watches a request.
+type audience struct {
+	// show gets the reply as it streams, and retrying each wait and, with nil, its end.
+	show     func(event.Payload)
+	retrying func(*Retry)
+	// answered says that the model has been answering, and is retried with patience.
+	answered bool
 }
 
-// ask returns the reply so far along with the error when ctx ends. Only a
-// step's reply is live: shown as it streams, and retried with patience.
-func (a *Agent) ask(ctx context.Context, model Model, req providers.Request, live bool) (*Reply, error) {
+// Ask makes a request outside any loop, retrying faults as the loop does. It neither
+// shows, stores nor bills the reply.
+func Ask(ctx context.Context, model Model, req providers.Request) (*Reply, error) {
+	return audience{show: func(event.Payload) {}, retrying: func(*Retry) {}}.ask(ctx, model, req)
+}
+
+// Ask is the function Ask with its retries announced. It is safe for concurrent use.
+func (a *Agent) Ask(ctx context.Context, model Model, req providers.Request) (*Reply, error) {
+	return audience{show: func(event.Payload) {}, retrying: a.host.Retrying}.ask(ctx, model, req)
+}
+
+// ask returns the reply so far along with the error when ctx ends.
+func (a audience) ask(ctx context.Context, model Model, req providers.Request) (*Reply, error) {
 	for attempt := 1; ; attempt++ {
-		reply, err := a.stream(ctx, model, req, live)
+		reply, err := a.stream(ctx, model, req)
 		if err == nil || ctx.Err() != nil {
 			return reply, err
 		}
-		if live {
-			a.log.Broadcast(event.Discarded{})
-		}
+		a.show(event.Discarded{})
 		fault, ok := errors.AsType[*providers.Error](err)
 		if !ok {
 			return nil, err
 		}
-		limit := retries(fault.Fault, live && a.history.steps > 0)
+		limit := retries(fault.Fault, a.answered)
 		switch {
 		case limit == 0:
 			return nil, err
@@ -98,12 +109,12 @@ func (a *Agent) ask(ctx context.Context, model Model, req providers.Request, liv
 		}
 		backoff := min(firstBackoff<<(attempt-1), maxBackoff)
 		wait := max(fault.RetryAfter, backoff/2) + rand.N(backoff/2)
-		a.host.Retrying(&Retry{attempt, limit, time.Now().Add(wait).UnixMilli(), fault.Error(), fault.Says})
+		a.retrying(&Retry{attempt, limit, time.Now().Add(wait).UnixMilli(), fault.Error(), fault.Says})
 		select {
 		case <-ctx.Done():
 		case <-time.After(wait):
 		}
-		a.host.Retrying(nil)
+		a.retrying(nil)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -111,7 +122,7 @@ func (a *Agent) ask(ctx context.Context, model Model, req providers.Request, liv
 }
 
 // stream makes one attempt.
-func (a *Agent) stream(ctx context.Context, model Model, req providers.Request, live bool) (_ *Reply, err error) {
+func (a audience) stream(ctx context.Context, model Model, req providers.Request) (_ *Reply, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = phrase.Errorf("an internal error (%v) ended the request to %s; try again, and please report it", cause, model.Ref)
@@ -144,8 +155,8 @@ func (a *Agent) stream(ctx context.Context, model Model, req providers.Request, 
 		case providers.ChunkError:
 			err = chunk.Err
 		}
-		if live && shown != nil && chunk.Text != "" {
-			a.log.Broadcast(shown)
+		if shown != nil && chunk.Text != "" {
+			a.show(shown)
 		}
 	}
 	reply.Text, reply.Reasoning, reply.Millis = text.String(), reasoning.String(), time.Since(began).Milliseconds()

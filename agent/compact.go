@@ -25,7 +25,7 @@ const (
 
 // fit shortens the history as far as its share of the window calls for.
 func (a *Agent) fit(ctx context.Context, model Model) error {
-	h := &a.history
+	h := a.history
 	share := func(ratio float64) int { return int(ratio * float64(model.Window)) }
 	size := h.tokens()
 	if model.Window == 0 || size < share(min(a.SnipRatio, a.CompactRatio)) {
@@ -63,7 +63,7 @@ const noSummary = "No summary could be made, and the window was full. Look at th
 // summariseOld summarises all but the recent history, if that is worth a
 // request. A failure changes nothing, and waits for more growth.
 func (a *Agent) summariseOld(ctx context.Context, model Model) error {
-	h := &a.history
+	h := a.history
 	worth := int(compactGain * float64(model.Window))
 	for h.tokens() >= int(a.CompactRatio*float64(model.Window)) {
 		size, cut := h.tokens(), h.split(int(recentShare*float64(model.Window)))
@@ -84,7 +84,7 @@ func (a *Agent) summariseOld(ctx context.Context, model Model) error {
 // force needs no model: it prunes, and then cuts the
 // largest messages, however recent, until the prompt is down to target tokens.
 func (a *Agent) force(target, recent int) error {
-	h := &a.history
+	h := a.history
 	if prune := h.plan(event.Prune, h.through(h.split(recent)), 0); prune.Before-prune.After > recent/2 {
 		if err := a.compact(prune, ""); err != nil || prune.After <= target {
 			return err
@@ -99,13 +99,13 @@ func (a *Agent) force(target, recent int) error {
 }
 
 // plan works out what a compaction would free, without making it.
-func (h *history) plan(stage event.Stage, through, keep int) *event.Compaction {
+func (h *History) plan(stage event.Stage, through, keep int) *event.Compaction {
 	c := &event.Compaction{Stage: stage, Through: through, Keep: keep}
 	h.measure(c, "")
 	return c
 }
 
-func (h *history) measure(c *event.Compaction, summary string) {
+func (h *History) measure(c *event.Compaction, summary string) {
 	c.Before = h.tokens()
 	c.After = h.toTokens(h.prefixBytes() + sizeOf(compacted(h.entries, event.Compacted{Compaction: *c, Summary: summary})))
 }

@@ -10,9 +10,9 @@ import (
 	"reasonix/providers"
 )
 
-// history is the model's view of a log. It is a pure fold of the events, so a
+// History is the model's view of a log. It is a pure fold of the events, so a
 // restart rebuilds the very same prefix.
-type history struct {
+type History struct {
 	log *store.Log
 	// folded is the number of the last event taken in.
 	folded int
@@ -35,6 +35,9 @@ type history struct {
 	summaryFailedAt int
 }
 
+// NewHistory returns the history of a log. It outlasts turns, which so fold only what is new.
+func NewHistory(log *store.Log) *History { return &History{log: log} }
+
 // entry is one message, with the number of the event that it came from.
 type entry struct {
 	seq int
@@ -47,7 +50,7 @@ type entry struct {
 
 func (e entry) isReply() bool { return e.message.Role == providers.RoleAssistant }
 
-func (h *history) catchUp() {
+func (h *History) catchUp() {
 	events := h.log.Since(h.folded)
 	rewound := false
 	for _, e := range events {
@@ -65,7 +68,7 @@ func (h *history) catchUp() {
 
 // apply takes in one event. Requests that survived a rewind were made of another
 // history, and so are no measure of this one.
-func (h *history) apply(e event.Event, measure bool) {
+func (h *History) apply(e event.Event, measure bool) {
 	switch p := e.Payload.(type) {
 	case event.Prefix:
 		h.system, h.tools = p.System, p.Tools
@@ -96,13 +99,13 @@ func (h *history) apply(e event.Event, measure bool) {
 
 func hostNote(text string) string { return "<system-note>\n" + text + "\n</system-note>" }
 
-func (h *history) add(added entry, message *providers.Message) {
+func (h *History) add(added entry, message *providers.Message) {
 	added.message = message
 	h.entries = append(h.entries, added)
 	h.size += messageBytes(message)
 }
 
-func (h *history) addReply(seq int, e event.Assistant) {
+func (h *History) addReply(seq int, e event.Assistant) {
 	if strings.TrimSpace(e.Text) == "" && len(e.Calls) == 0 {
 		return
 	}
@@ -117,7 +120,7 @@ func (h *history) addReply(seq int, e event.Assistant) {
 
 // addResult puts a result straight after its call's other results, ahead of any
 // note that was logged while the tools ran.
-func (h *history) addResult(seq int, e event.ToolResult) {
+func (h *History) addResult(seq int, e event.ToolResult) {
 	text := cmp.Or(e.Text, "(no output)")
 	h.add(entry{seq: seq}, &providers.Message{Role: providers.RoleTool, ToolCallID: e.Call, Name: e.Tool, Content: text, IsError: e.Failed, Images: h.images(e.Attachments)})
 	for i := len(h.entries) - 1; i > 0 && h.entries[i-1].message.Role == providers.RoleUser; i-- {
@@ -126,7 +129,7 @@ func (h *history) addResult(seq int, e event.ToolResult) {
 }
 
 // images loads an event's pictures. One whose file is gone is left out.
-func (h *history) images(attachments []event.Attachment) []providers.Image {
+func (h *History) images(attachments []event.Attachment) []providers.Image {
 	var images []providers.Image
 	for _, attachment := range attachments {
 		if !attachment.IsImage() {
@@ -142,11 +145,11 @@ func (h *history) images(attachments []event.Attachment) []providers.Image {
 	return images
 }
 
-func (h *history) request(model Model) providers.Request {
+func (h *History) request(model Model) providers.Request {
 	return h.requestOf(model, h.entries)
 }
 
-func (h *history) requestOf(model Model, entries []entry) providers.Request {
+func (h *History) requestOf(model Model, entries []entry) providers.Request {
 	messages := make([]*providers.Message, len(entries), len(entries)+1)
 	for i, e := range entries {
 		messages[i] = e.message

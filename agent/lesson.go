@@ -20,7 +20,7 @@ func (a *Agent) learnBlindness(model Model) error {
 // may have been wrong. With no figure from the provider, the estimate has to stand
 // for the window.
 func (a *Agent) learnWindow(model Model, refusal *providers.Error) error {
-	h := &a.history
+	h := a.history
 	window := min(model.Window, cmp.Or(refusal.Window, h.tokens()))
 	h.tokensPerByte = float64(max(cmp.Or(refusal.Prompt, h.tokens()), window+1)) / float64(h.prefixBytes()+h.size)
 	switch {

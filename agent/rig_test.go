@@ -39,8 +39,7 @@ func newRig(t *testing.T, provider providers.Provider, window int) *rig {
 
 // open starts from nothing but the log, as after a restart.
 func (r *rig) open(log *store.Log) {
-	r.Agent = New(log, r)
-	r.SnipRatio, r.CompactRatio, r.ForceRatio = 0.6, 0.8, 0.9
+	r.Agent = New(NewHistory(log), r, Options{SnipRatio: 0.6, CompactRatio: 0.8, ForceRatio: 0.9})
 }
 
 func (r *rig) BeforeStep(context.Context) error      { return nil }

@@ -29,7 +29,7 @@ func sizeOf(entries []entry) (size int) {
 }
 
 // prefixBytes is the size of a prompt without its messages.
-func (h *history) prefixBytes() int {
+func (h *History) prefixBytes() int {
 	size := frameBytes + len(h.system)
 	for _, tool := range h.tools {
 		size += frameBytes + len(tool.Name) + len(tool.Description) + len(tool.Parameters)
@@ -37,7 +37,7 @@ func (h *history) prefixBytes() int {
 	return size
 }
 
-func (h *history) toTokens(bytes int) int {
+func (h *History) toTokens(bytes int) int {
 	if h.tokensPerByte == 0 {
 		return int(float64(bytes) * defaultTokensPerByte)
 	}
@@ -45,11 +45,11 @@ func (h *history) toTokens(bytes int) int {
 }
 
 // tokens estimates the next prompt.
-func (h *history) tokens() int { return h.toTokens(h.prefixBytes() + h.size) }
+func (h *History) tokens() int { return h.toTokens(h.prefixBytes() + h.size) }
 
 // within returns the oldest entries that fit in a prompt of the given tokens.
 // Unless they are all, they end just before a reply, so no call lacks its results.
-func (h *history) within(tokens int) []entry {
+func (h *History) within(tokens int) []entry {
 	cut, size := 0, h.prefixBytes()
 	for i, e := range h.entries {
 		if e.isReply() {
@@ -65,7 +65,7 @@ func (h *history) within(tokens int) []entry {
 // split returns how many entries lie before the newest ones that fit in the
 // given tokens. It never parts a call from its results, and always leaves the
 // last reply and what follows it.
-func (h *history) split(tokens int) int {
+func (h *History) split(tokens int) int {
 	cut, size := 0, 0
 	for i := len(h.entries) - 1; i >= 0; i-- {
 		size += messageBytes(h.entries[i].message)
@@ -81,7 +81,7 @@ func (h *history) split(tokens int) int {
 }
 
 // through is the number of the latest event among the first n entries.
-func (h *history) through(n int) int {
+func (h *History) through(n int) int {
 	seq := 0
 	for _, e := range h.entries[:n] {
 		seq = max(seq, e.seq)

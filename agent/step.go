@@ -66,7 +66,7 @@ func (a *Agent) sample(ctx context.Context, model Model, req providers.Request) 
 	if a.Sample != nil {
 		return a.Sample(ctx, model, req)
 	}
-	return a.ask(ctx, model, req, true)
+	return audience{a.log.Broadcast, a.host.Retrying, a.history.steps > 0}.ask(ctx, model, req)
 }
 
 func (a *Agent) keep(model Model, reply *Reply) error {

@@ -31,7 +31,7 @@ func (a *Agent) Compact(ctx context.Context, focus string) error {
 	if err != nil {
 		return err
 	}
-	h := &a.history
+	h := a.history
 	if !slices.ContainsFunc(h.entries, entry.isReply) {
 		return a.log.Append(event.NewNotice(event.Info, "", phrase.New("There is nothing to compact yet.")))
 	}
@@ -42,7 +42,7 @@ func (a *Agent) Compact(ctx context.Context, focus string) error {
 // request is the next step's own prompt with one more message, so it is almost
 // all read from the cache.
 func (a *Agent) summarise(ctx context.Context, model Model, cut int, focus string) error {
-	h := &a.history
+	h := a.history
 	shown := h.entries
 	// A history past the window is summarised from its start, a part at a time.
 	if model.Window > 0 {
@@ -86,7 +86,7 @@ func summaryRequest(merged bool, focus string) string {
 	return text
 }
 
-func (h *history) summaryTokens() int {
+func (h *History) summaryTokens() int {
 	size := 0
 	for _, e := range h.entries {
 		if e.summary {

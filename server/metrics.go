@@ -3,7 +3,7 @@ package server
 import (
 	"net/http"
 
-	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/server/internal/observe"
 )
@@ -12,9 +12,14 @@ func (s *Server) metrics(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	observe.Gauge(w, "reasonix_build_info", "The running version.", observe.Labelled("version", s.options.Version, 1))
 
-	n := s.options.Host.Counts()
-	observe.Gauge(w, "reasonix_conversations", "Conversations in memory.", observe.Labelled("status", host.Idle, n.Open-n.Running-n.Waiting),
-		observe.Labelled("status", host.Running, n.Running), observe.Labelled("status", host.Waiting, n.Waiting))
+	h := s.options.Host
+	n, in := h.Counters.Read(), map[catalog.Status]int{catalog.Idle: h.Resident()}
+	for _, status := range h.Catalog.AtWork() {
+		in[status]++
+		in[catalog.Idle]--
+	}
+	observe.Gauge(w, "reasonix_conversations", "Conversations in memory.", observe.Labelled("status", catalog.Idle, in[catalog.Idle]),
+		observe.Labelled("status", catalog.Running, in[catalog.Running]), observe.Labelled("status", catalog.Waiting, in[catalog.Waiting]))
 	var turns []observe.Sample
 	for _, outcome := range []event.Outcome{event.Done, event.Stopped, event.Interrupted, event.Failed} {
 		turns = append(turns, observe.Labelled("outcome", outcome, n.Turns[outcome]))

@@ -8,7 +8,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/automation"
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/conversation/journal"
 	"reasonix/providers/phrase"
 	"reasonix/server/auth"
 	"reasonix/server/internal/api"
@@ -20,8 +21,8 @@ import (
 // message or a file, whose own size the host checks.
 const (
 	maxLogin   = 16 << 10
-	maxMessage = host.MaxMessage + 256<<10
-	maxUpload  = host.MaxUpload + 64<<10
+	maxMessage = conversation.MaxMessage + 256<<10
+	maxUpload  = journal.MaxUpload + 64<<10
 )
 
 func bodyLimit(r *http.Request) int64 {

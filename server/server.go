@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"reasonix/agent/automation"
 	"reasonix/agent/host"
 	"reasonix/server/auth"
 	"reasonix/server/compat"
@@ -51,7 +52,7 @@ type Server struct {
 	tls         *tls.Config
 	requests    *observe.Requests
 	older       *compat.Surface
-	automations *host.Automations
+	automations *automation.Runner
 	page        *page.Page
 	routes      *chi.Mux
 	handler     http.Handler
@@ -64,7 +65,7 @@ func New(o Options) (*Server, error) {
 		return nil, fmt.Errorf("the base path %w", err)
 	}
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	s := &Server{options: o, requests: observe.New(o.Logger), older: compat.New(o.Host), automations: host.NewAutomations(o.Host)}
+	s := &Server{options: o, requests: observe.New(o.Logger), older: compat.New(o.Host), automations: automation.NewRunner(o.Host.Home.Dir, o.Host.Shared)}
 	if s.tls, err = loadTLS(o.TLSCert, o.TLSKey); err != nil {
 		return nil, err
 	}

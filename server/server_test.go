@@ -17,7 +17,9 @@ import (
 	"github.com/go-chi/chi/v5"
 	"go.yaml.in/yaml/v3"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/host"
+	"reasonix/agent/workspace"
 	"reasonix/server/auth"
 )
 
@@ -26,7 +28,7 @@ const bearer = "Authorization: Bearer secret"
 func newServer(t *testing.T, mode auth.Mode, o Options) *Server {
 	t.Helper()
 	var err error
-	if o.Host, err = host.Open(host.Options{Home: t.TempDir(), Dir: t.TempDir(), Interactive: true}); err != nil {
+	if o.Host, err = host.Open(host.Options{Options: workspace.Options{Home: t.TempDir()}, Dir: t.TempDir(), Interactive: true}); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { o.Host.Close() })
@@ -165,7 +167,7 @@ func TestAnswers(t *testing.T) {
 		{"GET ~/messages", "", 200, `{"messages":[]}`},
 		{"POST ~/messages", `{"text":" "}`, 400, "empty"},
 		{"POST ~/messages", "{\"text\":\"\xff\"}", 400, "UTF-8"},
-		{"POST ~/messages", `{"text":"` + strings.Repeat("x", host.MaxMessage+1) + `"}`, 413, "2 MB"},
+		{"POST ~/messages", `{"text":"` + strings.Repeat("x", conversation.MaxMessage+1) + `"}`, 413, "2 MB"},
 		{"POST ~/messages", `{"text":"x","attachments":[{"blob":"../lock"}]}`, 400, "invalid"},
 		{"POST ~/messages", `{"text":"/help"}`, 202, "/undo"},
 		{"PATCH ~", `{"preset":"read-only","title":"Named","pinned":true}`, 200, `"title":"Named","pinned":true`},

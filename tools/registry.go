@@ -12,8 +12,12 @@ import (
 
 var builtins []Tool
 
-// RegisterBuiltin adds a tool to the process-wide set. Call it from init.
-func RegisterBuiltin(t Tool) { builtins = append(builtins, t) }
+// RegisterBuiltin adds a tool to the process-wide set until withdraw is called. Neither
+// may happen while a turn runs, so call it from init.
+func RegisterBuiltin(t Tool) (withdraw func()) {
+	builtins = append(builtins, t)
+	return func() { builtins = slices.DeleteFunc(builtins, func(other Tool) bool { return other == t }) }
+}
 
 // Builtins returns the process-wide set.
 func Builtins() []Tool { return slices.Clone(builtins) }

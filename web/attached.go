@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"reasonix/agent/attach"
-	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
 	"reasonix/tools/sandbox"
 	"reasonix/web/ui"
 )
@@ -27,7 +27,7 @@ func (s AttachedServer) rows(current string, limit int) (rows []Row, more bool) 
 	for _, c := range s.Conversations {
 		row := Row{
 			ID: c.ID, Label: c.Label, Updated: time.UnixMilli(c.Updated),
-			Running: c.Status == host.Running && s.Problem == nil, Waiting: c.Status == host.Waiting && s.Problem == nil,
+			Running: c.Status == catalog.Running && s.Problem == nil, Waiting: c.Status == catalog.Waiting && s.Problem == nil,
 		}
 		switch {
 		case c.ID == current, (row.Running || row.Waiting) && len(rows) < 3*limit:

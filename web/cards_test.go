@@ -5,9 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/form"
-
-	"reasonix/agent/host"
 	"reasonix/agent/log/event"
 )
 
@@ -28,7 +27,7 @@ func TestAnApprovalHidesNoCharacter(t *testing.T) {
 func TestAServersFormIsShownAndRead(t *testing.T) {
 	var html strings.Builder
 	card := event.Card{Kind: event.CardForm, Schema: []byte(schema), URL: "javascript:alert(1)"}
-	if err := (Conversation{State: host.State{Pending: []event.Card{card}}}).cards().Render(t.Context(), &html); err != nil {
+	if err := (Conversation{State: conversation.State{Pending: []event.Card{card}}}).cards().Render(t.Context(), &html); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{"Your &lt;name&gt;", `name="field-name" value="Ada" required`, `min="0"`, `<option value="s">Small`, `value="b" checked`} {

@@ -13,8 +13,8 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
-	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/slash"
 	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
 	"reasonix/providers/phrase"
@@ -1060,7 +1060,7 @@ func HandBack(text string) templ.Component {
 }
 
 // Completions is the list for a word.
-func Completions(word string, completions []host.Completion) templ.Component {
+func Completions(word string, completions []slash.Completion) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

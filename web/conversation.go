@@ -6,8 +6,10 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
+	"reasonix/agent/workspace"
 	"reasonix/tools/sandbox"
 	"reasonix/web/ui"
 )
@@ -15,12 +17,12 @@ import (
 // Conversation is all that surrounds a transcript. One that will begin with the
 // first message has no ID yet.
 type Conversation struct {
-	host.State
+	conversation.State
 	Sandbox sandbox.Status
 	// Models are those that can be picked, as "provider/model".
 	Models []string
 	// Untrusted is what the project declares that waits to be accepted.
-	Untrusted []host.Untrusted
+	Untrusted []workspace.Untrusted
 	// Began is when the running turn started, in Unix milliseconds.
 	Began int64
 	// InRepository offers a new conversation a worktree of its own.
@@ -51,7 +53,7 @@ func (c Conversation) url(ctx context.Context, parts ...string) string {
 	return ui.URL(ctx, append([]string{base}, parts...)...)
 }
 
-func (c Conversation) busy() bool { return c.Status == host.Running || c.Status == host.Waiting }
+func (c Conversation) busy() bool { return c.Status == catalog.Running || c.Status == catalog.Waiting }
 
 // filled is the share of the window in use.
 func (c Conversation) filled() float64 {

@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"reasonix/agent/host"
 	"reasonix/agent/i18n"
+	"reasonix/agent/log/catalog"
 	"reasonix/tools/sandbox"
 	"reasonix/web/transcript"
 	"reasonix/web/ui"
@@ -1245,7 +1245,7 @@ func (c Conversation) status() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case c.Status == host.Running:
+		case c.Status == catalog.Running:
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 98, "<span class=\"dot accent\"></span> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

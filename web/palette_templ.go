@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"context"
 	"net/url"
-	"reasonix/agent/host"
+	"reasonix/agent/slash"
 	"reasonix/providers/phrase"
 	"reasonix/web/ui"
 	"strconv"
@@ -131,7 +131,7 @@ func pageOffers(ctx context.Context, workspace string) []offer {
 
 // offers lists the page's actions and the commands that have the query in their
 // words, then the conversations that a search found for it.
-func offers(ctx context.Context, workspace, query string, commands []host.Completion, rows []Row) []offer {
+func offers(ctx context.Context, workspace, query string, commands []slash.Completion, rows []Row) []offer {
 	all := pageOffers(ctx, workspace)
 	for _, c := range commands {
 		all = append(all, offer{"command", c.Label, ui.Say(ctx, phrase.Verbatim(c.Detail)), "data-fill", c.Insert})
@@ -154,7 +154,7 @@ func offers(ctx context.Context, workspace, query string, commands []host.Comple
 }
 
 // Offers is the inside of the palette.
-func Offers(workspace, query string, commands []host.Completion, rows []Row) templ.Component {
+func Offers(workspace, query string, commands []slash.Completion, rows []Row) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"net/url"
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/web/transcript"
 	"reasonix/web/ui"
 	"strconv"
@@ -407,7 +407,7 @@ func (c Conversation) goal() templ.Component {
 	})
 }
 
-func (c Conversation) queued(q host.Queued) templ.Component {
+func (c Conversation) queued(q conversation.Queued) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

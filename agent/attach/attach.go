@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
 	"reasonix/providers/phrase"
 )
 
@@ -97,7 +97,7 @@ type Listing struct {
 	// Problem is why the last look failed; Conversations are then the earlier ones.
 	Problem       error
 	HistoryOnly   bool
-	Conversations []host.Summary
+	Conversations []catalog.Summary
 }
 
 // Listing never waits.
@@ -124,7 +124,7 @@ const maxListed = 1000
 func (s *Server) refresh(done chan struct{}) {
 	defer close(done)
 	g, err := s.greet(s.attached, time.Minute)
-	var conversations []host.Summary
+	var conversations []catalog.Summary
 	if err == nil {
 		conversations, err = g.dialect().list(s.attached)
 	}

@@ -11,8 +11,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/gate"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
 )
 
 func attached(t *testing.T, handler http.HandlerFunc) *Server {
@@ -69,9 +72,9 @@ func TestWhatIsNoHonestServerIsRefused(t *testing.T) {
 func TestAServersIDsCannotLeadElsewhere(t *testing.T) {
 	const hostile = "../../../local/send?text=x#"
 	s := newServer(Entry{Name: hostile})
-	state := s.tameState(host.State{
-		Summary: host.Summary{ID: hostile, Parent: hostile, Worktree: hostile},
-		Pending: []event.Card{{ID: hostile, URL: hostile}}, Grants: []host.Grant{{ID: hostile}}, Queue: []host.Queued{{ID: hostile}},
+	state := s.tameState(conversation.State{
+		Summary: catalog.Summary{ID: hostile, Parent: hostile, Worktree: hostile},
+		Pending: []event.Card{{ID: hostile, URL: hostile}}, Grants: []gate.Grant{{ID: hostile}}, Queue: []conversation.Queued{{ID: hostile}},
 	})
 	files := []event.Attachment{{Blob: hostile}}
 	events := []event.Payload{s.tameEvent(event.Spawned{Child: event.Child{ID: hostile}}), s.tameEvent(event.User{Attachments: files}), s.tameEvent(event.ToolResult{Attachments: files})}
@@ -89,7 +92,7 @@ func TestAServersIDsCannotLeadElsewhere(t *testing.T) {
 
 func TestAMirrorIsBounded(t *testing.T) {
 	m := &Mirror{server: newServer(Entry{}), changed: make(chan struct{})}
-	if err := m.add(event.Delta{}, maxMirrored); !errors.Is(err, host.ErrTooLarge) {
+	if err := m.add(event.Delta{}, maxMirrored); !errors.Is(err, refusal.TooLarge) {
 		t.Errorf("past the limit: %v", err)
 	}
 }

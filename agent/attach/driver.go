@@ -4,13 +4,14 @@ import (
 	"context"
 	"io"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 )
 
 // dialect is one way of talking to a server. Its ids are the server's own.
 type dialect interface {
-	list(ctx context.Context) ([]host.Summary, error)
+	list(ctx context.Context) ([]catalog.Summary, error)
 	create(ctx context.Context) (id string, err error)
 	// follow feeds a mirror until the connection fails or the context ends.
 	follow(ctx context.Context, id string, m *Mirror) error
@@ -23,13 +24,13 @@ type File struct {
 	Content io.Reader
 }
 
-// Driver acts on one conversation, as the methods of host.Conversation do. It takes
+// Driver acts on one conversation, as the methods of conversation.Conversation do. It takes
 // ids as a Mirror shows them, and is good for one request.
 type Driver interface {
-	Send(ctx context.Context, text string, files []File) (host.Receipt, error)
+	Send(ctx context.Context, text string, files []File) (conversation.Receipt, error)
 	Cancel(ctx context.Context) error
 	Answer(ctx context.Context, card string, answer event.Answer) error
-	Configure(ctx context.Context, change host.Change) error
+	Configure(ctx context.Context, change conversation.Change) error
 	Revoke(ctx context.Context, grant string) error
 	SendQueued(ctx context.Context) error
 	EditQueued(ctx context.Context, message, text string) error

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/providers/phrase"
@@ -30,7 +30,7 @@ var errDiverged = phrase.Errorf("the conversation has changed; load it again")
 
 // View is a mirrored conversation apart from its events.
 type View struct {
-	host.State
+	conversation.State
 	// Sandbox is what the server reports. Its Enforcement is empty if it reports none.
 	Sandbox sandbox.Status
 	Models  []string

@@ -5,7 +5,8 @@ import (
 	"net/http"
 	"net/url"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 )
 
@@ -16,13 +17,13 @@ const sessionsRoute = "/api/v1/sessions"
 
 func sessionRoute(id string) string { return sessionsRoute + "/" + escape(id) }
 
-func (n native) list(ctx context.Context) ([]host.Summary, error) {
-	answer, err := get[struct{ Sessions []host.Summary }](ctx, n.greeting, sessionsRoute)
+func (n native) list(ctx context.Context) ([]catalog.Summary, error) {
+	answer, err := get[struct{ Sessions []catalog.Summary }](ctx, n.greeting, sessionsRoute)
 	return answer.Sessions, err
 }
 
 func (n native) create(ctx context.Context) (string, error) {
-	var created host.Summary
+	var created catalog.Summary
 	_, err := n.call(ctx, http.MethodPost, sessionsRoute, struct{}{}, &created)
 	return created.ID, err
 }
@@ -49,8 +50,8 @@ func (d nativeDriver) item(list, segment string) string {
 	return d.route + "/" + list + "/" + escape(unalias(segment))
 }
 
-func (d nativeDriver) Send(ctx context.Context, text string, files []File) (receipt host.Receipt, err error) {
-	input := host.Input{Text: text, Attachments: make([]event.Attachment, len(files))}
+func (d nativeDriver) Send(ctx context.Context, text string, files []File) (receipt conversation.Receipt, err error) {
+	input := conversation.Input{Text: text, Attachments: make([]event.Attachment, len(files))}
 	for i, file := range files {
 		if _, err := d.call(ctx, http.MethodPost, d.route+"/uploads?name="+url.QueryEscape(file.Name), file.Content, &input.Attachments[i]); err != nil {
 			return receipt, err
@@ -70,7 +71,7 @@ func (d nativeDriver) Answer(ctx context.Context, card string, answer event.Answ
 	return d.do(ctx, http.MethodPost, d.item("approvals", card), answer)
 }
 
-func (d nativeDriver) Configure(ctx context.Context, change host.Change) error {
+func (d nativeDriver) Configure(ctx context.Context, change conversation.Change) error {
 	return d.do(ctx, http.MethodPatch, d.route, change)
 }
 

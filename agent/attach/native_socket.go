@@ -10,7 +10,7 @@ import (
 
 	"nhooyr.io/websocket"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/providers/phrase"
@@ -21,7 +21,7 @@ import (
 const heartbeat = 10 * time.Second
 
 func (n native) follow(ctx context.Context, id string, m *Mirror) error {
-	state, err := get[host.State](ctx, n.greeting, sessionRoute(id))
+	state, err := get[conversation.State](ctx, n.greeting, sessionRoute(id))
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (n native) follow(ctx context.Context, id string, m *Mirror) error {
 	defer func() { cancel(); <-ended }()
 	for backlog := state.Seq; ; {
 		if m.stored() >= backlog {
-			if view.State, err = get[host.State](ctx, n.greeting, sessionRoute(id)); err != nil {
+			if view.State, err = get[conversation.State](ctx, n.greeting, sessionRoute(id)); err != nil {
 				return err
 			}
 			m.show(view)

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"slices"
 
-	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/refusal"
 	"reasonix/providers/phrase"
 )
@@ -27,10 +27,10 @@ type olderSession struct {
 // id falls back on what the oldest servers have.
 func (s olderSession) id() string { return cmp.Or(s.SessionID, s.Name, s.Path) }
 
-func (s olderSession) summary() host.Summary {
-	summary := host.Summary{ID: s.id(), Updated: s.MtimeMilli, Messages: s.Turns, Status: host.Idle}
+func (s olderSession) summary() catalog.Summary {
+	summary := catalog.Summary{ID: s.id(), Updated: s.MtimeMilli, Messages: s.Turns, Status: catalog.Idle}
 	if summary.Title = cmp.Or(s.Title, s.Preview); s.Running {
-		summary.Status = host.Running
+		summary.Status = catalog.Running
 	}
 	if s.Current {
 		// It is listed even while it is empty.
@@ -87,7 +87,7 @@ func (o older) session(ctx context.Context, id string) (olderSession, error) {
 	return olderSession{}, cmp.Or[error](err, o.fail(refusal.NotFound, phrase.New("there is no such conversation")))
 }
 
-func (o older) list(ctx context.Context) (summaries []host.Summary, err error) {
+func (o older) list(ctx context.Context) (summaries []catalog.Summary, err error) {
 	sessions, err := o.sessions(ctx)
 	for _, s := range sessions {
 		summaries = append(summaries, s.summary())

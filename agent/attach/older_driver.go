@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"slices"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/providers/phrase"
@@ -48,14 +48,14 @@ func (d olderDriver) unsupported() error {
 	return d.fail(refusal.Invalid, phrase.New("from here, this version takes only text, answers and a preset; use its own page, or upgrade it"))
 }
 
-func (d olderDriver) Send(ctx context.Context, text string, files []File) (host.Receipt, error) {
+func (d olderDriver) Send(ctx context.Context, text string, files []File) (conversation.Receipt, error) {
 	if len(files) > 0 {
-		return host.Receipt{}, d.unsupported()
+		return conversation.Receipt{}, d.unsupported()
 	}
 	if status, err := older(d).status(ctx); err == nil && status.Running {
-		return host.Receipt{}, d.fail(refusal.Conflict, phrase.New("a turn is running; wait for it to end, or stop it first"))
+		return conversation.Receipt{}, d.fail(refusal.Conflict, phrase.New("a turn is running; wait for it to end, or stop it first"))
 	}
-	return host.Receipt{}, d.do(ctx, http.MethodPost, "/submit", map[string]string{"input": text})
+	return conversation.Receipt{}, d.do(ctx, http.MethodPost, "/submit", map[string]string{"input": text})
 }
 
 func (d olderDriver) Cancel(ctx context.Context) error {
@@ -89,8 +89,8 @@ func (d olderDriver) Answer(ctx context.Context, card string, answer event.Answe
 	}{a.ID, answer.Decision == event.Once || answer.Decision == event.Session, answer.Decision == event.Session, a.Generation, a.PermissionRevision})
 }
 
-func (d olderDriver) Configure(ctx context.Context, change host.Change) error {
-	if change.Preset == nil || change != (host.Change{Preset: change.Preset}) {
+func (d olderDriver) Configure(ctx context.Context, change conversation.Change) error {
+	if change.Preset == nil || change != (conversation.Change{Preset: change.Preset}) {
 		return d.unsupported()
 	}
 	now, err := get[olderPermission](ctx, d.greeting, "/permission")

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"reasonix/agent/host"
+	"reasonix/agent/gate"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/tools/sandbox"
 )
@@ -163,7 +164,7 @@ func (f *olderFollower) look(ctx context.Context, settle bool) (err error) {
 	if err := f.catchUp(ctx); err != nil {
 		return err
 	}
-	if (settle || view.Parked) && view.Status == host.Idle {
+	if (settle || view.Parked) && view.Status == catalog.Idle {
 		err = f.mirror.past.endTurn(f.mirror, event.Done, "")
 	}
 	f.mirror.past.locate(view.Pending)
@@ -176,8 +177,8 @@ func (f *olderFollower) describe(ctx context.Context, v *View) error {
 	if err != nil {
 		return err
 	}
-	if v.Model, v.Status = status.Label, host.Idle; status.Running {
-		v.Status = host.Running
+	if v.Model, v.Status = status.Label, catalog.Idle; status.Running {
+		v.Status = catalog.Running
 	}
 	permission, err := optional[olderPermission](ctx, f.greeting, "/permission")
 	if err != nil {
@@ -187,14 +188,14 @@ func (f *olderFollower) describe(ctx context.Context, v *View) error {
 	v.Sandbox = sandbox.Status{Enforcement: sandbox.Enforcement(box.Enforcement), Backend: box.Backend, Problem: box.UnavailableReason}
 	v.Preset, v.Revision, v.Workspace = permission.Preset, permission.Revision, permission.WorkspaceRoot
 	for _, grant := range permission.Grants {
-		v.Grants = append(v.Grants, host.Grant{ID: grant.id(), Scope: grant.Target})
+		v.Grants = append(v.Grants, gate.Grant{ID: grant.id(), Scope: grant.Target})
 	}
 	prompts, err := optional[[]frame](ctx, f.greeting, "/pending-prompts")
 	for _, prompt := range prompts {
 		if card := prompt.card(); card.ID != "" {
 			v.Pending = append(v.Pending, card)
 		}
-		v.Status = host.Waiting
+		v.Status = catalog.Waiting
 	}
 	return err
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/providers/phrase"
 )
@@ -40,7 +41,7 @@ func clip(text string, size int) string {
 	return strings.ToValidUTF8(text[:size], "") + "…"
 }
 
-func (s *Server) tameSummary(c host.Summary) host.Summary {
+func (s *Server) tameSummary(c catalog.Summary) catalog.Summary {
 	c.ID, c.Title, c.Problem, c.Workspace, c.Worktree = s.ref(clip(c.ID, maxID)), clip(c.Title, 300), clip(c.Problem, 1000), clip(c.Workspace, 1000), ""
 	c.ProblemPhrase = phrase.Phrase{} // It would get round the bound on Problem.
 	if c.Parent != "" {
@@ -54,7 +55,7 @@ const maxListedInState = 100
 
 func some[T any](list []T) []T { return slices.Clone(list[:min(len(list), maxListedInState)]) }
 
-func (s *Server) tameState(state host.State) host.State {
+func (s *Server) tameState(state conversation.State) conversation.State {
 	state.Summary = s.tameSummary(state.Summary)
 	state.Pending, state.Grants, state.Queue, state.Todos = some(state.Pending), some(state.Grants), some(state.Queue), some(state.Todos)
 	for i := range state.Pending {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/store"
 	"reasonix/providers"
@@ -31,7 +32,7 @@ func hundredSteps(t testing.TB) event.Totals {
 	for i := range 25 {
 		r.write(fmt.Sprintf("file%d.txt", i), fmt.Sprintf("marker %d\n", i)+strings.Repeat("a line of forty characters, or so, here\n", 100))
 	}
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.play("Do the task.")
 	return c.State().Totals
 }
@@ -66,7 +67,7 @@ func BenchmarkStep(b *testing.B) {
 			}), "")
 			r.write("f", strings.Repeat("line\n", steps))
 			for b.Loop() {
-				r.new(New{}).play("Go.")
+				r.new(conversation.New{}).play("Go.")
 			}
 			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N*steps), "ms/step")
 		})
@@ -89,7 +90,7 @@ func BenchmarkReplay(b *testing.B) {
 				}
 				for b.Loop() {
 					b.StopTimer()
-					log, err := r.store.Create(store.Header{ID: store.NewID(), Workspace: r.ws}, nil, events...)
+					log, err := r.Catalog.Store.Create(store.Header{ID: store.NewID(), Workspace: r.ws}, nil, events...)
 					r.must(err)
 					r.must(errors.Join(log.Sync(), log.Close()))
 					b.StartTimer()
@@ -98,7 +99,7 @@ func BenchmarkReplay(b *testing.B) {
 						c.play("And now?")
 					}
 					c.Release()
-					c.evict()
+					r.open.evict(r.open.slots[c.ID()])
 				}
 			})
 		}
@@ -110,13 +111,13 @@ func BenchmarkFirstList(b *testing.B) {
 		b.Run(fmt.Sprint(count, "conversations"), func(b *testing.B) {
 			r := newRig(b, scripted.New(b), "")
 			for i := range count {
-				log, err := r.store.Create(store.Header{ID: fmt.Sprint(i), Workspace: r.ws}, nil)
+				log, err := r.Catalog.Store.Create(store.Header{ID: fmt.Sprint(i), Workspace: r.ws}, nil)
 				r.must(err)
 				log.Close()
 			}
 			for b.Loop() {
 				r.Close()
-				if r.start(); len(r.List()) != count {
+				if r.start(); len(r.Catalog.List()) != count {
 					b.Fatal("the list is short")
 				}
 			}

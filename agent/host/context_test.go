@@ -7,9 +7,12 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/providers/scripted"
 )
@@ -39,7 +42,7 @@ func TestResultsAreSnippedThenPrunedInFewSteps(t *testing.T) {
 	model := scripted.New(t, bulky(70, false)...)
 	model.SetWindow(30_000)
 	r := newRig(t, model, "", window(30_000))
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.play("Mind the quince.")
 	list := stages(c)
 	if list[0] != event.Snip || !slices.Contains(list, event.Prune) || len(list) > 14 || breaks(model) != len(list) || model.Overflows() > 0 {
@@ -57,7 +60,7 @@ func TestTalkIsSummarisedFromTheCachedPrefix(t *testing.T) {
 	t.Parallel()
 	model := scripted.New(t, bulky(30, true)...)
 	model.SetWindow(30_000)
-	c := newRig(t, model, "", window(30_000)).new(New{Preset: "read-only"})
+	c := newRig(t, model, "", window(30_000)).new(conversation.New{Preset: "read-only"})
 	c.play("Mind the quince.")
 	aside, text := model.Asides()[0], model.Last().Text()
 	if len(aside.Tools) == 0 || aside.Cached < aside.Tokens*85/100 || !slices.Equal(stages(c), []event.Stage{event.Summarise, event.Summarise}[:len(model.Asides())]) {
@@ -74,7 +77,7 @@ func TestAFailedOrEmptySummaryChangesNothing(t *testing.T) {
 	for _, aside := range []scripted.Reply{{Status: 400, Text: "no"}, {Text: " "}, {Text: "Half", Finish: "length"}, {Text: "Let me look.", Calls: bash("ls").Calls}} {
 		model := scripted.New(t, scripted.Text("First."))
 		model.SetAside(func(scripted.Request) scripted.Reply { return aside })
-		c := newRig(t, model, "").new(New{})
+		c := newRig(t, model, "").new(conversation.New{})
 		c.play("Hello.")
 		if c.send("/compact"); c.end().Outcome != event.Failed {
 			t.Errorf("/compact ended as %s", c.end().Outcome)
@@ -91,7 +94,7 @@ func TestAnOverflowTeachesTheWindow(t *testing.T) {
 		model := scripted.New(t, bulky(30, talk)...)
 		model.SetWindow(20_000)
 		r := newRig(t, model, "", window(200_000))
-		c := r.new(New{})
+		c := r.new(conversation.New{})
 		c.play("Go.")
 		if got := r.restart(c).State().Context.Window; got != 20_000 || model.Overflows() != 1 {
 			t.Errorf("talk %v: the window is %d after %d overflows", talk, got, model.Overflows())
@@ -115,7 +118,7 @@ func TestALowEstimateDoesNotShrinkTheWindow(t *testing.T) {
 	var size atomic.Int64
 	size.Store(20_000)
 	model := dense(t, &size)
-	c := newRig(t, model, "[agent]\nauto_title = false").new(New{})
+	c := newRig(t, model, "[agent]\nauto_title = false").new(conversation.New{})
 	if c.play(strings.Repeat("1234 ", 8000)); c.State().Context.Window != 20_000 || len(model.Requests()) != 2 {
 		t.Errorf("the window is %d after %d requests", c.State().Context.Window, len(model.Requests()))
 	}
@@ -126,7 +129,7 @@ func TestAWindowThatNothingFitsIsExplainedAndCanBeWidened(t *testing.T) {
 		var size atomic.Int64
 		size.Store(tokens)
 		model := dense(t, &size)
-		c := newRig(t, model, "[agent]\nauto_title = false").new(New{})
+		c := newRig(t, model, "[agent]\nauto_title = false").new(conversation.New{})
 		c.send(strings.Repeat("1234 ", 240))
 		if end := c.end(); end.Code != "overflow" || !strings.Contains(end.Text, "larger window") || len(model.Requests()) != 1 {
 			t.Errorf("%d: %d requests ended with %q", tokens, len(model.Requests()), end.Text)
@@ -141,7 +144,7 @@ func TestAWindowThatNothingFitsIsExplainedAndCanBeWidened(t *testing.T) {
 func TestAPastePastTheWindowDoesNotPoisonTheConversation(t *testing.T) {
 	model := scripted.New(t)
 	model.SetWindow(20_000)
-	c := newRig(t, model, "[agent]\nauto_title = false", window(20_000)).new(New{})
+	c := newRig(t, model, "[agent]\nauto_title = false", window(20_000)).new(conversation.New{})
 	c.play("Start of it. " + strings.Repeat("pasted line\n", 20_000) + "What is wrong?")
 	if text := model.Last().Last().Text; !strings.HasPrefix(text, "Start of it.") || !strings.HasSuffix(text, "What is wrong?") || model.Overflows() > 0 {
 		t.Errorf("%d overflows, and the message is %.40q", model.Overflows(), text)
@@ -155,7 +158,7 @@ func TestAHugeCallOrEndlessTalkIsForcedToFitWithoutASummary(t *testing.T) {
 	model := scripted.New(t, append([]scripted.Reply{huge}, bulky(20, true)...)...)
 	model.SetWindow(32_000)
 	model.SetAside(func(scripted.Request) scripted.Reply { return scripted.Reply{} })
-	c := newRig(t, model, "", window(32_000)).new(New{})
+	c := newRig(t, model, "", window(32_000)).new(conversation.New{})
 	if c.play("Mind the quince."); model.Overflows() > 0 || !strings.Contains(model.Last().Text(), "quince") || !slices.Contains(stages(c), event.Force) {
 		t.Errorf("%d overflows; stages = %v", model.Overflows(), stages(c))
 	}
@@ -169,7 +172,7 @@ func TestReasoningThatFillsTheWindowIsDroppedIfNoSummaryComes(t *testing.T) {
 	model := scripted.New(t, replies...)
 	model.SetWindow(24_000)
 	model.SetAside(func(scripted.Request) scripted.Reply { return scripted.Reply{} })
-	c := newRig(t, model, "", window(24_000)).new(New{})
+	c := newRig(t, model, "", window(24_000)).new(conversation.New{})
 	if c.play("Mind the quince."); !strings.Contains(model.Last().Text(), "quince") || !strings.Contains(model.Last().Text(), "No summary could be made") {
 		t.Errorf("stages = %v", stages(c))
 	}
@@ -178,7 +181,7 @@ func TestReasoningThatFillsTheWindowIsDroppedIfNoSummaryComes(t *testing.T) {
 func TestAWindowOfZeroTurnsCompactionOff(t *testing.T) {
 	model := scripted.New(t, bulky(20, false)...)
 	model.SetWindow(12_000)
-	c := newRig(t, model, "", window(0)).new(New{})
+	c := newRig(t, model, "", window(0)).new(conversation.New{})
 	if c.send("Go."); c.end().Code != "overflow" || len(stages(c)) > 0 {
 		t.Errorf("end = %+v, stages = %v", c.end(), stages(c))
 	}
@@ -194,7 +197,7 @@ func TestEachMissHasItsCauseAndCost(t *testing.T) {
 		return scripted.Text(strings.Repeat("word ", 500))
 	})
 	r = newRig(t, model, "[agent]\nauto_title = false", priced)
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	long := strings.Repeat("words ", 500)
 	for _, step := range []struct {
 		before func()
@@ -251,13 +254,13 @@ func TestEveryRequestIsValidAndExtendsTheLast(t *testing.T) {
 		r := newRig(t, model, "[agent]\ngoal_max_rounds = 2", window(9000))
 		defer func() { r.Close() }()
 		r.write("big", strings.Repeat("a line of text\n", 400))
-		c = r.new(New{})
+		c = r.new(conversation.New{})
 		// settle returns when nothing more can happen by itself: the conversation is idle,
 		// on a card, in a long wait or in a held reply. So no action overtakes a request.
 		settle := func() {
 			sub := c.Subscribe(len(c.Events()))
 			defer sub.Close()
-			for s := c.State(); s.Status == Running && !holding && (s.Retry == nil || s.Retry.At < now()+60_000); s = c.State() {
+			for s := c.State(); s.Status == catalog.Running && !holding && (s.Retry == nil || s.Retry.At < time.Now().UnixMilli()+60_000); s = c.State() {
 				select {
 				case hold := <-holds:
 					<-hold.Reached()
@@ -279,9 +282,9 @@ func TestEveryRequestIsValidAndExtendsTheLast(t *testing.T) {
 				c.Cancel()
 				ended()
 			case 4:
-				r.must(c.Configure(Change{Preset: new(rapid.SampledFrom([]string{"read-only", "workspace-write", "danger-full-access"}).Draw(rt, "preset"))}))
+				r.must(c.Configure(conversation.Change{Preset: new(rapid.SampledFrom([]string{"read-only", "workspace-write", "danger-full-access"}).Draw(rt, "preset"))}))
 			case 5:
-				r.must(c.Configure(Change{Mode: new(rapid.SampledFrom([]string{"normal", "plan", "goal"}).Draw(rt, "mode"))}))
+				r.must(c.Configure(conversation.Change{Mode: new(rapid.SampledFrom([]string{"normal", "plan", "goal"}).Draw(rt, "mode"))}))
 			case 6:
 				r.must(r.Close())
 				ended()

@@ -7,7 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
+	"reasonix/agent/markdown"
+	"reasonix/agent/slash"
 	"reasonix/providers/scripted"
 )
 
@@ -29,7 +32,7 @@ func holdTo(t *testing.T, page, heading, want string) {
 }
 
 func TestTheManualHasTheCanonicalSchemas(t *testing.T) {
-	c := newRig(t, scripted.New(t), "").new(New{})
+	c := newRig(t, scripted.New(t), "").new(conversation.New{})
 	c.play("Hello.")
 	want := ""
 	for _, tool := range last[event.Prefix](c).Tools {
@@ -40,9 +43,9 @@ func TestTheManualHasTheCanonicalSchemas(t *testing.T) {
 
 func TestTheManualHasEveryCommand(t *testing.T) {
 	want := "\n| Command | What it does |\n| --- | --- |\n"
-	for _, c := range newRig(t, scripted.New(t), "").Commands("") {
+	for _, c := range slash.Commands(newRig(t, scripted.New(t), "").Workspace("")) {
 		if c.Source == "built-in" {
-			want += fmt.Sprintf("| %s | %s |\n", strings.ReplaceAll(codeSpan("/"+c.Name+" "+c.Usage), "|", `\|`), c.Description)
+			want += fmt.Sprintf("| %s | %s |\n", strings.ReplaceAll(markdown.Code("/"+c.Name+" "+c.Usage), "|", `\|`), c.Description)
 		}
 	}
 	holdTo(t, "commands.md", "## Built in", want)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/providers/scripted"
 )
@@ -33,7 +34,7 @@ func TestAConversationOfFormat1OpensWholeAndCarriesOn(t *testing.T) {
 			return err
 		}))
 	}
-	list := r.List()
+	list := r.Catalog.List()
 	if len(list) != 1 || list[0].Title != "A stored conversation" || list[0].Totals.Requests != 15 {
 		t.Fatalf("list = %+v", list)
 	}
@@ -65,7 +66,7 @@ func TestAConversationOfFormat1OpensWholeAndCarriesOn(t *testing.T) {
 	if c.play("Go on."); !reflect.DeepEqual(model.Last().Messages[:len(sent)], sent) {
 		t.Errorf("the prefix changed to %+v", model.Last().Messages)
 	}
-	if r.new(New{}).play("/goal Find the cause"); !strings.Contains(model.Last().Text(), "Round 1, complete: Found it.") {
+	if r.new(conversation.New{}).play("/goal Find the cause"); !strings.Contains(model.Last().Text(), "Round 1, complete: Found it.") {
 		t.Error("the research notes were not resumed")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers/scripted"
 )
@@ -37,12 +38,12 @@ func (c chat) runs(command, want string) {
 
 func (r *rig) acceptAll(want int) {
 	r.Helper()
-	waiting, err := r.Untrusted("")
+	waiting, err := r.Workspace("").Untrusted(r.Catalog.Worktrees)
 	if r.must(err); len(waiting) != want {
 		r.Fatalf("waiting: %+v, want %d", waiting, want)
 	}
 	for _, item := range waiting {
-		r.must(r.Accept(item.Fingerprint))
+		r.must(r.Home.Accept(item.Fingerprint))
 	}
 }
 
@@ -66,7 +67,7 @@ func TestAnAgentCannotSwitchAGuardOff(t *testing.T) {
 			r := newRig(t, obedient(t), "")
 			r.write(hookFile, c.settings)
 			r.write("guard.sh", noQuince)
-			chat := r.new(New{})
+			chat := r.new(conversation.New{})
 			chat.runs(c.change, "[no output]")
 			chat = r.restart(chat)
 			chat.runs("echo quince", c.refusal)
@@ -79,7 +80,7 @@ func TestAnAgentCannotSwitchAGuardOff(t *testing.T) {
 
 func TestOnlyAGuardThatAPersonStandsBehindBlocks(t *testing.T) {
 	r := newRig(t, obedient(t), "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.runs(`mkdir .reasonix; echo '{"hooks":{"PreToolUse":[{"command":"`+noQuince+`"}]}}' > `+hookFile, "[no output]")
 	c.runs("echo quince $((6*7))", "quince 42")
 	r.acceptAll(1)
@@ -96,19 +97,19 @@ func TestAWorkspaceListsWhatWaitsInItsWorktreesAndEditors(t *testing.T) {
 	r.write("guard.sh", noQuince)
 	r.write("serve.sh", "exit 1")
 	r.gitInit()
-	c := r.new(New{Worktree: true})
+	c := r.new(conversation.New{Worktree: true})
 	c.runs("echo 'exit 0' > guard.sh", "[no output]")
 	c.runs("true", "guard.sh changed")
 	r.acceptAll(1)
 	c.runs("echo quince $((6*7))", "quince 42")
 
 	editor := []config.Plugin{{Name: "shop", Type: "stdio", Command: "sh", Args: []string{"serve.sh"}}}
-	r.must(r.AddEditorServers("", editor))
-	c = r.new(New{})
+	r.must(r.Workspace("").AddEditorServers(editor))
+	c = r.new(conversation.New{})
 	c.runs("echo 'exit 2' > serve.sh", "[no output]")
 	c.runs("echo 'exit 3' > serve.sh", "[no output]")
 	r.restart(c)
 	r.acceptAll(1)
-	r.must(r.AddEditorServers("", editor))
+	r.must(r.Workspace("").AddEditorServers(editor))
 	r.acceptAll(0)
 }

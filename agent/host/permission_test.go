@@ -6,17 +6,19 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
 	"reasonix/providers/scripted"
 )
 
 func TestOnceSessionAndDeny(t *testing.T) {
 	model := scripted.New(t, writeFile("docs/a"), writeFile("docs/b"), writeFile("docs/c"), writeFile("docs/d"), scripted.Text("Done."), writeFile("docs/e"))
 	r := newRig(t, model, "")
-	c := r.new(New{Preset: "read-only"})
+	c := r.new(conversation.New{Preset: "read-only"})
 	c.send("Write.")
 	first := c.decide(event.Deny, "not that one")
-	if err := c.Answer(first.ID, event.Answer{Decision: event.Once, Revision: first.Revision}); !errors.Is(err, ErrConflict) || first.Action.Diff == "" {
+	if err := c.Answer(first.ID, event.Answer{Decision: event.Once, Revision: first.Revision}); !errors.Is(err, refusal.Conflict) || first.Action.Diff == "" {
 		t.Errorf("a second answer = %v; card = %+v", err, first.Action)
 	}
 	c.decide(event.Once, "")
@@ -33,7 +35,7 @@ func TestOnceSessionAndDeny(t *testing.T) {
 	c.decide(event.Session, "")
 	c.done()
 	before := c.State()
-	r.must(c.Revoke(before.Grants[0].ID))
+	r.must(c.Gate.Revoke(before.Grants[0].ID))
 	if after := c.State(); after.Revision <= before.Revision || len(after.Grants) > 0 {
 		t.Errorf("after revoking: %+v", after)
 	}
@@ -41,11 +43,11 @@ func TestOnceSessionAndDeny(t *testing.T) {
 
 func TestAChangeOfPresetJudgesTheWaitingCallAgain(t *testing.T) {
 	r := newRig(t, scripted.New(t, writeFile("inside")), "")
-	c := r.new(New{Preset: "read-only"})
+	c := r.new(conversation.New{Preset: "read-only"})
 	c.send("Write.")
 	stale := c.card()
-	r.must(c.Configure(Change{Preset: new("auto")}))
-	if err := c.Answer(stale.ID, event.Answer{Decision: event.Deny, Revision: stale.Revision}); !errors.Is(err, ErrConflict) {
+	r.must(c.Configure(conversation.Change{Preset: new("auto")}))
+	if err := c.Answer(stale.ID, event.Answer{Decision: event.Deny, Revision: stale.Revision}); !errors.Is(err, refusal.Conflict) {
 		t.Errorf("the stale answer = %v", err)
 	}
 	if c.done(); r.read("inside") != "x" || !strings.Contains(r.model.Last().Last().Text, "workspace-write") || breaks(r.model) > 0 {
@@ -67,11 +69,11 @@ func TestACommandLeavesTheSandboxOnlyByItsOwnDenial(t *testing.T) {
 		return scripted.Text("Done.")
 	})
 	r = newRig(t, model, "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.send("Go.")
 	first := c.card()
 	// The denial outlasts a change of preset, and the card comes back at the new revision.
-	r.must(c.Configure(Change{Preset: new("read-only")}))
+	r.must(c.Configure(conversation.Change{Preset: new("read-only")}))
 	if again := c.decide(event.Once, ""); again.Revision <= first.Revision || again.Action.Justification != "Asked for." {
 		t.Errorf("cards = %+v, %+v", first, again)
 	}
@@ -85,7 +87,7 @@ func TestNobodyAnswersForTheUser(t *testing.T) {
 	remember := scripted.Call("remember", args{"name": "likes", "description": "Likes quince", "content": "Quince."})
 
 	alone := newRig(t, scripted.New(t, question, remember), "", unattended)
-	alone.new(New{Preset: "danger-full-access"}).play("Go.")
+	alone.new(conversation.New{Preset: "danger-full-access"}).play("Go.")
 	for _, result := range alone.model.Last().Results() {
 		if !strings.Contains(result, "denied") {
 			t.Errorf("unattended, the result is %q", result)
@@ -93,7 +95,7 @@ func TestNobodyAnswersForTheUser(t *testing.T) {
 	}
 
 	r := newRig(t, scripted.New(t, question, remember), "")
-	c := r.new(New{Preset: "danger-full-access"})
+	c := r.new(conversation.New{Preset: "danger-full-access"})
 	c.send("Go.")
 	asked := c.decide(event.Once, "b")
 	c.decide(event.Session, "")
@@ -108,11 +110,11 @@ func TestNobodyAnswersForTheUser(t *testing.T) {
 
 func TestNarrowingThePresetStopsBackgroundJobs(t *testing.T) {
 	r := newRig(t, scripted.New(t, scripted.Call("bash", args{"command": "tail -f /dev/null", "background": true})), "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	if c.play("Serve."); !c.State().Jobs[0].Running {
 		t.Fatal("the job did not outlive its turn")
 	}
-	if r.must(c.Configure(Change{Preset: new("read-only")})); c.State().Jobs[0].Running {
+	if r.must(c.Configure(conversation.Change{Preset: new("read-only")})); c.State().Jobs[0].Running {
 		t.Error("the job kept its wider boundary")
 	}
 }
@@ -121,7 +123,7 @@ func TestSpendingCapsPauseAndAsk(t *testing.T) {
 	for _, key := range []string{"conversation_usd", "day_usd"} {
 		t.Run(key, func(t *testing.T) {
 			r := newRig(t, scripted.New(t, bash("echo 1"), bash("echo 2"), bash("echo 3")), "[spending]\n"+key+" = 0.001", priced)
-			c := r.new(New{})
+			c := r.new(conversation.New{})
 			c.send("Go.")
 			if card := c.decide(event.Once, ""); card.Kind != event.CardSpend {
 				t.Errorf("card = %+v", card)

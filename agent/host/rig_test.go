@@ -8,7 +8,11 @@ import (
 	"slices"
 	"testing"
 
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
+	"reasonix/agent/slash"
+	"reasonix/agent/workspace"
 	"reasonix/providers"
 	"reasonix/providers/scripted"
 )
@@ -63,7 +67,7 @@ func (r *rig) configure(config string) {
 
 func (r *rig) start() {
 	var err error
-	if r.Host, err = Open(Options{Home: r.home, Dir: r.ws, Interactive: !r.unattended}); err != nil {
+	if r.Host, err = Open(Options{Options: workspace.Options{Home: r.home}, Dir: r.ws, Interactive: !r.unattended}); err != nil {
 		r.Fatal(err)
 	}
 }
@@ -113,21 +117,21 @@ func (r *rig) gitInit() {
 
 // chat drives one conversation.
 type chat struct {
-	*Conversation
+	*conversation.Conversation
 	r *rig
 }
 
-func (r *rig) new(n New) chat { return r.chat(r.Create(n)) }
+func (r *rig) new(n conversation.New) chat { return r.chat(r.Create(n)) }
 
-func (r *rig) chat(c *Conversation, err error) chat {
+func (r *rig) chat(c *conversation.Conversation, err error) chat {
 	r.Helper()
 	r.must(err)
 	return chat{c, r}
 }
 
-func (c chat) send(text string) Receipt {
+func (c chat) send(text string) conversation.Receipt {
 	c.r.Helper()
-	receipt, err := c.Send(c.r.Context(), Input{Text: text})
+	receipt, err := slash.Send(c.r.Context(), c.Conversation, conversation.Input{Text: text})
 	c.r.must(err)
 	return receipt
 }
@@ -135,11 +139,11 @@ func (c chat) send(text string) Receipt {
 // end waits for the conversation to be idle, and returns how its last turn ended.
 func (c chat) end() event.TurnEnd {
 	c.r.Helper()
-	c.until(func(s State) bool {
-		if s.Status == Waiting {
+	c.until(func(s conversation.State) bool {
+		if s.Status == catalog.Waiting {
 			c.r.Fatalf("a card waits: %+v", s.Pending[0])
 		}
-		return s.Status == Idle
+		return s.Status == catalog.Idle
 	})
 	return last[event.TurnEnd](c)
 }
@@ -160,7 +164,7 @@ func (c chat) done() event.TurnEnd {
 	return end
 }
 
-func (c chat) until(holds func(State) bool) State {
+func (c chat) until(holds func(conversation.State) bool) conversation.State {
 	sub := c.Subscribe(len(c.Events()))
 	defer sub.Close()
 	for {
@@ -187,7 +191,7 @@ func await[P event.Payload](c chat) {
 
 func (c chat) card() event.Card {
 	c.r.Helper()
-	s := c.until(func(s State) bool { return s.Status != Running })
+	s := c.until(func(s conversation.State) bool { return s.Status != catalog.Running })
 	if len(s.Pending) == 0 {
 		c.r.Fatalf("the turn ended without a card: %+v", last[event.TurnEnd](c))
 	}

@@ -11,6 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"reasonix/agent/conversation"
 	"reasonix/providers/scripted"
 )
 
@@ -41,7 +42,7 @@ func ran(r scripted.Request) int { return strings.Count(strings.Join(r.Results()
 
 func TestPlanModeBlocksServersWritersInSubagentsToo(t *testing.T) {
 	model := scripted.New(t, eachServerTool(), scripted.Call("task", args{"prompt": "Try."}), eachServerTool())
-	newRig(t, model, serveTools(t, 0)).new(New{Mode: "plan"}).play("Go.")
+	newRig(t, model, serveTools(t, 0)).new(conversation.New{Mode: "plan"}).play("Go.")
 	if requests := model.Requests(); ran(requests[1]) != 1 || ran(requests[3]) != 1 {
 		t.Errorf("the parent got %q, and the subagent %q", requests[1].Results(), requests[3].Results())
 	}
@@ -51,7 +52,7 @@ func TestThePlannerReachesAllButDestructiveToolsAndSeesNoSchemas(t *testing.T) {
 	planner := scripted.New(t, eachServerTool(), scripted.Text("1. Do it."))
 	servers := serveTools(t, 0)
 	r := newRig(t, scripted.New(t), plannerConfig(planner)+servers)
-	r.new(New{}).play("Add CSV export.")
+	r.new(conversation.New{}).play("Add CSV export.")
 	if last := planner.Last(); ran(last) != 2 || slices.Contains(last.ToolNames(), "mcp__s__look") || !slices.Contains(r.model.Last().ToolNames(), "mcp__s__look") {
 		t.Errorf("the planner got %q from %v", last.Results(), last.ToolNames())
 	}
@@ -59,7 +60,7 @@ func TestThePlannerReachesAllButDestructiveToolsAndSeesNoSchemas(t *testing.T) {
 
 func TestManyToolsAreAnnouncedAndStayOutOfThePrefix(t *testing.T) {
 	model := scripted.New(t)
-	newRig(t, model, serveTools(t, maxInlineTools)).new(New{}).play("Go.")
+	newRig(t, model, serveTools(t, 20)).new(conversation.New{}).play("Go.")
 	if first := model.Last(); slices.Contains(first.ToolNames(), "mcp__s__look") || !strings.Contains(first.Text(), "mcp__s__look") || len(first.Body) > 16_000 {
 		t.Errorf("%d bytes, with the tools %v", len(first.Body), first.ToolNames())
 	}

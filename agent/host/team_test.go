@@ -6,7 +6,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/providers/scripted"
 )
@@ -16,7 +18,7 @@ func exitPlan(plan string) scripted.Reply { return scripted.Call("exit_plan_mode
 func TestAPlanIsRefinedThenApprovedOrCancelled(t *testing.T) {
 	model := scripted.New(t, exitPlan("1. Rough."), exitPlan("1. Fine."), writeFile("done"), scripted.Text("Done."), together(exitPlan("1. More."), writeFile("more")), exitPlan("1. Unasked."))
 	r := newRig(t, model, "")
-	c := r.new(New{Preset: "danger-full-access"})
+	c := r.new(conversation.New{Preset: "danger-full-access"})
 	c.send("/plan Tidy up.")
 	c.decide(event.Deny, "Be finer.")
 	if card := c.decide(event.Once, ""); card.Kind != event.CardPlan || card.Text != "1. Fine." {
@@ -72,7 +74,7 @@ func TestHowAGoalEnds(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, rounds(t, tc.round), "[agent]\n"+tc.config, priced)
-			c := r.new(New{})
+			c := r.new(conversation.New{})
 			c.play("/goal " + tc.goal)
 			if goal := r.restart(c).State().Goal; goal.Status != tc.status || goal.Round != tc.rounds || goal.Reason == "" || breaks(r.model) > 0 {
 				t.Errorf("goal = %+v", goal)
@@ -82,7 +84,7 @@ func TestHowAGoalEnds(t *testing.T) {
 }
 
 func TestAVerdictCountsAlthoughTheModelKeepsRepeatingIt(t *testing.T) {
-	c := newRig(t, scripted.NewFunc(t, func(scripted.Request) scripted.Reply { return report("complete", "Shipped.") }), "").new(New{})
+	c := newRig(t, scripted.NewFunc(t, func(scripted.Request) scripted.Reply { return report("complete", "Shipped.") }), "").new(conversation.New{})
 	if c.play("/goal Ship."); c.State().Goal.Status != event.GoalComplete {
 		t.Errorf("goal = %+v", c.State().Goal)
 	}
@@ -91,7 +93,7 @@ func TestAVerdictCountsAlthoughTheModelKeepsRepeatingIt(t *testing.T) {
 func TestAPausedGoalKeepsItsTermsThroughASummaryAndTakesANewCheck(t *testing.T) {
 	hold := scripted.HoldAfter(0)
 	r := newRig(t, scripted.New(t, writeFile("f"), scripted.Reply{Text: "Slow.", Hold: hold}, report("complete", "Shipped.")), "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.send(`/goal --research --check "test -f never" Ship.`)
 	<-hold.Reached()
 	if c.send("/goal pause"); c.end().Outcome != event.Stopped || c.State().Mode != event.ModeGoal {
@@ -106,7 +108,7 @@ func TestAPausedGoalKeepsItsTermsThroughASummaryAndTakesANewCheck(t *testing.T) 
 
 func TestApplyPlanAnswersAWaitingCard(t *testing.T) {
 	r := newRig(t, scripted.New(t, exitPlan("1. Rough."), writeFile("done")), "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.send("/plan Tidy up.")
 	c.card()
 	if c.play("/apply-plan Be quick."); r.read("done") != "x" || !strings.Contains(r.model.Last().Results()[0], "Be quick.") {
@@ -128,7 +130,7 @@ func TestAStoppedGoalResumesFromItsResearchNotes(t *testing.T) {
 		}
 		return report("complete", "Solved.")
 	}), "")
-	c = r.new(New{})
+	c = r.new(conversation.New{})
 	if c.play("Investigate why the query is slow."); r.read(".reasonix") != "<none>" || c.State().Goal != nil {
 		t.Fatal("ordinary chat started a goal")
 	}
@@ -137,7 +139,7 @@ func TestAStoppedGoalResumesFromItsResearchNotes(t *testing.T) {
 	if c.Cancel(); c.end().Outcome != event.Stopped || c.State().Goal.Status != event.GoalStopped {
 		t.Fatalf("goal = %+v", c.State().Goal)
 	}
-	r.new(New{}).play("/goal Investigate why the query is slow.")
+	r.new(conversation.New{}).play("/goal Investigate why the query is slow.")
 	if text := r.model.Last().Text(); !strings.Contains(text, "It is the index.") || !strings.Contains(text, "Found a lead.") {
 		t.Errorf("another conversation resumed with %q", text)
 	}
@@ -157,7 +159,7 @@ func withPlanner(t *testing.T, planner *scripted.Model, options ...func(*rig)) *
 func TestThePlannerHasAConversationOfItsOwn(t *testing.T) {
 	planner := scripted.New(t, scripted.Call("ls", args{"path": "."}), scripted.Text("1. Split the quince."), scripted.Text("1. Rough."), scripted.Text("1. Fine."), scripted.Text("1. Later."))
 	r := withPlanner(t, planner)
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	if c.play("Fix the typo in README.md"); len(planner.Requests()) > 0 {
 		t.Error("a small edit was planned")
 	}
@@ -189,7 +191,7 @@ func TestAPlannerThatNeverConcludesFallsBackOrFailsClosed(t *testing.T) {
 		return scripted.Call("glob", args{"pattern": fmt.Sprint(r.Index)})
 	})
 	r := withPlanner(t, planner)
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	if c.play("Add CSV export."); len(planner.Requests()) != 5 || r.model.Last().Last().Text != "Add CSV export." {
 		t.Errorf("%d planner requests; the executor got %q", len(planner.Requests()), r.model.Last().Last().Text)
 	}
@@ -205,7 +207,7 @@ func TestAPlannerThatNeverConcludesFallsBackOrFailsClosed(t *testing.T) {
 
 func TestUnattendedAPlanForApprovalIsSaved(t *testing.T) {
 	r := withPlanner(t, scripted.New(t, scripted.Text("1. Wait.")), unattended)
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	if c.play("重构缓存，等我确认后再执行"); c.Result() != "1. Wait." || len(r.model.Requests()) > 0 {
 		t.Errorf("result = %q after %d executor requests", c.Result(), len(r.model.Requests()))
 	}
@@ -237,7 +239,7 @@ func TestAFleetRunsAtOnceWithinItsPathsAndUndoCoversIt(t *testing.T) {
 	r := newRig(t, model, "")
 	r.write("a/keep", "")
 	r.write("b/keep", "")
-	c := r.new(New{Preset: "danger-full-access"})
+	c := r.new(conversation.New{Preset: "danger-full-access"})
 	c.play("Delegate.")
 	files := func() string {
 		return r.read("a/a") + r.read("b/b") + r.read("a/b") + r.read("b/a") + r.read("strayed")
@@ -245,8 +247,8 @@ func TestAFleetRunsAtOnceWithinItsPathsAndUndoCoversIt(t *testing.T) {
 	if result := model.Last().Results()[0]; !strings.Contains(result, "Report on a") || !strings.Contains(result, "Report on b") || strings.Contains(result, "noise") || files() != strings.Repeat("<none>", 3) {
 		t.Errorf("result = %q, files = %q", result, files())
 	}
-	usage, err := r.Usage()
-	if r.must(err); c.State().Totals.Requests != 6 || usage.Periods[0].Requests != 6 || len(r.List()) != 1 {
+	usage, err := r.Ledger.Report(time.Now())
+	if r.must(err); c.State().Totals.Requests != 6 || usage.Periods[0].Requests != 6 || len(r.Catalog.List()) != 1 {
 		t.Errorf("totals = %+v, ledger = %+v", c.State().Totals, usage.Periods[0].Totals)
 	}
 	if c.send("/undo"); files() != strings.Repeat("<none>", 5) {
@@ -259,7 +261,7 @@ func TestASubagentHasNoMoreThanItsParentAndAsksByName(t *testing.T) {
 		return together(bash("touch unasked"), writeFile("asked"), scripted.Call("task", args{"prompt": "deeper"}))
 	})
 	r := newRig(t, model, "")
-	c := r.new(New{Preset: "read-only"})
+	c := r.new(conversation.New{Preset: "read-only"})
 	c.send("Delegate.")
 	if card := c.decide(event.Once, ""); card.From != "subagent" {
 		t.Errorf("card = %+v", card)
@@ -274,7 +276,7 @@ func TestASubagentHasNoMoreThanItsParentAndAsksByName(t *testing.T) {
 func TestAProfileRunsWithoutTheParentsModelAndTryCannotWrite(t *testing.T) {
 	r := newRig(t, delegating(t, scripted.Reply{}, func(string) scripted.Reply { return together(bash("touch f"), writeFile("f")) }), "")
 	r.write(".reasonix/skills/tidy.md", "---\ndescription: Tidies\nrunAs: subagent\nmodel: two\n---\nSweep twice.\n")
-	c := r.new(New{Preset: "danger-full-access"})
+	c := r.new(conversation.New{Preset: "danger-full-access"})
 	_, err := c.Delegate(t.Context(), "tidy", "the tree", true)
 	r.must(err)
 	if c.done(); r.read("f") != "<none>" || c.Result() != "Report on the tree" || r.model.Last().Model != "two" || !strings.Contains(r.model.Last().Text(), "Sweep twice.") {
@@ -293,7 +295,7 @@ func TestBestOfNRunsOnlyTheChosenReply(t *testing.T) {
 		return bash("echo x >> " + []string{"odd", "agreed", "agreed"}[r.Index])
 	})
 	r := newRig(t, model, "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.send("/branch 3")
 	c.play("Go.")
 	if r.read("odd") != "<none>" || r.read("agreed") != "x\n" || len(all[event.Branched](c)[0].Candidates) != 3 || c.State().Totals.Requests != 6 {
@@ -308,7 +310,7 @@ func TestHarvestIsOffUntilAskedFor(t *testing.T) {
 	model.SetAside(func(scripted.Request) scripted.Reply {
 		return scripted.Text("```json\n{\"hypotheses\": [\"the cache\"]}\n```")
 	})
-	c := newRig(t, model, "").new(New{})
+	c := newRig(t, model, "").new(conversation.New{})
 	if c.play("Why?"); len(model.Asides()) > 0 {
 		t.Fatal("it harvested unasked")
 	}

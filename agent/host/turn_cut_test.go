@@ -6,13 +6,17 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
+	"reasonix/agent/review"
 	"reasonix/providers/scripted"
 )
 
 // crash is restart with the logs as a kill would have left them.
 func (r *rig) crash(c chat) chat {
-	paths, _ := filepath.Glob(filepath.Join(r.store.Dir, "*", "log.jsonl"))
+	paths, _ := filepath.Glob(filepath.Join(r.Catalog.Store.Dir, "*", "log.jsonl"))
 	logs := map[string]string{}
 	for _, path := range paths {
 		logs[path] = r.read(path)
@@ -33,12 +37,12 @@ func acrossRestarts(t *testing.T, test func(t *testing.T, restart func(*rig, cha
 func TestAPlanOrAQuestionIsAnsweredAfterARestart(t *testing.T) {
 	acrossRestarts(t, func(t *testing.T, restart func(*rig, chat) chat) {
 		r := newRig(t, scripted.New(t, scripted.Call("ask", args{"question": "Which?"}), exitPlan("1. Rough."), exitPlan("1. Fine."), writeFile("done")), "")
-		c := r.new(New{})
+		c := r.new(conversation.New{})
 		c.send("/plan Tidy up.")
 		for _, answer := range []event.Answer{{Decision: event.Once, Text: "The quince."}, {Decision: event.Deny, Text: "Be finer."}, {Decision: event.Once}} {
 			card := c.card()
 			c = restart(r, c)
-			if s := c.State(); s.Status != Idle || s.Mode != event.ModePlan || r.read("done") != "<none>" || c.decide(answer.Decision, answer.Text).ID != card.ID {
+			if s := c.State(); s.Status != catalog.Idle || s.Mode != event.ModePlan || r.read("done") != "<none>" || c.decide(answer.Decision, answer.Text).ID != card.ID {
 				t.Fatalf("before %+v: %+v", answer, s)
 			}
 			if c.Answer(card.ID, event.Answer{Decision: event.Once, Revision: card.Revision, Text: "Twice."}) == nil {
@@ -60,15 +64,15 @@ func TestWhatPutsALeftCardAway(t *testing.T) {
 		"/clear":    func(c chat) { c.send("/clear") },
 	} {
 		r := newRig(t, scripted.New(t, exitPlan("1. Rough.")), "")
-		c := r.new(New{})
+		c := r.new(conversation.New{})
 		c.send("/plan Tidy up.")
 		c.card()
 		r.must(r.Close())
-		if r.start(); !r.List()[0].NeedsPerson() {
-			t.Errorf("the list has %+v", r.List())
+		if r.start(); !r.Catalog.List()[0].NeedsPerson() {
+			t.Errorf("the list has %+v", r.Catalog.List())
 		}
 		c = r.chat(r.Get(c.ID()))
-		if away(c); len(c.State().Pending) > 0 || r.List()[0].NeedsPerson() || len(r.restart(c).State().Pending) > 0 {
+		if away(c); len(c.State().Pending) > 0 || r.Catalog.List()[0].NeedsPerson() || len(r.restart(c).State().Pending) > 0 {
 			t.Errorf("the card outlasts %s", name)
 		}
 	}
@@ -76,7 +80,7 @@ func TestWhatPutsALeftCardAway(t *testing.T) {
 
 func TestAStoppedPlanAndAnApprovalLeaveNoCard(t *testing.T) {
 	r := newRig(t, scripted.New(t, exitPlan("1. Rough."), writeFile("f")), "")
-	c := r.new(New{Preset: "read-only"})
+	c := r.new(conversation.New{Preset: "read-only"})
 	c.send("/plan Tidy up.")
 	c.card()
 	c.Cancel()
@@ -96,7 +100,7 @@ func TestThePlannersLineHoldsAcrossARestart(t *testing.T) {
 		hold := scripted.HoldAfter(0)
 		planner := scripted.New(t, scripted.Text("1. Rough."), scripted.Text("1. Fine."), scripted.Reply{Text: "1. Cut.", Hold: hold})
 		r := withPlanner(t, planner)
-		c := r.new(New{})
+		c := r.new(conversation.New{})
 		c.send("Add JSON export, and wait for my approval.")
 		c.card()
 		c = restart(r, c)
@@ -127,7 +131,7 @@ func TestAGoalIsTakenUpAfterARestart(t *testing.T) {
 	acrossRestarts(t, func(t *testing.T, restart func(*rig, chat) chat) {
 		hold := scripted.HoldAfter(0)
 		r := newRig(t, scripted.New(t, report("continue", "Half."), scripted.Text("Pausing."), scripted.Reply{Text: "Slow.", Hold: hold}, report("complete", "Shipped.")), "")
-		c := r.new(New{})
+		c := r.new(conversation.New{})
 		c.send(`/goal --check "true" Ship.`)
 		<-hold.Reached()
 		c = restart(r, c)
@@ -151,7 +155,7 @@ func TestAFleetKeepsItsFinishedAnswersAcrossARestart(t *testing.T) {
 			}
 			return writeFile("made")
 		}), "")
-		c := r.new(New{})
+		c := r.new(conversation.New{})
 		c.send("Delegate.")
 		<-hold.Reached()
 		c = restart(r, c)
@@ -169,7 +173,7 @@ func TestRetryKeepsTheWorkOfATurnThatBrokeOff(t *testing.T) {
 	model := scripted.New(t, writeFile("made"), broke, broke)
 	model.SetAside(func(scripted.Request) scripted.Reply { return broke })
 	r := newRig(t, model, "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	for _, text := range []string{"Make it.", "/retry"} {
 		if c.send(text); c.end().Outcome != event.Failed {
 			t.Fatalf("%s ended as %s", text, c.end().Outcome)
@@ -180,7 +184,7 @@ func TestRetryKeepsTheWorkOfATurnThatBrokeOff(t *testing.T) {
 		t.Errorf("the file holds %q, and the model got %q", r.read("made"), last.Text())
 	}
 	c.send("/compact")
-	if c.end(); !errors.Is(c.Retry(t.Context()), ErrConflict) {
+	if c.end(); !errors.Is(review.Retry(t.Context(), c.Conversation), refusal.Conflict) {
 		t.Error("after a failed command, the turn before it was taken back")
 	}
 }

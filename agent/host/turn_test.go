@@ -10,8 +10,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"reasonix/agent/conversation"
+	"reasonix/agent/conversation/journal"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
+	"reasonix/agent/slash"
 	"reasonix/providers"
 	"reasonix/providers/scripted"
 	"reasonix/tools"
@@ -25,7 +30,7 @@ func TestATurnReadsEditsAndRunsInTheSandbox(t *testing.T) {
 	r := newRig(t, model, "")
 	r.write("sum.sh", "echo $((40 - 2))\n")
 	r.write("AGENTS.md", "Indent with tabs.")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	end := c.play("Fix the sum.")
 
 	if results := model.Last().Results(); len(results) != 3 || strings.TrimSpace(results[2]) != "42" {
@@ -37,17 +42,13 @@ func TestATurnReadsEditsAndRunsInTheSandbox(t *testing.T) {
 	if cited := last[event.Assistant](c).Citations; len(cited) != 2 || !cited[0].OK || cited[1].OK {
 		t.Errorf("citations = %+v", cited)
 	}
-	if end.Changes == nil || end.Changes.Files[0].Path != "sum.sh" || breaks(model) > 0 || r.List()[0].Title != "Fix the sum." {
-		t.Errorf("changes = %+v, breaks = %d, list = %+v", end.Changes, breaks(model), r.List())
+	if end.Changes == nil || end.Changes.Files[0].Path != "sum.sh" || breaks(model) > 0 || r.Catalog.List()[0].Title != "Fix the sum." {
+		t.Errorf("changes = %+v, breaks = %d, list = %+v", end.Changes, breaks(model), r.Catalog.List())
 	}
 }
 
 // withTool offers one more built-in tool for the length of a test.
-func withTool(t *testing.T, tool tools.Tool) {
-	builtin := registered
-	registered = func() []tools.Tool { return append(builtin(), tool) }
-	t.Cleanup(func() { registered = builtin })
-}
+func withTool(t *testing.T, tool tools.Tool) { t.Cleanup(tools.RegisterBuiltin(tool)) }
 
 func TestReadOnlyCallsRunTogetherAndAnswerInOrder(t *testing.T) {
 	var arrived sync.WaitGroup
@@ -59,13 +60,17 @@ func TestReadOnlyCallsRunTogetherAndAnswerInOrder(t *testing.T) {
 	}))
 	meet := func(n int) scripted.Reply { return scripted.Call("meet", args{"n": n}) }
 	model := scripted.New(t, together(meet(1), meet(2), meet(3), bash("echo 4")))
-	newRig(t, model, "").new(New{}).play("Go.")
+	newRig(t, model, "").new(conversation.New{}).play("Go.")
 	if got := strings.TrimSpace(strings.Join(model.Last().Results(), " ")); got != "1 2 3 4" {
 		t.Errorf("results = %q", got)
 	}
 }
 
 type panicking struct{}
+
+func init() {
+	providers.Register("panicking", func(providers.Config) (providers.Provider, error) { return panicking{}, nil })
+}
 
 func (panicking) Name() string { return "panicking" }
 func (panicking) Stream(context.Context, providers.Request) (<-chan providers.Chunk, error) {
@@ -76,25 +81,20 @@ func TestAPanicEndsThatTurnOnly(t *testing.T) {
 	withTool(t, tools.New(tools.Spec{Name: "boom", Schema: "{}"}, func(context.Context, *tools.Call, struct{}) (string, error) { panic("tool broke") }))
 	model := scripted.New(t, scripted.Call("boom", args{}), scripted.Text("Still here."))
 	r := newRig(t, model, "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.send("Go.")
 	if end := c.end(); end.Outcome != event.Failed || !strings.Contains(end.Text, "tool broke") {
 		t.Errorf("after a tool's panic: %+v", end)
 	}
-	working := r.providers
-	r.providers = map[string]providers.Provider{}
-	for key := range working {
-		r.providers[key] = panicking{}
-	}
+	r.configure("[[providers]]\nname = \"broken\"\nkind = \"panicking\"\nbase_url = \"http://127.0.0.1\"\nmodel = \"m\"")
 	for _, branch := range []int{1, 2} {
-		r.must(c.Configure(Change{Branch: &branch}))
+		r.must(c.Configure(conversation.Change{Branch: &branch, Model: new("broken")}))
 		c.send("Again.")
 		if end := c.end(); end.Outcome != event.Failed || !strings.Contains(end.Text, "provider broke") {
 			t.Errorf("after a provider's panic: %+v", end)
 		}
 	}
-	r.providers = working
-	r.must(c.Configure(Change{Branch: new(1)}))
+	r.must(c.Configure(conversation.Change{Branch: new(1), Model: new("test")}))
 	if c.play("Once more."); c.Result() != "Still here." {
 		t.Errorf("the next turn gave %q", c.Result())
 	}
@@ -104,7 +104,7 @@ func TestStopKeepsTheTextSoFarAndTheQueue(t *testing.T) {
 	hold := scripted.HoldAfter(2)
 	model := scripted.New(t, scripted.Reply{Text: "one two three", Piece: 4, Hold: hold}, scripted.Text("Next."))
 	r := newRig(t, model, "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.send("Count.")
 	await[event.Delta](c)
 	c.send("Withdrawn.")
@@ -129,7 +129,7 @@ func TestStopKeepsTheTextSoFarAndTheQueue(t *testing.T) {
 func TestAQueuedMessageJoinsAtTheNextStepOrStartsTheNextTurn(t *testing.T) {
 	first, second := scripted.HoldAfter(0), scripted.HoldAfter(0)
 	model := scripted.New(t, scripted.Reply{Calls: bash("true").Calls, Hold: first}, scripted.Reply{Text: "One.", Hold: second}, scripted.Text("Two."))
-	c := newRig(t, model, "").new(New{})
+	c := newRig(t, model, "").new(conversation.New{})
 	c.send("Start.")
 	<-first.Reached()
 	c.send("Joins.")
@@ -146,7 +146,7 @@ func TestAQueuedMessageJoinsAtTheNextStepOrStartsTheNextTurn(t *testing.T) {
 
 func TestShutdownStoresTheTextSoFar(t *testing.T) {
 	r := newRig(t, scripted.New(t, scripted.Reply{Text: "half of it", Piece: 4, Hold: scripted.HoldAfter(1)}), "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.send("Go.")
 	await[event.Delta](c)
 	c = r.restart(c)
@@ -185,7 +185,7 @@ func TestFaults(t *testing.T) {
 			t.Parallel()
 			model := scripted.New(t, tc.replies...)
 			r := newRig(t, model, "")
-			c := r.new(New{})
+			c := r.new(conversation.New{})
 			c.send("Go.")
 			end := c.end()
 			if end.Code != tc.code || c.Result() != tc.result || len(model.Requests()) != tc.requests || r.read("ran") != "<none>" || breaks(model) > 0 {
@@ -196,10 +196,10 @@ func TestFaults(t *testing.T) {
 }
 
 func TestARetryShowsItsCountdownAndStopEndsIt(t *testing.T) {
-	c := newRig(t, scripted.New(t, scripted.Reply{Status: 429, Header: http.Header{"Retry-After": {"300"}}}), "").new(New{})
-	before := now()
+	c := newRig(t, scripted.New(t, scripted.Reply{Status: 429, Header: http.Header{"Retry-After": {"300"}}}), "").new(conversation.New{})
+	before := time.Now().UnixMilli()
 	c.send("Go.")
-	if retry := c.until(func(s State) bool { return s.Retry != nil }).Retry; retry.At < before+300_000 || retry.Attempt != 1 {
+	if retry := c.until(func(s conversation.State) bool { return s.Retry != nil }).Retry; retry.At < before+300_000 || retry.Attempt != 1 {
 		t.Errorf("retry = %+v", retry)
 	}
 	if c.Cancel(); c.end().Outcome != event.Stopped || c.State().Retry != nil {
@@ -213,7 +213,7 @@ func TestTheStormCountResetsWithEachEditAndEachTurn(t *testing.T) {
 		replies = append(replies, writeFile(fmt.Sprint("v", i)), bash("true"))
 	}
 	again := []scripted.Reply{bash("true"), bash("true"), scripted.Text("Done.")}
-	c := newRig(t, scripted.New(t, slices.Concat(replies, again, again, again)...), "").new(New{})
+	c := newRig(t, scripted.New(t, slices.Concat(replies, again, again, again)...), "").new(conversation.New{})
 	for range 3 {
 		c.play("Go.")
 	}
@@ -221,7 +221,7 @@ func TestTheStormCountResetsWithEachEditAndEachTurn(t *testing.T) {
 
 func TestAMessageThatJoinsResetsTheStormCount(t *testing.T) {
 	list, hold := scripted.Call("ls", args{"path": "."}), scripted.HoldAfter(0)
-	c := newRig(t, scripted.New(t, list, list, scripted.Reply{Calls: list.Calls, Hold: hold}, list, list), "").new(New{})
+	c := newRig(t, scripted.New(t, list, list, scripted.Reply{Calls: list.Calls, Hold: hold}, list, list), "").new(conversation.New{})
 	c.send("Go.")
 	<-hold.Reached()
 	c.send("Look again, twice.")
@@ -243,13 +243,13 @@ func TestALongResultIsCutAndKeptWhole(t *testing.T) {
 		return scripted.Text("Done.")
 	})
 	r := newRig(t, model, "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.play("Go.")
 	results := model.Last().Results()
 	if n := len([]rune(results[0])); n > tools.MaxResult || !strings.HasPrefix(results[0], "head汉") || !strings.HasSuffix(results[0], "汉tail") || strings.TrimSpace(results[1]) != fmt.Sprint(len(long)) {
 		t.Errorf("the result has %d characters, and the kept copy %q bytes", n, results[1])
 	}
-	f, err := c.Whole(all[event.ToolResult](c)[0].Detail.Whole)
+	f, err := c.Scratch.Open(all[event.ToolResult](c)[0].Detail.Whole)
 	r.must(err)
 	defer f.Close()
 	if whole, _ := io.ReadAll(f); string(whole) != long {
@@ -259,7 +259,7 @@ func TestALongResultIsCutAndKeptWhole(t *testing.T) {
 
 func TestAServerThatCannotStartIsReported(t *testing.T) {
 	r := newRig(t, scripted.New(t), "[[plugins]]\nname = \"broken\"\ncommand = \"no-such-program\"")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	if c.play("Go."); !strings.Contains(last[event.Notice](c).Text, "no-such-program") {
 		t.Errorf("notice = %q", last[event.Notice](c).Text)
 	}
@@ -267,20 +267,20 @@ func TestAServerThatCannotStartIsReported(t *testing.T) {
 
 func TestBadInputIsRefusedByKind(t *testing.T) {
 	r := newRig(t, scripted.New(t), "")
-	c := r.new(New{})
-	send := func(in Input) error { _, err := c.Send(t.Context(), in); return err }
-	_, created := r.Create(New{Preset: "everything"})
+	c := r.new(conversation.New{})
+	send := func(in conversation.Input) error { _, err := slash.Send(t.Context(), c.Conversation, in); return err }
+	_, created := r.Create(conversation.New{Preset: "everything"})
 	_, got := r.Get("../home")
-	_, attached := c.Attach("big", io.LimitReader(zeros{}, MaxUpload+1))
+	_, attached := c.Log.Attach("big", io.LimitReader(zeros{}, journal.MaxUpload+1))
 	for name, tc := range map[string]struct{ err, kind error }{
-		"empty":      {send(Input{Text: " \n"}), ErrInvalid},
-		"long":       {send(Input{Text: strings.Repeat("x", MaxMessage+1)}), ErrTooLarge},
-		"command":    {send(Input{Text: "/nosuchcommand"}), ErrInvalid},
-		"attachment": {send(Input{Attachments: []event.Attachment{{Blob: "../log.jsonl"}}}), ErrInvalid},
-		"model":      {c.Configure(Change{Model: new("nope")}), ErrInvalid},
-		"preset":     {created, ErrInvalid},
-		"id":         {got, ErrNotFound},
-		"upload":     {attached, ErrTooLarge},
+		"empty":      {send(conversation.Input{Text: " \n"}), refusal.Invalid},
+		"long":       {send(conversation.Input{Text: strings.Repeat("x", conversation.MaxMessage+1)}), refusal.TooLarge},
+		"command":    {send(conversation.Input{Text: "/nosuchcommand"}), refusal.Invalid},
+		"attachment": {send(conversation.Input{Attachments: []event.Attachment{{Blob: "../log.jsonl"}}}), refusal.Invalid},
+		"model":      {c.Configure(conversation.Change{Model: new("nope")}), refusal.Invalid},
+		"preset":     {created, refusal.Invalid},
+		"id":         {got, refusal.NotFound},
+		"upload":     {attached, refusal.TooLarge},
 	} {
 		if !errors.Is(tc.err, tc.kind) {
 			t.Errorf("%s: got %v, want %v", name, tc.err, tc.kind)
@@ -299,12 +299,12 @@ func TestAttachmentsAndReferencesReachTheModelAsNotes(t *testing.T) {
 	model := scripted.New(t)
 	r := newRig(t, model, "")
 	r.write("notes.txt", "quince\n")
-	c := r.new(New{})
-	text, err := c.Attach(`C:\fakepath\my "log".txt`, strings.NewReader("medlar\n"))
+	c := r.new(conversation.New{})
+	text, err := c.Log.Attach(`C:\fakepath\my "log".txt`, strings.NewReader("medlar\n"))
 	r.must(err)
-	image, err := c.Attach("shot.png", strings.NewReader("\x89PNG\r\n\x1a\n0000"))
+	image, err := c.Log.Attach("shot.png", strings.NewReader("\x89PNG\r\n\x1a\n0000"))
 	r.must(err)
-	_, err = c.Send(t.Context(), Input{"See @notes.txt", []event.Attachment{text, image}})
+	_, err = slash.Send(t.Context(), c.Conversation, conversation.Input{Text: "See @notes.txt", Attachments: []event.Attachment{text, image}})
 	r.must(err)
 	c.done()
 	if note := model.Last().Last().Text; !strings.Contains(note, "quince") || !strings.Contains(note, "medlar") || last[event.User](c).Text != "See @notes.txt" {

@@ -6,7 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
+	"reasonix/agent/review"
 	"reasonix/providers/scripted"
 )
 
@@ -14,7 +18,7 @@ func TestUndoRedoAndConflict(t *testing.T) {
 	model := scripted.New(t, bash("echo after > f; echo new > made"), scripted.Text("Done."), scripted.Text("Only talk."))
 	r := newRig(t, model, "")
 	r.write("f", "before\n")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.play("Change it.")
 	c.play("Talk.")
 	r.write("mine", "typed\n")
@@ -31,7 +35,7 @@ func TestUndoRedoAndConflict(t *testing.T) {
 		t.Errorf("after redo: %q", files())
 	}
 	r.write("f", "edited since\n")
-	if _, err := c.Undo(t.Context(), Restore{}); !errors.Is(err, ErrConflict) || files() != "edited since\nnew\ntyped\n" {
+	if _, err := review.Undo(t.Context(), c.Conversation, review.Restore{}); !errors.Is(err, refusal.Conflict) || files() != "edited since\nnew\ntyped\n" {
 		t.Errorf("at a conflict: %v, %q", err, files())
 	}
 	if c.send("/undo spare"); files() != "edited since\n<none>typed\n" {
@@ -43,13 +47,13 @@ func TestRewindAndRetry(t *testing.T) {
 	done := scripted.Text("Done.")
 	model := scripted.New(t, writeFile("one"), done, writeFile("two"), done, writeFile("again"), done)
 	r := newRig(t, model, "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.play("First.")
 	c.play("Second.")
 	if c.play("/retry"); r.read("one")+r.read("two")+r.read("again") != "x<none>x" || strings.Count(model.Last().Text(), "Second.") != 1 {
 		t.Errorf("after a retry the model saw %q", model.Last().Text())
 	}
-	message, err := c.Rewind(t.Context(), Rewind{Seq: c.messages()[1]})
+	message, err := review.Rewind(t.Context(), c.Conversation, review.Point{Seq: c.messages()[1]})
 	r.must(err)
 	c = r.restart(c)
 	c.play("Edited.")
@@ -66,13 +70,13 @@ func TestAForkSharesThePrefixAndNotTheCost(t *testing.T) {
 	hold := scripted.HoldAfter(0)
 	model := scripted.New(t, writeFile("f"), scripted.Text("Done."), scripted.Reply{Text: "Slow.", Hold: hold})
 	r := newRig(t, model, "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.play("First.")
 	c.send("Second.")
 	<-hold.Reached()
 	c.send("Queued.")
 	fork, early := r.chat(c.Fork(0)), r.chat(c.Fork(c.messages()[len(c.messages())-1]))
-	if s := fork.State(); s.Status != Idle || len(s.Queue) > 0 || s.Totals.Requests > 0 || len(all[event.User](early)) != 1 {
+	if s := fork.State(); s.Status != catalog.Idle || len(s.Queue) > 0 || s.Totals.Requests > 0 || len(all[event.User](early)) != 1 {
 		t.Errorf("fork = %+v", s)
 	}
 	if fork.play("Third."); !model.Last().Extends {
@@ -88,15 +92,15 @@ func TestAWorktreeIsMergedOrDiscarded(t *testing.T) {
 	r := newRig(t, scripted.New(t, bash("cat f > kept"), done, writeFile("dropped"), done, bash("ls")), "")
 	r.write("f", "text\n")
 	r.gitInit()
-	merged, discarded := r.new(New{Worktree: true}), r.new(New{Worktree: true})
+	merged, discarded := r.new(conversation.New{Worktree: true}), r.new(conversation.New{Worktree: true})
 	end := merged.play("One.")
 	discarded.play("Two.")
 	tree := discarded.State().Dir
 	if r.read("kept") != "<none>" || r.read(tree+"/dropped") != "x" || end.Changes == nil {
 		t.Fatalf("the work went to the wrong place: %q; changes = %+v", r.model.Last().Results(), end.Changes)
 	}
-	_, err := merged.MergeWorktree(t.Context(), "")
-	r.must(errors.Join(err, discarded.DiscardWorktree(t.Context())))
+	_, err := review.MergeWorktree(t.Context(), merged.Conversation, "")
+	r.must(errors.Join(err, review.DiscardWorktree(t.Context(), discarded.Conversation)))
 	discarded.play("Look.")
 	if _, err := os.Stat(tree); err == nil || r.read("kept") != "text\n" || strings.Fields(r.model.Last().Results()[1])[1] != "kept" || merged.State().Worktree != "" {
 		t.Errorf("kept = %q, ls = %q", r.read("kept"), r.model.Last().Results())
@@ -108,7 +112,7 @@ func TestForbidReadHoldsInAWorktree(t *testing.T) {
 	r.write("reasonix.toml", "[sandbox]\nforbid_read = [\"private\"]")
 	r.write("private/key", "quince")
 	r.gitInit()
-	if r.new(New{Worktree: true}).play("Look."); strings.Contains(r.model.Last().Text(), "quince") {
+	if r.new(conversation.New{Worktree: true}).play("Look."); strings.Contains(r.model.Last().Text(), "quince") {
 		t.Errorf("results = %q", r.model.Last().Results())
 	}
 }
@@ -116,28 +120,28 @@ func TestForbidReadHoldsInAWorktree(t *testing.T) {
 func TestDeleteStopsTheTurnAndTakesTheChildren(t *testing.T) {
 	hold := scripted.HoldAfter(0)
 	r := newRig(t, scripted.New(t, scripted.Call("task", args{"prompt": "Look."}), scripted.Reply{Text: "Slow.", Hold: hold}), "")
-	c := r.new(New{})
+	c := r.new(conversation.New{})
 	c.send("Go.")
 	<-hold.Reached()
 	r.must(r.Delete(c.ID()))
 	<-hold.Dropped()
-	if left, _ := r.store.IDs(); len(left) > 0 || len(r.List()) > 0 {
-		t.Errorf("left on disk: %v; listed: %v", left, r.List())
+	if left, _ := r.Catalog.Store.IDs(); len(left) > 0 || len(r.Catalog.List()) > 0 {
+		t.Errorf("left on disk: %v; listed: %v", left, r.Catalog.List())
 	}
 }
 
 func TestAnIdleConversationLeavesMemoryUnlessItHasGrants(t *testing.T) {
 	r := newRig(t, scripted.New(t, writeFile("f")), "")
-	granted, plain := r.new(New{Preset: "read-only"}), r.new(New{})
+	granted, plain := r.new(conversation.New{Preset: "read-only"}), r.new(conversation.New{})
 	granted.send("Go.")
 	granted.decide(event.Session, "")
 	granted.done()
 	r.must(granted.Wait(t.Context()))
 	for _, c := range []chat{granted, plain} {
 		c.Release()
-		c.evict()
+		r.open.evict(r.open.slots[c.ID()])
 	}
-	if open := r.Counts().Open; open != 1 || len(r.chat(r.Get(granted.ID())).State().Grants) != 1 {
+	if open := r.Resident(); open != 1 || len(r.chat(r.Get(granted.ID())).State().Grants) != 1 {
 		t.Errorf("%d conversations are in memory", open)
 	}
 	r.chat(r.Get(plain.ID())).play("Back.")

@@ -1,17 +1,53 @@
 package host
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"reasonix/agent/log/store"
+	"reasonix/agent/refusal"
+	"reasonix/agent/workspace"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
+
+// Workspace returns a folder's workspace, or the first one's for "". If the folder
+// cannot be one, the workspace's settings say why.
+func (h *Host) Workspace(dir string) *workspace.Workspace {
+	real, err := h.Home.Admit(cmp.Or(dir, h.Dir))
+	if err != nil {
+		return workspace.New(h.Home, cmp.Or(dir, h.Dir))
+	}
+	return h.workspaceAt(real)
+}
+
+// workspaceOf is a stored conversation's workspace, whose folder may be gone and come back.
+func (h *Host) workspaceOf(header store.Header) *workspace.Workspace {
+	return h.workspaceAt(h.Workspace(header.Workspace).Dir)
+}
+
+func (h *Host) workspaceAt(dir string) *workspace.Workspace {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.workspaces[dir] == nil {
+		h.workspaces[dir] = workspace.New(h.Home, dir)
+	}
+	return h.workspaces[dir]
+}
+
+// Opened lists the workspaces that have been used in this process.
+func (h *Host) Opened() []*workspace.Workspace {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Collect(maps.Values(h.workspaces))
+}
 
 const workspacesFormat = 1
 
@@ -22,7 +58,7 @@ type workspaceList struct {
 }
 
 func (h *Host) readWorkspaces() (workspaceList, error) {
-	path, list := h.inHome("workspaces.json"), workspaceList{Format: workspacesFormat}
+	path, list := h.Home.Path("workspaces.json"), workspaceList{Format: workspacesFormat}
 	text, err := disk.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return list, nil
@@ -31,10 +67,10 @@ func (h *Host) readWorkspaces() (workspaceList, error) {
 		err = json.Unmarshal([]byte(text), &list)
 	}
 	if list.Format > workspacesFormat {
-		return workspaceList{}, failf(ErrConflict, "%s has format %d, newer than this Reasonix reads; update Reasonix", path, list.Format)
+		return workspaceList{}, refusal.Conflict.Errorf("%s has format %d, newer than this Reasonix reads; update Reasonix", path, list.Format)
 	}
 	if err != nil {
-		return list, fmt.Errorf("%s cannot be read (%w); correct or remove it", path, err)
+		return list, phrase.Errorf("%s cannot be read (%w); correct or remove it", path, err)
 	}
 	return list, nil
 }
@@ -43,8 +79,8 @@ func (h *Host) readWorkspaces() (workspaceList, error) {
 // those that have conversations and still exist.
 func (h *Host) Workspaces() []string {
 	list, _ := h.readWorkspaces()
-	known := slices.Concat([]string{h.opts.Dir}, list.Folders)
-	for _, s := range h.List() {
+	known := slices.Concat([]string{h.Dir}, list.Folders)
+	for _, s := range h.Catalog.List() {
 		known = append(known, s.Workspace)
 	}
 	var folders []string
@@ -67,22 +103,22 @@ func (h *Host) AddWorkspace(dir string) (string, error) {
 		dir = home + dir[1:]
 	}
 	if !filepath.IsAbs(dir) {
-		return "", failf(ErrInvalid, "%q is not a full path; give one such as %s", dir, h.opts.Dir)
+		return "", refusal.Invalid.Errorf("%q is not a full path; give one such as %s", dir, h.Dir)
 	}
-	p, err := h.project(dir)
+	dir, err := h.Home.Admit(dir)
 	if err != nil {
 		return "", err
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	list, err := h.readWorkspaces()
-	if err != nil || slices.Contains(list.Folders, p.dir) {
-		return p.dir, err
+	if err != nil || slices.Contains(list.Folders, dir) {
+		return dir, err
 	}
-	list.Folders = append(list.Folders, p.dir)
+	list.Folders = append(list.Folders, dir)
 	data, err := json.MarshalIndent(list, "", "  ")
 	if err != nil {
 		return "", err
 	}
-	return p.dir, disk.Replace(h.inHome("workspaces.json"), data, 0o600)
+	return dir, disk.Replace(h.Home.Path("workspaces.json"), data, 0o600)
 }

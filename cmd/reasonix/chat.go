@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/host"
 	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/tui"
@@ -53,7 +54,7 @@ func chatCommand() *cobra.Command {
 		// A closed window ends the turn in order, as a signal does.
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
-		id, err := tui.Run(ctx, h, pick, func() (*host.Conversation, error) {
+		id, err := tui.Run(ctx, h, pick, func() (*conversation.Conversation, error) {
 			if err := needModel(h, opts, resume); err != nil {
 				return nil, err
 			}
@@ -78,7 +79,7 @@ func chatCommand() *cobra.Command {
 // needModel stops a first run before the chat opens. A model that was named, or
 // that a stored conversation has, speaks for itself in its first turn.
 func needModel(h *host.Host, opts *host.Options, resume resumeFlags) error {
-	cfg, err := h.Config("")
+	cfg, err := h.Workspace("").Config()
 	if err == nil && !cfg.Ready() && opts.Model == "" && resume == (resumeFlags{}) {
 		return errors.New("there is no key for a model yet; run `reasonix setup` to add one")
 	}

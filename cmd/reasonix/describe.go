@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/log/export"
 	"reasonix/tools/disk/document"
 )
 
@@ -18,7 +18,7 @@ func describeEvent(e event.Event) []string {
 			lines = append(lines, strings.TrimSpace(p.Text))
 		}
 		for _, call := range p.Calls {
-			lines = append(lines, "> "+host.DescribeCall(call))
+			lines = append(lines, "> "+export.DescribeCall(call))
 		}
 	case event.ToolResult:
 		switch d := p.Detail; {

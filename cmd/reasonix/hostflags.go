@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/host"
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/permission"
 	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/providers"
@@ -39,7 +41,7 @@ func openHost(opts *host.Options) (*host.Host, error) {
 	}
 	opts.Version = buildVersion()
 	h, err := host.Open(*opts)
-	if errors.Is(err, host.ErrInvalid) {
+	if errors.Is(err, refusal.Invalid) {
 		return nil, cmdline.Usagef("%w", err)
 	}
 	return h, err
@@ -80,9 +82,9 @@ func (r *resumeFlags) define(flags *pflag.FlagSet) {
 }
 
 // open returns the chosen conversation. Flags outrank what a stored one was set to.
-func (r *resumeFlags) open(h *host.Host, opts *host.Options) (*host.Conversation, error) {
+func (r *resumeFlags) open(h *host.Host, opts *host.Options) (*conversation.Conversation, error) {
 	if opts.Model != "" {
-		cfg, err := h.Config("")
+		cfg, err := h.Workspace("").Config()
 		if err != nil {
 			return nil, err
 		}
@@ -96,11 +98,11 @@ func (r *resumeFlags) open(h *host.Host, opts *host.Options) (*host.Conversation
 		return nil, cmdline.Usagef("give --continue or --resume, not both")
 	case r.latest:
 		var err error
-		if id, err = h.Latest(""); err != nil {
+		if id, err = h.Catalog.Latest(h.Dir); err != nil {
 			return nil, err
 		}
 	case id == "":
-		return h.Create(host.New{})
+		return h.Create(conversation.New{})
 	}
 	c, err := h.Get(id)
 	if err != nil {
@@ -112,7 +114,7 @@ func (r *resumeFlags) open(h *host.Host, opts *host.Options) (*host.Conversation
 		}
 		return &value
 	}
-	if err := c.Configure(host.Change{Preset: given(opts.Preset), Model: given(opts.Model), Effort: given(opts.Effort)}); err != nil {
+	if err := c.Configure(conversation.Change{Preset: given(opts.Preset), Model: given(opts.Model), Effort: given(opts.Effort)}); err != nil {
 		c.Release()
 		return nil, err
 	}

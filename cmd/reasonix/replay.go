@@ -36,9 +36,9 @@ func replayCommand() *cobra.Command {
 		case !(p.speed >= 0):
 			return cmdline.Usagef("--speed cannot be negative")
 		case len(args) == 0:
-			latest, err := h.Latest("")
+			latest, err := h.Catalog.Latest(h.Dir)
 			if err != nil {
-				return fmt.Errorf("%s has no conversation; give an id from `reasonix session list`, or a file", h.Dir())
+				return fmt.Errorf("%s has no conversation; give an id from `reasonix session list`, or a file", h.Dir)
 			}
 			args = []string{latest}
 		}

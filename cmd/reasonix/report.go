@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/cmdline"
 )
@@ -59,7 +59,7 @@ func (r *report) check() error {
 	return nil
 }
 
-func (r *report) take(c *host.Conversation, e event.Event) {
+func (r *report) take(c *conversation.Conversation, e event.Event) {
 	warning := ""
 	switch p := e.Payload.(type) {
 	case event.Billed:
@@ -113,7 +113,7 @@ func (r *report) progress(e event.Event) {
 }
 
 // ended takes the turn's end, and returns why it failed if it did.
-func (r *report) ended(c *host.Conversation, end event.TurnEnd) error {
+func (r *report) ended(c *conversation.Conversation, end event.TurnEnd) error {
 	r.Millis, r.Changes = end.Millis, end.Changes
 	if r.asked {
 		r.Result = c.Result()

@@ -10,8 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/slash"
 	"reasonix/agent/workspace/permission"
 	"reasonix/cmd/reasonix/internal/cmdline"
 )
@@ -50,7 +52,7 @@ func runCommand() *cobra.Command {
 				return out.finish(err)
 			}
 			defer c.Release()
-			return out.finish(out.follow(ctx, c, func() (host.Receipt, error) { return c.Send(ctx, host.Input{Text: task}) }))
+			return out.finish(out.follow(ctx, c, func() (conversation.Receipt, error) { return slash.Send(ctx, c, conversation.Input{Text: task}) }))
 		})(cmd, nil)
 	}
 	return cmd
@@ -65,11 +67,11 @@ func readTask(args []string) (string, error) {
 	}
 	task := strings.Join(args, " ")
 	if dash || task == "" && !term.IsTerminal(int(os.Stdin.Fd())) {
-		piped, err := io.ReadAll(io.LimitReader(os.Stdin, host.MaxMessage+1))
+		piped, err := io.ReadAll(io.LimitReader(os.Stdin, conversation.MaxMessage+1))
 		if err != nil {
 			return "", err
 		}
-		if len(piped) > host.MaxMessage {
+		if len(piped) > conversation.MaxMessage {
 			return "", cmdline.Usagef("the task is over 2 MB; save it in the workspace and refer to it with @")
 		}
 		task = strings.TrimSpace(task + "\n\n" + strings.TrimPrefix(string(piped), "\uFEFF"))
@@ -103,7 +105,7 @@ func splitRules(lists []string) []string {
 }
 
 // follow starts work in a conversation and reports on it until its turn ends.
-func (r *report) follow(ctx context.Context, c *host.Conversation, start func() (host.Receipt, error)) error {
+func (r *report) follow(ctx context.Context, c *conversation.Conversation, start func() (conversation.Receipt, error)) error {
 	r.SessionID = c.ID()
 	events := c.Subscribe(len(c.Events()))
 	defer events.Close()

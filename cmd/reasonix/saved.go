@@ -11,6 +11,7 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
 	"reasonix/tools/disk"
 )
 
@@ -20,8 +21,8 @@ const savedFormat = 1
 // readSaved returns the events of a conversation named by its id, its folder, its
 // log or its JSON export.
 func readSaved(h *host.Host, name string) ([]event.Event, error) {
-	_, events, err := h.Read(name)
-	if !errors.Is(err, host.ErrNotFound) {
+	_, events, err := h.Catalog.Read(name)
+	if !errors.Is(err, refusal.NotFound) {
 		return events, err
 	}
 	info, statErr := os.Stat(name)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"reasonix/agent/host"
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
 	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/prompt"
@@ -98,7 +99,7 @@ func (s *serving) prepare() (err error) {
 
 func (s *serving) serve(ctx context.Context, h *host.Host, _ []string) error {
 	if s.options.Model != "" {
-		if _, err := h.Defaults(""); errors.Is(err, host.ErrInvalid) {
+		if _, err := h.Defaults(h.Workspace("")); errors.Is(err, refusal.Invalid) {
 			return cmdline.Usagef("%w", err)
 		}
 	}
@@ -116,7 +117,7 @@ func (s *serving) serve(ctx context.Context, h *host.Host, _ []string) error {
 	}
 	defer l.Close()
 	s.page = web.URL(l.Addr())
-	s.log.Info("listening", "addr", l.Addr().String(), "auth", s.gate.Mode(), "workspace", h.Dir(), "version", buildVersion())
+	s.log.Info("listening", "addr", l.Addr().String(), "auth", s.gate.Mode(), "workspace", h.Dir, "version", buildVersion())
 	s.warn(h)
 	removeRunFiles, err := f.writeRunFiles(l.Addr())
 	if err != nil {

@@ -103,7 +103,7 @@ func openLink(link string) error {
 // warn logs what the user should know before the first conversation.
 func (s *serving) warn(h *host.Host) {
 	go func() {
-		if box := h.Sandbox(); box.Enforcement != sandbox.Full {
+		if box := sandbox.Probe(); box.Enforcement != sandbox.Full {
 			s.log.Warn("the sandbox cannot confine commands", "enforcement", box.Enforcement, "problem", box.Problem, "remedy", box.Remedy)
 		}
 	}()
@@ -114,7 +114,7 @@ func (s *serving) warn(h *host.Host) {
 	if !s.addr.IP.IsLoopback() && s.flags.TLSCert == "" && !s.flags.BehindProxy {
 		s.log.Warn("other machines can connect over plain HTTP, where logins can be read; use --tls-cert or a proxy (see docs/remote-box.md)")
 	}
-	cfg, err := h.Config("")
+	cfg, err := h.Workspace("").Config()
 	if err != nil {
 		s.log.Warn("conversations cannot start until the settings are fixed", "error", err)
 		return

@@ -12,6 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
+	"reasonix/agent/log/export"
+	"reasonix/agent/refusal"
 	"reasonix/cmd/reasonix/internal/cmdline"
 )
 
@@ -44,9 +47,9 @@ func sessionCommand() *cobra.Command {
 }
 
 func (s *sessions) list(_ context.Context, h *host.Host, _ []string) error {
-	list := slices.DeleteFunc(h.List(), func(c host.Summary) bool { return s.options.Dir != "" && c.Workspace != h.Dir() })
+	list := slices.DeleteFunc(h.Catalog.List(), func(c catalog.Summary) bool { return s.options.Dir != "" && c.Workspace != h.Dir })
 	if s.asJSON {
-		printJSON(map[string][]host.Summary{"sessions": list})
+		printJSON(map[string][]catalog.Summary{"sessions": list})
 		return nil
 	}
 	if len(list) == 0 {
@@ -68,14 +71,14 @@ func (s *sessions) list(_ context.Context, h *host.Host, _ []string) error {
 	return nil
 }
 
-func (s *sessions) search(_ context.Context, h *host.Host, words []string) error {
-	query := strings.Join(words, " ")
-	hits := h.Search(query)
+func (s *sessions) search(ctx context.Context, h *host.Host, words []string) error {
+	query, workspace := strings.Join(words, " "), ""
 	if s.options.Dir != "" {
-		hits = h.SearchIn(h.Dir(), query)
+		workspace = h.Dir
 	}
+	hits := h.Catalog.Search(ctx, workspace, query)
 	if s.asJSON {
-		printJSON(map[string][]host.Hit{"sessions": hits})
+		printJSON(map[string][]catalog.Hit{"sessions": hits})
 		return nil
 	}
 	if len(hits) == 0 {
@@ -94,7 +97,7 @@ func (s *sessions) show(ctx context.Context, h *host.Host, args []string) error 
 	if s.asJSON {
 		return s.export(ctx, h, args)
 	}
-	c, events, err := h.Read(args[0])
+	c, events, err := h.Catalog.Read(args[0])
 	if err != nil {
 		return err
 	}
@@ -110,8 +113,8 @@ func (s *sessions) export(_ context.Context, h *host.Host, args []string) error 
 		s.format = "json"
 	}
 	var text strings.Builder
-	err := h.Export(&text, args[0], strings.ToLower(s.format))
-	if errors.Is(err, host.ErrInvalid) {
+	err := export.Write(&text, h.Catalog, args[0], strings.ToLower(s.format))
+	if errors.Is(err, refusal.Invalid) {
 		return cmdline.Usagef("%w", err)
 	}
 	if err != nil {
@@ -124,7 +127,7 @@ func (s *sessions) export(_ context.Context, h *host.Host, args []string) error 
 func (s *sessions) delete(_ context.Context, h *host.Host, ids []string) error {
 	var errs []error
 	for _, id := range ids {
-		if c, _, err := h.Read(id); err == nil && c.Worktree != "" && !s.force {
+		if c, _, err := h.Catalog.Read(id); err == nil && c.Worktree != "" && !s.force {
 			errs = append(errs, fmt.Errorf("conversation %s still has the worktree %s; merge it on the page, or lose it with --force", id, c.Worktree))
 		} else if err := h.Delete(id); err != nil {
 			errs = append(errs, err)

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
+	"reasonix/agent/settings"
 	"reasonix/agent/workspace/config"
 	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/prompt"
@@ -46,7 +47,7 @@ func setupCommand() *cobra.Command {
 			return cmdline.Usagef("setup takes only flags; it reads the key from standard input, which keeps it out of the shell's history")
 		}
 		f.host, f.ask = h, prompt.New(os.Stdin, os.Stderr)
-		if f.user, err = config.Load(config.Options{Home: h.Home()}); err != nil {
+		if f.user, err = config.Load(config.Options{Home: h.Home.Dir}); err != nil {
 			return err
 		}
 		return f.run(ctx)
@@ -74,7 +75,7 @@ func (f *firstRun) run(ctx context.Context) error {
 	if err := f.chooseModel(ctx, &p, listed); err != nil {
 		return err
 	}
-	if err := f.host.SaveProvider(p, key); err != nil {
+	if err := settings.SaveProvider(f.host.Home, p, key); err != nil {
 		return err
 	}
 	f.confirm(p, key)
@@ -166,7 +167,7 @@ func (f *firstRun) test(ctx context.Context, p config.Provider, key string) ([]p
 	if f.noTest {
 		return nil, nil
 	}
-	listed, err := f.host.TestProvider(ctx, "", p, key)
+	listed, err := settings.TestProvider(ctx, f.host.Workspace(""), p, key)
 	if err == nil {
 		fmt.Fprintln(os.Stderr, "The server answers.")
 		return listed, nil
@@ -208,11 +209,11 @@ func (f *firstRun) chooseModel(ctx context.Context, p *config.Provider, listed [
 // confirm says what was saved, and what would keep it from being used.
 func (f *firstRun) confirm(p config.Provider, key string) {
 	ref := p.Name + "/" + p.Default
-	fmt.Printf("Saved %s as the default model in %s.\n", literal(ref), filepath.Join(f.host.Home(), config.UserFile))
+	fmt.Printf("Saved %s as the default model in %s.\n", literal(ref), filepath.Join(f.host.Home.Dir, config.UserFile))
 	if key != "" {
-		fmt.Printf("The key is in %s, which only you can read.\n", filepath.Join(f.host.Home(), config.EnvFile))
+		fmt.Printf("The key is in %s, which only you can read.\n", filepath.Join(f.host.Home.Dir, config.EnvFile))
 	}
-	if cfg, err := f.host.Config(""); err == nil {
+	if cfg, err := f.host.Workspace("").Config(); err == nil {
 		switch m, err := cfg.ResolveModel(""); {
 		case err != nil:
 			warn("%v", err)

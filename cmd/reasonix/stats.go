@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +32,7 @@ func statsCommand() *cobra.Command {
 		case *top < 0:
 			return cmdline.Usagef("--top cannot be negative")
 		}
-		report, err := h.Usage()
+		report, err := h.Ledger.Report(time.Now())
 		if err != nil {
 			return err
 		}
@@ -68,7 +69,7 @@ func printStats(h *host.Host, periods []usage.Period, chosen usage.Period, top i
 	printUsage("MODEL ("+chosen.Name+")", chosen.Models, nil)
 
 	titles, shown := map[string]string{}, chosen.Sessions
-	for _, s := range h.List() {
+	for _, s := range h.Catalog.List() {
 		titles[s.ID] = s.Title
 	}
 	if top > 0 && top < len(shown) {

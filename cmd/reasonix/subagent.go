@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/host"
+	"reasonix/agent/settings"
 	"reasonix/agent/workspace/skills"
 	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/tools/disk"
@@ -53,10 +55,11 @@ func subagentCommand() *cobra.Command {
 }
 
 func (s *profiles) list(_ context.Context, h *host.Host, _ []string) error {
-	catalog, err := h.Skills("")
+	setup, err := h.Workspace("").Setup()
 	if err != nil {
 		return err
 	}
+	catalog := setup.Skills()
 	for _, problem := range catalog.Problems {
 		warn("%s", problem)
 	}
@@ -78,7 +81,7 @@ func (s *profiles) create(_ context.Context, h *host.Host, args []string) error 
 	}
 	profile := skills.Skill{Name: args[0], Scope: s.given.Scope}
 	s.apply(&profile)
-	path, err := h.CreateProfile("", profile)
+	path, err := settings.CreateProfile(h.Workspace(""), profile)
 	if err == nil {
 		fmt.Println("Created", printable(path))
 	}
@@ -89,14 +92,14 @@ func (s *profiles) edit(_ context.Context, h *host.Host, args []string) error {
 	if err := s.readPrompt(); err != nil {
 		return err
 	}
-	return h.EditProfile("", args[0], s.apply)
+	return settings.EditProfile(h.Workspace(""), args[0], s.apply)
 }
 
 func (s *profiles) delete(_ context.Context, h *host.Host, args []string) error {
 	if !s.yes {
 		return cmdline.Usagef("add --yes to delete %s", args[0])
 	}
-	return h.DeleteProfile("", args[0])
+	return settings.DeleteProfile(h.Workspace(""), args[0])
 }
 
 func (s *profiles) readPrompt() (err error) {
@@ -105,7 +108,7 @@ func (s *profiles) readPrompt() (err error) {
 		return cmdline.Usagef("give --prompt or --prompt-file, not both")
 	case s.promptFile == "-":
 		var piped []byte
-		piped, err = io.ReadAll(io.LimitReader(os.Stdin, host.MaxMessage))
+		piped, err = io.ReadAll(io.LimitReader(os.Stdin, conversation.MaxMessage))
 		s.given.Body = string(piped)
 	case s.promptFile != "":
 		s.given.Body, err = disk.ReadText(s.promptFile)
@@ -147,11 +150,11 @@ func (s *profiles) run(readOnly bool) hostBody {
 		if err != nil {
 			return err
 		}
-		c, err := h.Create(host.New{})
+		c, err := h.Create(conversation.New{})
 		if err != nil {
 			return err
 		}
 		defer c.Release()
-		return s.out.finish(s.out.follow(ctx, c, func() (host.Receipt, error) { return c.Delegate(ctx, args[0], task, readOnly) }))
+		return s.out.finish(s.out.follow(ctx, c, func() (conversation.Receipt, error) { return c.Delegate(ctx, args[0], task, readOnly) }))
 	}
 }

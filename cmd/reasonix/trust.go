@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
+	"reasonix/agent/workspace"
 	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/prompt"
 )
@@ -31,14 +32,14 @@ func trustCommand() *cobra.Command {
 		case *yes && (*list || *asJSON):
 			return cmdline.Usagef("--list and --json accept nothing, so they do not go with --yes")
 		}
-		waiting, err := h.Untrusted("")
+		waiting, err := h.Workspace("").Untrusted(h.Catalog.Worktrees)
 		switch {
 		case err != nil:
 			return err
 		case *asJSON:
-			printJSON(map[string][]host.Untrusted{"waiting": waiting})
+			printJSON(map[string][]workspace.Untrusted{"waiting": waiting})
 		case len(waiting) == 0:
-			fmt.Printf("Nothing waits for acceptance in %s.\n", literal(h.Dir()))
+			fmt.Printf("Nothing waits for acceptance in %s.\n", literal(h.Dir))
 		case *list:
 			for _, item := range waiting {
 				showUntrusted(item)
@@ -56,11 +57,11 @@ func trustCommand() *cobra.Command {
 func reviewUntrusted(ctx context.Context, h *host.Host, yes bool) error {
 	asker, asked := prompt.New(os.Stdin, os.Stdout), map[string]bool{}
 	for {
-		waiting, err := h.Untrusted("")
+		waiting, err := h.Workspace("").Untrusted(h.Catalog.Worktrees)
 		if err != nil {
 			return err
 		}
-		next := slices.IndexFunc(waiting, func(item host.Untrusted) bool { return !asked[item.Fingerprint] })
+		next := slices.IndexFunc(waiting, func(item workspace.Untrusted) bool { return !asked[item.Fingerprint] })
 		if next < 0 && len(waiting) > 0 {
 			return fmt.Errorf("still waiting: %d; answer y to accept one, or pass --yes to accept all", len(waiting))
 		}
@@ -75,7 +76,7 @@ func reviewUntrusted(ctx context.Context, h *host.Host, yes bool) error {
 			}
 		}
 		if accepted {
-			if err := h.Accept(item.Fingerprint); err != nil {
+			if err := h.Home.Accept(item.Fingerprint); err != nil {
 				return err
 			}
 			fmt.Print("Accepted. It applies from the next turn.\n\n")
@@ -83,7 +84,7 @@ func reviewUntrusted(ctx context.Context, h *host.Host, yes bool) error {
 	}
 }
 
-func showUntrusted(item host.Untrusted) {
+func showUntrusted(item workspace.Untrusted) {
 	fmt.Printf("The %s %s in %s\n  What: %s\n", item.Kind, literal(item.Name), literal(item.File), literal(item.Description))
 	if item.Kind == "setting" {
 		fmt.Println("  Why:  a project's files may not loosen your settings without your word")

@@ -115,6 +115,15 @@ func English(phrases []Phrase) (texts []string) {
 	return texts
 }
 
+// Map returns the phrase with each verbatim text as change leaves it.
+func (p Phrase) Map(change func(string) string) Phrase {
+	mapped := Phrase{Key: p.Key, Text: change(p.Text)}
+	for _, value := range p.Values {
+		mapped.Values = append(mapped.Values, value.Map(change))
+	}
+	return mapped
+}
+
 // Equal reports whether two phrases have the same keys and values.
 func (p Phrase) Equal(other Phrase) bool {
 	return p.Key == other.Key && p.Text == other.Text && slices.EqualFunc(p.Values, other.Values, Phrase.Equal)

@@ -15,6 +15,7 @@ import (
 	protocol "github.com/coder/acp-go-sdk"
 
 	"reasonix/agent/host"
+	"reasonix/agent/refusal"
 )
 
 // Codes of JSON-RPC errors.
@@ -117,9 +118,9 @@ func translate(err error) error {
 	switch _, coded := errors.AsType[*protocol.RequestError](err); {
 	case err == nil || coded:
 		return err
-	case errors.Is(err, host.ErrNotFound):
+	case errors.Is(err, refusal.NotFound):
 		return refuse(codeNotFound, err.Error())
-	case errors.Is(err, host.ErrInvalid), errors.Is(err, host.ErrTooLarge):
+	case errors.Is(err, refusal.Invalid), errors.Is(err, refusal.TooLarge):
 		return refuse(codeInvalid, err.Error())
 	}
 	return refuse(codeFailed, err.Error())

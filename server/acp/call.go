@@ -8,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/i18n"
-	"reasonix/agent/log/transcript"
-
 	protocol "github.com/coder/acp-go-sdk"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/i18n"
 	"reasonix/agent/log/event"
+	"reasonix/agent/log/transcript"
 )
 
 // liveOutput is how much of a running call's output each update repeats.
@@ -65,7 +64,7 @@ func (s *session) announce(use *transcript.Call) {
 	s.send(protocol.StartToolCall(protocol.ToolCallId(use.ID), title(use), details...))
 }
 
-func (s *session) markRunning(state host.State) {
+func (s *session) markRunning(state conversation.State) {
 	for _, running := range state.Running {
 		waits := slices.ContainsFunc(state.Pending, func(card event.Card) bool { return card.Call == running.ID })
 		if c := s.transcript.Call(running.ID); c != nil && c.Result == nil && !s.running[c] && !waits {

@@ -8,14 +8,13 @@ import (
 	"strconv"
 	"strings"
 
-	"reasonix/agent/form"
-	"reasonix/agent/i18n"
-	"reasonix/agent/log/transcript"
-
 	protocol "github.com/coder/acp-go-sdk"
 
-	"reasonix/agent/host"
+	"reasonix/agent/form"
+	"reasonix/agent/i18n"
 	"reasonix/agent/log/event"
+	"reasonix/agent/log/transcript"
+	"reasonix/agent/refusal"
 	"reasonix/tools"
 )
 
@@ -59,7 +58,7 @@ func (s *session) ask(ctx context.Context, card event.Card) {
 	if answer.Revision = card.Revision; err == nil {
 		err = s.conversation.Answer(card.ID, answer)
 	}
-	if err == nil || ctx.Err() != nil || errors.Is(err, host.ErrConflict) {
+	if err == nil || ctx.Err() != nil || errors.Is(err, refusal.Conflict) {
 		return
 	}
 	if !errors.Is(err, errDismissed) {

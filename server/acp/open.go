@@ -8,7 +8,7 @@ import (
 
 	protocol "github.com/coder/acp-go-sdk"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/workspace/config"
 	"reasonix/tools/disk/realpath"
 )
@@ -20,7 +20,7 @@ func (a *agent) NewSession(ctx context.Context, request protocol.NewSessionReque
 	if err := a.needKey(request.Cwd); err != nil {
 		return none, err
 	}
-	c, err := a.host.Create(host.New{Workspace: request.Cwd})
+	c, err := a.host.Create(conversation.New{Workspace: request.Cwd})
 	if err != nil {
 		return none, translate(err)
 	}
@@ -31,11 +31,11 @@ func (a *agent) NewSession(ctx context.Context, request protocol.NewSessionReque
 
 // needKey refuses a first run, whose every prompt would fail.
 func (a *agent) needKey(workspace string) error {
-	cfg, err := a.host.Config(workspace)
+	cfg, err := a.host.Workspace(workspace).Config()
 	if err != nil {
 		return translate(err)
 	}
-	settings, _ := a.host.Defaults(workspace)
+	settings, _ := a.host.Defaults(a.host.Workspace(workspace))
 	if usual, _ := cfg.ResolveModel(""); !cfg.Ready() && settings.Model == usual.Ref {
 		return refuse(codeNeedsAuth, "there is no key for a model yet; run `reasonix setup` in a terminal to add one")
 	}
@@ -52,7 +52,7 @@ func (a *agent) ResumeSession(ctx context.Context, request protocol.ResumeSessio
 }
 
 func (a *agent) reopen(ctx context.Context, request protocol.LoadSessionRequest, replay bool) (none protocol.LoadSessionResponse, err error) {
-	summary, _, err := a.host.Read(string(request.SessionId))
+	summary, _, err := a.host.Catalog.Read(string(request.SessionId))
 	if err != nil {
 		return none, translate(err)
 	}
@@ -93,7 +93,7 @@ func (a *agent) prepare(cwd string, servers []protocol.McpServer) error {
 			return refuse(codeInvalid, "an MCP server has a transport that is not offered; use stdio, http or sse")
 		}
 	}
-	return translate(a.host.AddEditorServers(cwd, plugins))
+	return translate(a.host.Workspace(cwd).AddEditorServers(plugins))
 }
 
 func remote(kind, name, url string, headers []protocol.HttpHeader) config.Plugin {
@@ -109,7 +109,7 @@ func (a *agent) ListSessions(_ context.Context, request protocol.ListSessionsReq
 	if request.Cwd != nil {
 		workspace = realpath.Of(*request.Cwd)
 	}
-	for _, s := range a.host.List() {
+	for _, s := range a.host.Catalog.List() {
 		if s.Messages > 0 && !s.Archived && (workspace == "" || s.Workspace == workspace) {
 			updated := time.UnixMilli(s.Updated).UTC().Format(time.RFC3339)
 			list = append(list, protocol.SessionInfo{SessionId: protocol.SessionId(s.ID), Cwd: s.Workspace, Title: &s.Title, UpdatedAt: &updated})

@@ -13,8 +13,9 @@ import (
 	protocol "github.com/coder/acp-go-sdk"
 
 	loop "reasonix/agent"
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
+	"reasonix/agent/slash"
 )
 
 // Prompt runs one turn. A cancel, or a newer prompt, ends ctx.
@@ -45,7 +46,7 @@ func (s *session) prompt(ctx context.Context, blocks []protocol.ContentBlock) (p
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return "", err
 	}
-	receipt, err := s.conversation.Send(ctx, in)
+	receipt, err := slash.Send(ctx, s.conversation, in)
 	if err != nil {
 		return "", err
 	}
@@ -72,7 +73,7 @@ func (s *session) prompt(ctx context.Context, blocks []protocol.ContentBlock) (p
 }
 
 // acknowledge answers a message that started no turn.
-func (s *session) acknowledge(receipt host.Receipt) protocol.StopReason {
+func (s *session) acknowledge(receipt conversation.Receipt) protocol.StopReason {
 	if s.flush(); receipt.Blocked {
 		return protocol.StopReasonRefusal
 	}
@@ -85,7 +86,7 @@ func (s *session) acknowledge(receipt host.Receipt) protocol.StopReason {
 
 // input makes one message of a prompt. Embedded text becomes an attachment, so that
 // an @ in it is not taken for the user's own reference.
-func (s *session) input(blocks []protocol.ContentBlock) (in host.Input, err error) {
+func (s *session) input(blocks []protocol.ContentBlock) (in conversation.Input, err error) {
 	var parts []string
 	attach := func(uri, content string, encoded bool) {
 		if encoded {
@@ -95,7 +96,7 @@ func (s *session) input(blocks []protocol.ContentBlock) (in host.Input, err erro
 				return
 			}
 		}
-		attachment, attachErr := s.conversation.Attach(path.Base(s.locate(uri)), strings.NewReader(content))
+		attachment, attachErr := s.conversation.Log.Attach(path.Base(s.locate(uri)), strings.NewReader(content))
 		in.Attachments, err = append(in.Attachments, attachment), cmp.Or(err, attachErr)
 	}
 	for _, block := range blocks {

@@ -5,20 +5,20 @@ import (
 	"slices"
 	"sync"
 
-	"reasonix/agent/log/transcript"
-
 	protocol "github.com/coder/acp-go-sdk"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/store"
+	"reasonix/agent/log/transcript"
+	"reasonix/agent/slash"
 )
 
 // session shows one conversation to the editor.
 type session struct {
 	agent        *agent
 	id           protocol.SessionId
-	conversation *host.Conversation
+	conversation *conversation.Conversation
 	ctx          context.Context
 	end          context.CancelFunc
 
@@ -30,7 +30,7 @@ type session struct {
 
 	// The rest belongs to the goroutine that follows the conversation.
 	seq   int
-	state host.State
+	state conversation.State
 	ended event.TurnEnd
 	// said and thought are what has been sent of the reply being written.
 	said, thought string
@@ -42,7 +42,7 @@ type session struct {
 }
 
 // adopt makes a session of a conversation, for the request that ctx belongs to.
-func (a *agent) adopt(ctx context.Context, c *host.Conversation, replay bool) *session {
+func (a *agent) adopt(ctx context.Context, c *conversation.Conversation, replay bool) *session {
 	s := &session{
 		agent: a, id: protocol.SessionId(c.ID()), conversation: c, state: c.State(),
 		flushes: make(chan chan event.TurnEnd), running: map[*transcript.Call]bool{}, asking: map[cardKey]context.CancelFunc{},
@@ -128,7 +128,7 @@ var elsewhere = []string{"new", "fork", "sessions"}
 
 func (s *session) announceCommands() {
 	var commands []protocol.AvailableCommand
-	for _, c := range s.agent.host.Commands(s.conversation.State().Workspace) {
+	for _, c := range slash.Commands(s.agent.host.Workspace(s.conversation.State().Workspace)) {
 		command := protocol.AvailableCommand{Name: c.Name, Description: c.Description}
 		if c.Usage != "" {
 			command.Input = &protocol.AvailableCommandInput{Unstructured: &protocol.UnstructuredCommandInput{Hint: c.Usage}}

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"reasonix/agent/i18n"
-
 	protocol "github.com/coder/acp-go-sdk"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/i18n"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
@@ -29,14 +28,14 @@ func modes() []protocol.SessionMode {
 	}
 }
 
-func modeOf(state host.State) protocol.SessionModeId {
+func modeOf(state conversation.State) protocol.SessionModeId {
 	if state.Mode == event.ModePlan {
 		return protocol.SessionModeId(event.ModePlan)
 	}
 	return protocol.SessionModeId(state.Preset)
 }
 
-func modesOf(state host.State) *protocol.SessionModeState {
+func modesOf(state conversation.State) *protocol.SessionModeState {
 	return &protocol.SessionModeState{AvailableModes: modes(), CurrentModeId: modeOf(state)}
 }
 
@@ -44,11 +43,11 @@ func (s *session) setMode(id string) error {
 	if !slices.ContainsFunc(modes(), func(mode protocol.SessionMode) bool { return string(mode.Id) == id }) {
 		return refuse(codeInvalid, fmt.Sprintf("the mode %q is unknown; use read-only, workspace-write, danger-full-access or plan", id))
 	}
-	change := host.Change{Preset: &id}
+	change := conversation.Change{Preset: &id}
 	switch state := s.conversation.State(); {
 	case id == string(event.ModePlan):
 		// An editor shows one mode, so Plan must not hide full access behind its name.
-		if change = (host.Change{Mode: &id}); state.Preset == string(permission.FullAccess) {
+		if change = (conversation.Change{Mode: &id}); state.Preset == string(permission.FullAccess) {
 			change.Preset = new(string(permission.WorkspaceWrite))
 		}
 	case state.Mode == event.ModePlan:
@@ -66,7 +65,7 @@ func (a *agent) SetSessionMode(_ context.Context, request protocol.SetSessionMod
 }
 
 // options repeats the modes, since an editor that knows options shows only those.
-func (a *agent) options(state host.State) []protocol.SessionConfigOption {
+func (a *agent) options(state conversation.State) []protocol.SessionConfigOption {
 	var stances, models, efforts protocol.SessionConfigSelectOptionsUngrouped
 	value := func(id, name string, description *string) protocol.SessionConfigSelectOption {
 		return protocol.SessionConfigSelectOption{Value: protocol.SessionConfigValueId(id), Name: name, Description: description}
@@ -75,7 +74,7 @@ func (a *agent) options(state host.State) []protocol.SessionConfigOption {
 		stances = append(stances, value(string(mode.Id), mode.Name, mode.Description))
 	}
 	models = append(models, value(state.Model, state.Model, nil))
-	if cfg, err := a.host.Config(state.Workspace); err == nil {
+	if cfg, err := a.host.Workspace(state.Workspace).Config(); err == nil {
 		for _, model := range cfg.Models() {
 			if model.Ref != state.Model {
 				models = append(models, value(model.Ref, model.Ref, nil))
@@ -111,9 +110,9 @@ func (a *agent) SetSessionConfigOption(_ context.Context, request protocol.SetSe
 	case "mode":
 		err = s.setMode(value)
 	case "model":
-		err = s.conversation.Configure(host.Change{Model: &value})
+		err = s.conversation.Configure(conversation.Change{Model: &value})
 	case "effort":
-		err = s.conversation.Configure(host.Change{Effort: &value})
+		err = s.conversation.Configure(conversation.Change{Effort: &value})
 	default:
 		err = refuse(codeInvalid, fmt.Sprintf("the option %q is unknown; use mode, model or effort", chosen.ConfigId))
 	}

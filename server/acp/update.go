@@ -8,13 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/i18n"
-	"reasonix/agent/log/transcript"
-
 	protocol "github.com/coder/acp-go-sdk"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/i18n"
 	"reasonix/agent/log/event"
+	"reasonix/agent/log/transcript"
 )
 
 // replay sends a stored conversation. Only then does the editor lack the user's words.
@@ -38,7 +37,7 @@ func (s *session) replay(events []event.Event) {
 
 // attachment is a picture, or the name of any other file.
 func (s *session) attachment(a event.Attachment) protocol.ContentBlock {
-	if blob, err := s.conversation.Blob(a.Blob); err == nil {
+	if blob, err := s.conversation.Log.Blob(a.Blob); err == nil {
 		defer blob.Close()
 		if !a.IsImage() {
 			return protocol.TextBlock("\n[" + a.Name + "]")
@@ -122,7 +121,7 @@ func (s *session) reply(e event.Assistant) {
 }
 
 // observe sends what has changed outside the transcript.
-func (s *session) observe(state host.State) {
+func (s *session) observe(state conversation.State) {
 	old := s.state
 	s.state = state
 	if modeOf(state) != modeOf(old) {

@@ -8,7 +8,9 @@ import (
 	"net/http"
 	"sync"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/host"
+	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
 )
 
@@ -43,7 +45,7 @@ func New(h *host.Host) *Surface {
 // Close ends the event streams, which would otherwise hold up a graceful stop.
 func (s *Surface) Close() { s.close() }
 
-type currentHandler func(w http.ResponseWriter, r *http.Request, c *host.Conversation) error
+type currentHandler func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error
 
 func (s *Surface) onCurrent(handler currentHandler) reply.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
@@ -58,15 +60,15 @@ func (s *Surface) onCurrent(handler currentHandler) reply.Handler {
 
 // current opens the current conversation, and starts one if there is none yet or
 // it has been deleted. The caller must Release it.
-func (s *Surface) current() (*host.Conversation, *selection, error) {
+func (s *Surface) current() (*conversation.Conversation, *selection, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.selected != nil {
-		if c, err := s.host.Get(s.selected.id); !errors.Is(err, host.ErrNotFound) {
+		if c, err := s.host.Get(s.selected.id); !errors.Is(err, refusal.NotFound) {
 			return c, s.selected, err
 		}
 	}
-	c, err := s.host.Create(host.New{})
+	c, err := s.host.Create(conversation.New{})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -89,7 +91,7 @@ func (s *Surface) switchTo(w http.ResponseWriter, id string) error {
 }
 
 // choose needs mu.
-func (s *Surface) choose(c *host.Conversation) {
+func (s *Surface) choose(c *conversation.Conversation) {
 	state, previous := c.State(), s.selected
 	s.selected = &selection{id: c.ID(), after: state.Seq, fresh: state.Messages == 0, replaced: make(chan struct{})}
 	if previous != nil {

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 )
 
@@ -84,7 +84,7 @@ func (s *Surface) followAll(ctx context.Context, selected *selection, after int,
 	}
 }
 
-func follow(ctx context.Context, c *host.Conversation, after int, replaced <-chan struct{}, send func(frame)) {
+func follow(ctx context.Context, c *conversation.Conversation, after int, replaced <-chan struct{}, send func(frame)) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {

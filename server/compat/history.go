@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/server/internal/reply"
@@ -20,7 +20,7 @@ type message struct {
 	ToolName   string               `json:"toolName,omitempty"`
 }
 
-func getHistory(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func getHistory(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	history := []message{}
 	for _, e := range event.Visible(c.Events()) {
 		m := message{ID: strconv.Itoa(e.Seq)}

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"net/http"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/permission"
 	"reasonix/server/internal/reply"
 	"reasonix/tools/sandbox"
@@ -35,8 +36,8 @@ type capabilities struct {
 	Problem     string              `json:"unavailableReason,omitempty"`
 }
 
-func (s *Surface) snapshot(c *host.Conversation) snapshot {
-	state, box := c.State(), s.host.Sandbox()
+func (s *Surface) snapshot(c *conversation.Conversation) snapshot {
+	state, box := c.State(), sandbox.Probe()
 	grants := []grant{}
 	for _, g := range state.Grants {
 		grants = append(grants, grant{"tool", g.Scope})
@@ -47,7 +48,7 @@ func (s *Surface) snapshot(c *host.Conversation) snapshot {
 	}
 }
 
-func (s *Surface) getPermission(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func (s *Surface) getPermission(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	reply.JSON(w, http.StatusOK, s.snapshot(c))
 	return nil
 }
@@ -59,7 +60,7 @@ type presetResult struct {
 	Snapshot snapshot `json:"snapshot"`
 }
 
-func (s *Surface) postPreset(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func (s *Surface) postPreset(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	body, err := reply.Decode[struct {
 		Preset           string
 		ExpectedRevision int
@@ -67,8 +68,8 @@ func (s *Surface) postPreset(w http.ResponseWriter, r *http.Request, c *host.Con
 	if err != nil {
 		return err
 	}
-	switch err := c.Configure(host.Change{Preset: &body.Preset, ExpectedRevision: &body.ExpectedRevision}); {
-	case errors.Is(err, host.ErrConflict):
+	switch err := c.Configure(conversation.Change{Preset: &body.Preset, ExpectedRevision: &body.ExpectedRevision}); {
+	case errors.Is(err, refusal.Conflict):
 		reply.JSON(w, http.StatusConflict, presetResult{Error: err.Error(), Snapshot: s.snapshot(c)})
 	case err != nil:
 		return err

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
@@ -60,7 +60,7 @@ func promptOf(card event.Card) frame {
 	return f
 }
 
-func getPrompts(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func getPrompts(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	prompts := []frame{}
 	for _, card := range c.State().Pending {
 		prompts = append(prompts, promptOf(card))
@@ -69,7 +69,7 @@ func getPrompts(w http.ResponseWriter, _ *http.Request, c *host.Conversation) er
 	return nil
 }
 
-func postApprove(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func postApprove(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	body, err := reply.Decode[struct {
 		ID                 string
 		Allow, Session     bool
@@ -89,7 +89,7 @@ func postApprove(w http.ResponseWriter, r *http.Request, c *host.Conversation) e
 	return reply.Done(w, c.Answer(body.ID, answer))
 }
 
-func postAnswer(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func postAnswer(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	body, err := reply.Decode[struct {
 		ID      string
 		Answers []struct{ Selected []string }
@@ -109,7 +109,7 @@ func postAnswer(w http.ResponseWriter, r *http.Request, c *host.Conversation) er
 }
 
 // pending is the zero Card when none with that id waits; the host then says why.
-func pending(c *host.Conversation, id string) event.Card {
+func pending(c *conversation.Conversation, id string) event.Card {
 	for _, card := range c.State().Pending {
 		if card.ID == id {
 			return card

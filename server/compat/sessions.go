@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
 )
@@ -23,9 +23,9 @@ type session struct {
 	MetadataReady bool   `json:"metadataReady"`
 }
 
-func (s *Surface) getSessions(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func (s *Surface) getSessions(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	sessions := []session{}
-	for _, summary := range s.host.List() {
+	for _, summary := range s.host.Catalog.List() {
 		sessions = append(sessions, session{
 			HostID: "local", SessionID: summary.ID, Name: summary.ID, Path: summary.ID, Title: summary.Title, Preview: summary.Title,
 			Turns: summary.Messages, Current: summary.ID == c.ID(), Modified: summary.Updated, MetadataReady: true,
@@ -36,7 +36,7 @@ func (s *Surface) getSessions(w http.ResponseWriter, _ *http.Request, c *host.Co
 }
 
 func (s *Surface) postNew(w http.ResponseWriter, _ *http.Request) error {
-	c, err := s.host.Create(host.New{})
+	c, err := s.host.Create(conversation.New{})
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,8 @@ import (
 	"net/http"
 	"strings"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/permission"
 	"reasonix/server/internal/reply"
@@ -31,16 +32,16 @@ type status struct {
 
 	CacheHit  int `json:"cacheHit"`
 	CacheMiss int `json:"cacheMiss"`
-	host.Gauge
+	conversation.Gauge
 }
 
-func getStatus(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func getStatus(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	state := c.State()
-	busy, unconfined := state.Status != host.Idle, state.Preset == string(permission.FullAccess)
+	busy, unconfined := state.Status != catalog.Idle, state.Preset == string(permission.FullAccess)
 	_, model, _ := strings.Cut(state.Model, "/")
 	s := status{
 		HostID: "local", SessionID: c.ID(), Label: model, Dir: state.Dir,
-		Running: busy, Cancellable: busy, PendingPrompt: state.Status == host.Waiting,
+		Running: busy, Cancellable: busy, PendingPrompt: state.Status == catalog.Waiting,
 		Plan: state.Mode == event.ModePlan, GoalStatus: string(event.GoalStopped),
 		Preset: state.Preset, AutoApprove: unconfined, Bypass: unconfined,
 		CacheHit: state.Totals.CacheHit, CacheMiss: state.Totals.Prompt - state.Totals.CacheHit, Gauge: state.Context,
@@ -60,12 +61,12 @@ func getStatus(w http.ResponseWriter, _ *http.Request, c *host.Conversation) err
 	return nil
 }
 
-func getContext(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func getContext(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	reply.JSON(w, http.StatusOK, c.State().Context)
 	return nil
 }
 
-func getTodos(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func getTodos(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	reply.JSON(w, http.StatusOK, c.State().Todos)
 	return nil
 }

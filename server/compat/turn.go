@@ -3,17 +3,18 @@ package compat
 import (
 	"net/http"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
+	"reasonix/agent/slash"
 	"reasonix/server/internal/reply"
 )
 
-func (s *Surface) postSubmit(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func (s *Surface) postSubmit(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	body, err := reply.Decode[struct{ Input string }](r)
 	if err != nil {
 		return err
 	}
-	receipt, err := c.Send(r.Context(), host.Input{Text: body.Input})
+	receipt, err := slash.Send(r.Context(), c, conversation.Input{Text: body.Input})
 	if err != nil {
 		return err
 	}
@@ -33,12 +34,12 @@ func (s *Surface) postSubmit(w http.ResponseWriter, r *http.Request, c *host.Con
 	return nil
 }
 
-func postCancel(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func postCancel(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	c.Cancel()
 	return reply.Done(w, nil)
 }
 
-func postPlan(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func postPlan(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	body, err := reply.Decode[struct{ On bool }](r)
 	if err != nil {
 		return err
@@ -47,5 +48,5 @@ func postPlan(w http.ResponseWriter, r *http.Request, c *host.Conversation) erro
 	if body.On {
 		mode = event.ModePlan
 	}
-	return reply.Done(w, c.Configure(host.Change{Mode: new(string(mode))}))
+	return reply.Done(w, c.Configure(conversation.Change{Mode: new(string(mode))}))
 }

@@ -6,9 +6,8 @@ import (
 	"net/url"
 	"strconv"
 
-	"reasonix/agent/i18n"
-
 	"reasonix/agent/automation"
+	"reasonix/agent/i18n"
 	"reasonix/web/ui"
 )
 

@@ -6,9 +6,9 @@ import (
 	"html"
 	"strings"
 
-	"reasonix/agent/markdown"
-
 	"github.com/yuin/goldmark/ast"
+
+	"reasonix/agent/markdown"
 )
 
 const codeFrame = `<div class="code"><div class="code-head"><span>%s</span>` +

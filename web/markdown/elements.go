@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"html"
 
-	"reasonix/agent/markdown"
-
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
+
+	"reasonix/agent/markdown"
 )
 
 // element returns the HTML that goes before and after a node's children.

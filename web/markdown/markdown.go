@@ -6,14 +6,13 @@ package markdown
 import (
 	"strings"
 
-	"reasonix/agent/markdown"
-
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 
 	"reasonix/agent/log/event"
+	"reasonix/agent/markdown"
 	"reasonix/web/markdown/highlight"
 )
 

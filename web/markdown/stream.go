@@ -5,11 +5,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"reasonix/agent/markdown"
-
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 
+	"reasonix/agent/markdown"
 	"reasonix/web/markdown/highlight"
 )
 

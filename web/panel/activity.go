@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/web/ui"
@@ -19,7 +19,7 @@ const shownSteps = 200
 // Activity is the tab that shows where time and money went.
 type Activity struct {
 	Place
-	State  host.State
+	State  conversation.State
 	Events []event.Event
 }
 

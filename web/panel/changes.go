@@ -11,8 +11,10 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
+	"reasonix/agent/review"
 	"reasonix/agent/workspace/checkpoint"
 	"reasonix/tools/disk/textfile"
 	"reasonix/web/diff"
@@ -29,13 +31,13 @@ const (
 // Changes is the tab that shows the changes of one scope.
 type Changes struct {
 	Place
-	State host.State
-	Scope host.Scope
+	State conversation.State
+	Scope review.Scope
 	// Turns are those that changed files, the latest first.
 	Turns []Turn
 	// Review is empty when Problem says why there is none, or while Edits has what
 	// the running turn has done so far.
-	Review  host.Review
+	Review  review.Review
 	Problem error
 	Edits   []Change
 	// InRepository is set when there is a git repository to commit to.
@@ -110,7 +112,7 @@ func (c *Changes) Files() []Change {
 }
 
 func (c *Changes) running() bool { return len(c.Edits) > 0 }
-func (c *Changes) busy() bool    { return c.State.Status != host.Idle }
+func (c *Changes) busy() bool    { return c.State.Status != catalog.Idle }
 func (c *Changes) ofTurn() bool  { return c.Query.Get("scope") == "" }
 
 // about returns the pairs that name the scope and a file in it.

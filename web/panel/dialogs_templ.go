@@ -12,13 +12,13 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"strconv"
 
-	"reasonix/agent/host"
+	"reasonix/agent/review"
 	"reasonix/web/transcript"
 	"reasonix/web/ui"
 )
 
 // Revert asks before posting to url, which reverts a file.
-func Revert(path string, scope host.Scope, url string) templ.Component {
+func Revert(path string, scope review.Scope, url string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -50,7 +50,7 @@ func Revert(path string, scope host.Scope, url string) templ.Component {
 }
 
 // Commit asks for the message and the files of a commit.
-func (p Place) Commit(review *host.Review) templ.Component {
+func (p Place) Commit(review *review.Review) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

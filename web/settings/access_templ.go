@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"context"
-	"reasonix/agent/host"
+	"reasonix/agent/workspace"
 	"reasonix/web/ui"
 )
 
@@ -26,7 +26,7 @@ func untrustedKind(ctx context.Context, kind string) string {
 }
 
 // Trust lists what waits for a person's acceptance.
-func Trust(f Form, waiting []host.Untrusted) templ.Component {
+func Trust(f Form, waiting []workspace.Untrusted) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"reasonix/agent/host"
+	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/skills"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
@@ -417,7 +417,7 @@ func (at Place) shadowed(name, path string) templ.Component {
 }
 
 // Hooks lists the hooks in the order in which they run.
-func Hooks(at Place, list []host.Hook, problems []document.Problem) templ.Component {
+func Hooks(at Place, list []workspace.Hook, problems []document.Problem) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -471,7 +471,7 @@ func Hooks(at Place, list []host.Hook, problems []document.Problem) templ.Compon
 	})
 }
 
-func (at Place) hook(hook host.Hook) templ.Component {
+func (at Place) hook(hook workspace.Hook) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -12,8 +12,8 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"context"
 	"path/filepath"
-	"reasonix/agent/host"
 	"reasonix/agent/i18n"
+	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/memory"
 	"reasonix/providers/phrase"
 	"reasonix/web/ui"
@@ -27,7 +27,7 @@ func factTypes(ctx context.Context) []choice {
 }
 
 // Memory lists the remembered facts and the standing instructions.
-func Memory(at Place, known host.Memory) templ.Component {
+func Memory(at Place, known workspace.Knowledge) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

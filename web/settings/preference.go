@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/host"
+	"reasonix/agent/settings"
 	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
 	"reasonix/web/ui"
@@ -15,7 +15,7 @@ import (
 // holds up no other, and a stale tab overwrites only what was changed in it.
 type Form struct {
 	Place
-	host.Preferences
+	settings.Preferences
 	InProject bool
 }
 

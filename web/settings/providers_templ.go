@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"context"
-	"reasonix/agent/host"
+	"reasonix/agent/settings"
 	"reasonix/agent/workspace/config"
 	"reasonix/web/ui"
 	"slices"
@@ -19,20 +19,20 @@ import (
 	"strings"
 )
 
-func keyBadge(ctx context.Context, state host.KeyState) templ.Component {
+func keyBadge(ctx context.Context, state settings.KeyState) templ.Component {
 	switch state {
-	case host.KeyMissing:
+	case settings.KeyMissing:
 		return ui.Badge(ui.Warn, ui.T(ctx, "No key"))
-	case host.KeyStored:
+	case settings.KeyStored:
 		return ui.Badge(ui.Good, ui.T(ctx, "Key saved"))
-	case host.KeyInEnvironment:
+	case settings.KeyInEnvironment:
 		return ui.Badge(ui.Good, ui.T(ctx, "Key from the environment"))
 	}
 	return ui.Badge(ui.Neutral, ui.T(ctx, "Needs no key"))
 }
 
 // Providers lists the addresses that serve models.
-func Providers(at Place, list []host.Provider) templ.Component {
+func Providers(at Place, list []settings.Provider) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -166,7 +166,7 @@ func Providers(at Place, list []host.Provider) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if p.Source != "" || p.Key == host.KeyStored {
+			if p.Source != "" || p.Key == settings.KeyStored {
 				templ_7745c5c3_Err = removeButton(at.action(ctx, "providers/remove", "name", p.Name), p.Name).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -381,7 +381,7 @@ func Tested(models, listed []string) templ.Component {
 // ProviderForm adds a provider, or edits one.
 type ProviderForm struct {
 	Place
-	host.Provider
+	settings.Provider
 	New bool
 	// Vendor is the ready-made provider that a new one starts from, if any.
 	Vendor config.Vendor
@@ -398,9 +398,9 @@ func (f ProviderForm) keyHint(ctx context.Context) string {
 	switch {
 	case f.New:
 		return ui.T(ctx, "Leave it empty for a server that needs none.")
-	case f.Key == host.KeyInEnvironment:
+	case f.Key == settings.KeyInEnvironment:
 		return ui.T(ctx, "The server's environment sets %s, which outranks a key saved here.", f.KeyVariable)
-	case f.Key == host.KeyStored:
+	case f.Key == settings.KeyStored:
 		return ui.T(ctx, "A key is saved. Leave this empty to keep it.")
 	}
 	return ui.T(ctx, "No key is saved.")
@@ -1138,7 +1138,7 @@ func rate(name, label, value string) templ.Component {
 }
 
 // RemoveProvider asks before a provider or its key goes.
-func RemoveProvider(at Place, p host.Provider) templ.Component {
+func RemoveProvider(at Place, p settings.Provider) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1220,7 +1220,7 @@ func RemoveProvider(at Place, p host.Provider) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if p.Key == host.KeyStored {
+				if p.Key == settings.KeyStored {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 77, "<label class=\"check\"><input type=\"checkbox\" name=\"forget\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -13,7 +13,7 @@ import (
 	"context"
 	"encoding/hex"
 	"maps"
-	"reasonix/agent/host"
+	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
 	"reasonix/mcp"
 	"reasonix/providers/phrase"
@@ -23,7 +23,7 @@ import (
 	"strings"
 )
 
-func serverBadge(ctx context.Context, s host.Server) templ.Component {
+func serverBadge(ctx context.Context, s workspace.Server) templ.Component {
 	switch s.State {
 	case mcp.Ready:
 		return ui.Badge(ui.Good, ui.T(ctx, "Ready"))
@@ -40,7 +40,7 @@ func serverBadge(ctx context.Context, s host.Server) templ.Component {
 }
 
 // Servers lists the MCP servers. Failure is why a login did not succeed, if so.
-func Servers(at Place, list []host.Server, skipped []phrase.Phrase, failure phrase.Phrase) templ.Component {
+func Servers(at Place, list []workspace.Server, skipped []phrase.Phrase, failure phrase.Phrase) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -115,7 +115,7 @@ func Servers(at Place, list []host.Server, skipped []phrase.Phrase, failure phra
 }
 
 // Server is one entry of Servers. While it starts, it keeps asking for itself.
-func Server(at Place, s host.Server) templ.Component {
+func Server(at Place, s workspace.Server) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -322,7 +322,7 @@ func Server(at Place, s host.Server) templ.Component {
 	})
 }
 
-func (at Place) serverActions(id string, s host.Server) templ.Component {
+func (at Place) serverActions(id string, s workspace.Server) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -496,7 +496,7 @@ func (at Place) serverButton(id, verb, name, label string) templ.Component {
 	})
 }
 
-func offerings(s host.Server) templ.Component {
+func offerings(s workspace.Server) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

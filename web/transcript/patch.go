@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	fold "reasonix/agent/log/transcript"
-
 	"reasonix/web/ui"
 )
 

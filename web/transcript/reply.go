@@ -7,12 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	fold "reasonix/agent/log/transcript"
-
 	"github.com/a-h/templ"
 
 	"reasonix/agent/conversation/citation"
 	"reasonix/agent/log/event"
+	fold "reasonix/agent/log/transcript"
 	"reasonix/web/markdown"
 	"reasonix/web/ui"
 )

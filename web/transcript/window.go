@@ -3,9 +3,9 @@ package transcript
 import (
 	"slices"
 
-	fold "reasonix/agent/log/transcript"
-
 	"github.com/a-h/templ"
+
+	fold "reasonix/agent/log/transcript"
 )
 
 // batch is how many blocks a page gets at a time.

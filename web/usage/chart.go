@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"reasonix/agent/i18n"
-
 	"reasonix/agent/log/usage"
 	"reasonix/web/ui"
 )

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"reasonix/agent/i18n"
-
 	"reasonix/agent/log/usage"
 	"reasonix/web/ui"
 )

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"reasonix/agent/gate"
 	"reasonix/agent/log/event"
 	"reasonix/tools"
 )
@@ -31,7 +32,7 @@ func (t *Team) exitPlanTool() tools.Tool {
 		}
 		answer, err := t.propose(ctx, call, args.Plan)
 		switch {
-		case errors.Is(err, ErrUnattended):
+		case errors.Is(err, gate.ErrUnattended):
 			return "", fmt.Errorf("denied: %w, so the plan is not approved; change nothing, and end your turn with the plan as your answer", err)
 		case err != nil:
 			return "", err
@@ -51,4 +52,9 @@ func (t *Team) propose(ctx context.Context, call *tools.Call, plan string) (even
 		return event.Answer{}, err
 	}
 	return t.session.Ask(ctx, call, event.Card{Kind: event.CardPlan, Text: plan})
+}
+
+// Approval is what the model gets when a person approves a plan in a later message.
+func Approval(remarks string) string {
+	return strings.TrimSpace("I approve the latest plan. Carry it out. " + remarks)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"reasonix/agent"
+	"reasonix/agent/gate"
 	"reasonix/agent/log/event"
 	"reasonix/providers/phrase"
 	"reasonix/tools"
@@ -89,7 +90,7 @@ func (c *coordinator) approve(ctx context.Context, plan string) error {
 	for {
 		answer, err := c.propose(ctx, nil, plan)
 		switch {
-		case errors.Is(err, ErrUnattended):
+		case errors.Is(err, gate.ErrUnattended):
 			return c.hold(plan)
 		case err != nil:
 			return err

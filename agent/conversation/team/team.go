@@ -11,14 +11,10 @@ import (
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/skills"
-	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/sandbox"
 )
-
-// ErrUnattended is the answer to a card when no person can give one.
-var ErrUnattended = phrase.Errorf("nobody is here to answer")
 
 // Session is the conversation that a team works in, during one turn.
 type Session interface {

@@ -1,7 +1,9 @@
 package event
 
 import (
+	"crypto/rand"
 	"encoding/json"
+	"strings"
 
 	"reasonix/providers/phrase"
 	"reasonix/tools"
@@ -71,3 +73,6 @@ type Answer struct {
 	// Values is a filled-in form, as a JSON object.
 	Values json.RawMessage `json:"values,omitempty"`
 }
+
+// NewID names a card, a grant or a queued message.
+func NewID() string { return strings.ToLower(rand.Text()[:12]) }

@@ -18,8 +18,9 @@ import (
 type Ledger struct {
 	path string
 
-	mu    sync.Mutex
-	today tally
+	mu        sync.Mutex
+	today     tally
+	allowance allowance
 }
 
 // Open returns the ledger in a Reasonix home. It does no I/O.

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"reasonix/agent/refusal"
 	"reasonix/providers"
-
-	"pgregory.net/rapid"
 )
 
 func TestEditsChangeOnlyWhatTheyMust(t *testing.T) {

@@ -17,7 +17,7 @@ var offered = []string{"permission-presets-v1", "api-v1"}
 // Advertise sets the headers that tell a client what it has logged in to.
 func Advertise(w http.ResponseWriter, h *host.Host) {
 	w.Header().Set("X-Reasonix-Serve-Capabilities", strings.Join(offered, ","))
-	w.Header().Set("X-Reasonix-Sandbox-Enforcement", string(h.Sandbox().Enforcement))
+	w.Header().Set("X-Reasonix-Sandbox-Enforcement", string(sandbox.Probe().Enforcement))
 }
 
 func (a api) capabilities(w http.ResponseWriter, _ *http.Request) error {
@@ -27,6 +27,6 @@ func (a api) capabilities(w http.ResponseWriter, _ *http.Request) error {
 		Capabilities []string            `json:"capabilities"`
 		Presets      []permission.Preset `json:"presets"`
 		Sandbox      sandbox.Status      `json:"sandbox"`
-	}{a.version, offered, permission.Presets(), a.host.Sandbox()})
+	}{a.version, offered, permission.Presets(), sandbox.Probe()})
 	return nil
 }

@@ -6,7 +6,8 @@ import (
 	"net/http"
 	"strconv"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/server/internal/socket"
@@ -14,13 +15,13 @@ import (
 
 // stateEvent is event.Changed with what a client would otherwise have to ask for.
 type stateEvent struct {
-	Type     event.Type   `json:"type"`
-	Status   host.Status  `json:"status"`
-	Revision int          `json:"revision"`
-	Pending  []event.Card `json:"pending"`
+	Type     event.Type     `json:"type"`
+	Status   catalog.Status `json:"status"`
+	Revision int            `json:"revision"`
+	Pending  []event.Card   `json:"pending"`
 }
 
-func events(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func events(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	after, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("after"), "0"))
 	if err != nil || after < 0 {
 		return refusal.Invalid.Errorf("after must be the seq of the last event that you have, or 0")
@@ -48,7 +49,7 @@ func events(w http.ResponseWriter, r *http.Request, c *host.Conversation) error 
 	}
 }
 
-func encode(e event.Event, c *host.Conversation) ([]byte, error) {
+func encode(e event.Event, c *conversation.Conversation) ([]byte, error) {
 	if !event.Is[event.Changed](e) {
 		return json.Marshal(e)
 	}

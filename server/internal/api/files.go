@@ -6,17 +6,18 @@ import (
 	"net/http"
 	"time"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/export"
 	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
 )
 
-func upload(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func upload(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	name := r.URL.Query().Get("name")
 	if name == "" {
 		return refusal.Invalid.Errorf("give the file's name as ?name=, and its content as the body")
 	}
-	attachment, err := c.Attach(name, r.Body)
+	attachment, err := c.Log.Attach(name, r.Body)
 	if err != nil {
 		return err
 	}
@@ -24,8 +25,8 @@ func upload(w http.ResponseWriter, r *http.Request, c *host.Conversation) error 
 	return nil
 }
 
-func download(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-	file, err := c.Blob(r.PathValue("blob"))
+func download(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	file, err := c.Log.Blob(r.PathValue("blob"))
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func download(w http.ResponseWriter, r *http.Request, c *host.Conversation) erro
 func (a api) export(w http.ResponseWriter, r *http.Request) error {
 	var text bytes.Buffer
 	format := cmp.Or(r.URL.Query().Get("format"), "markdown")
-	if err := a.host.Export(&text, r.PathValue("id"), format); err != nil {
+	if err := export.Write(&text, a.host.Catalog, r.PathValue("id"), format); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "text/markdown; charset=utf-8")

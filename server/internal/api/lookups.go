@@ -2,6 +2,7 @@ package api
 
 import (
 	"net/http"
+	"time"
 
 	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
@@ -20,7 +21,7 @@ type model struct {
 }
 
 func (a api) models(w http.ResponseWriter, r *http.Request) error {
-	cfg, err := a.host.Config(r.URL.Query().Get("workspace"))
+	cfg, err := a.host.Workspace(r.URL.Query().Get("workspace")).Config()
 	if err != nil {
 		return err
 	}
@@ -32,7 +33,7 @@ func (a api) models(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a api) usage(w http.ResponseWriter, _ *http.Request) error {
-	report, err := a.host.Usage()
+	report, err := a.host.Ledger.Report(time.Now())
 	return reply.OK(w, report, err)
 }
 
@@ -41,5 +42,5 @@ func (a api) search(w http.ResponseWriter, r *http.Request) error {
 	if query == "" {
 		return refusal.Invalid.Errorf("give the words to look for as ?q=")
 	}
-	return reply.List(w, "hits", a.host.Search(query))
+	return reply.List(w, "hits", a.host.Catalog.Search(r.Context(), "", query))
 }

@@ -3,8 +3,9 @@ package api
 import (
 	"net/http"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
+	"reasonix/agent/slash"
 	"reasonix/providers"
 	"reasonix/server/internal/reply"
 )
@@ -26,7 +27,7 @@ type message struct {
 	Failed bool   `json:"failed,omitempty"`
 }
 
-func messages(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func messages(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	var list []message
 	for _, e := range event.Visible(c.Events()) {
 		m := message{Seq: e.Seq, Time: e.Time, Citations: []event.Citation{}, Attachments: orEmpty(e.Attachments())}
@@ -46,12 +47,12 @@ func messages(w http.ResponseWriter, _ *http.Request, c *host.Conversation) erro
 	return reply.List(w, "messages", list)
 }
 
-func send(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-	input, err := reply.Decode[host.Input](r)
+func send(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	input, err := reply.Decode[conversation.Input](r)
 	if err != nil {
 		return err
 	}
-	receipt, err := c.Send(r.Context(), input)
+	receipt, err := slash.Send(r.Context(), c, input)
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func send(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
 	return nil
 }
 
-func cancel(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func cancel(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	c.Cancel()
 	return reply.Done(w, nil)
 }

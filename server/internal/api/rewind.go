@@ -4,12 +4,13 @@ import (
 	"context"
 	"net/http"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
+	"reasonix/agent/review"
 	"reasonix/server/internal/reply"
 )
 
-func fork(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func fork(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	body, err := reply.Decode[struct{ Before int }](r)
 	if err != nil {
 		return err
@@ -23,23 +24,23 @@ func fork(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
 }
 
 // restore makes the handler of undo or redo.
-func restore(apply func(*host.Conversation, context.Context, host.Restore) (*event.Changes, error)) sessionHandler {
-	return func(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-		body, err := reply.Decode[host.Restore](r)
+func restore(apply func(context.Context, *conversation.Conversation, review.Restore) (*event.Changes, error)) sessionHandler {
+	return func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+		body, err := reply.Decode[review.Restore](r)
 		if err != nil {
 			return err
 		}
-		changes, err := apply(c, uninterrupted(r), body)
+		changes, err := apply(uninterrupted(r), c, body)
 		return reply.OK(w, changes, err)
 	}
 }
 
-func rewind(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-	body, err := reply.Decode[host.Rewind](r)
+func rewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	body, err := reply.Decode[review.Point](r)
 	if err != nil {
 		return err
 	}
-	message, err := c.Rewind(uninterrupted(r), body)
+	message, err := review.Rewind(uninterrupted(r), c, body)
 	return reply.OK(w, message, err)
 }
 

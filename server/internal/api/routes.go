@@ -7,7 +7,9 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/host"
+	"reasonix/agent/review"
 	"reasonix/server/internal/reply"
 )
 
@@ -45,8 +47,8 @@ func Routes(r chi.Router, h *host.Host, version string) {
 	session("PATCH", "/queue/{message}", editQueued)
 	session("DELETE", "/queue/{message}", withdraw)
 	session("POST", "/fork", fork)
-	session("POST", "/undo", restore((*host.Conversation).Undo))
-	session("POST", "/redo", restore((*host.Conversation).Redo))
+	session("POST", "/undo", restore(review.Undo))
+	session("POST", "/redo", restore(review.Redo))
 	session("POST", "/rewind", rewind)
 	session("POST", "/uploads", upload)
 	session("GET", "/uploads/{blob}", download)
@@ -56,7 +58,7 @@ func Routes(r chi.Router, h *host.Host, version string) {
 	session("DELETE", "/worktree", discardWorktree)
 }
 
-type sessionHandler func(w http.ResponseWriter, r *http.Request, c *host.Conversation) error
+type sessionHandler func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error
 
 func (a api) open(handler sessionHandler) reply.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {

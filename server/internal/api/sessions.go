@@ -3,17 +3,17 @@ package api
 import (
 	"net/http"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/server/internal/front"
 	"reasonix/server/internal/reply"
 )
 
 func (a api) list(w http.ResponseWriter, _ *http.Request) error {
-	return reply.List(w, "sessions", a.host.List())
+	return reply.List(w, "sessions", a.host.Catalog.List())
 }
 
 func (a api) create(w http.ResponseWriter, r *http.Request) error {
-	settings, err := reply.Decode[host.New](r)
+	settings, err := reply.Decode[conversation.New](r)
 	if err != nil {
 		return err
 	}
@@ -25,7 +25,7 @@ func (a api) create(w http.ResponseWriter, r *http.Request) error {
 	return created(w, r, c)
 }
 
-func created(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func created(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	w.Header().Set("Location", front.Prefix(r.Context())+"/api/v1/sessions/"+c.ID())
 	reply.JSON(w, http.StatusCreated, c.State())
 	return nil
@@ -35,20 +35,20 @@ func (a api) delete(w http.ResponseWriter, r *http.Request) error {
 	return reply.Done(w, a.host.Delete(r.PathValue("id")))
 }
 
-func state(w http.ResponseWriter, _ *http.Request, c *host.Conversation) error {
+func state(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	reply.JSON(w, http.StatusOK, c.State())
 	return nil
 }
 
-func change(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func change(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	body, err := reply.Decode[struct {
-		host.Change
-		host.LabelChange
+		conversation.Change
+		conversation.LabelChange
 	}](r)
-	if err == nil && body.Change != (host.Change{}) {
+	if err == nil && body.Change != (conversation.Change{}) {
 		err = c.Configure(body.Change)
 	}
-	if err == nil && body.LabelChange != (host.LabelChange{}) {
+	if err == nil && body.LabelChange != (conversation.LabelChange{}) {
 		err = c.SetLabel(body.LabelChange)
 	}
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 
 // servers are those that the user's settings attach. It contacts none of them.
 func (p *Page) servers() []*attach.Server {
-	cfg, err := p.Host.Config("")
+	cfg, err := p.Host.Workspace("").Config()
 	if err != nil {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"reasonix/agent/attach"
-	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/web"
 	"reasonix/web/transcript"
@@ -60,7 +60,7 @@ type mirrorFollower struct {
 	position int
 	regions  map[string]string
 	// row is what the sidebar shows of the conversation.
-	row host.Summary
+	row catalog.Summary
 }
 
 func (p *Page) followAttached(r *http.Request) (*mirrorFollower, error) {
@@ -100,7 +100,7 @@ func (f *mirrorFollower) report(ctx context.Context, u *update) error {
 	if err := u.add(ctx, patches...); err != nil {
 		return err
 	}
-	if row := (host.Summary{Label: f.Label, Status: f.Status}); row.Label != f.row.Label || row.Status != f.row.Status {
+	if row := (catalog.Summary{Label: f.Label, Status: f.Status}); row.Label != f.row.Label || row.Status != f.row.Status {
 		f.row, u.Signals = row, append(u.Signals, "rx:attached")
 	}
 	u.Seq = f.position

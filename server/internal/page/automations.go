@@ -51,7 +51,7 @@ func (p *Page) newAutomation(w http.ResponseWriter, r *http.Request) error {
 // ones, so that saving never changes it unseen.
 func (p *Page) editAutomation(w http.ResponseWriter, r *http.Request, a automation.Automation) error {
 	form := automations.Form{Automation: a, Action: here(r), Workspaces: p.Host.Workspaces()}
-	if cfg, err := p.Host.Config(a.Workspace); err == nil {
+	if cfg, err := p.Host.Workspace(a.Workspace).Config(); err == nil {
 		for _, model := range cfg.Models() {
 			form.Models = append(form.Models, model.Ref)
 		}

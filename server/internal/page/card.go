@@ -5,16 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/form"
-
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/form"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 )
 
-func answerCard(r *http.Request, c *host.Conversation) error {
+func answerCard(r *http.Request, c *conversation.Conversation) error {
 	id := chi.URLParam(r, "card")
 	answer, err := answerTo(r, cardOf(c.State().Pending, id))
 	if err != nil {
@@ -58,6 +57,6 @@ func answerTo(r *http.Request, card event.Card) (event.Answer, error) {
 	return answer, nil
 }
 
-func revoke(r *http.Request, c *host.Conversation) error {
-	return c.Revoke(chi.URLParam(r, "grant"))
+func revoke(r *http.Request, c *conversation.Conversation) error {
+	return c.Gate.Revoke(chi.URLParam(r, "grant"))
 }

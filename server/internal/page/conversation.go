@@ -9,10 +9,11 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers/phrase"
+	"reasonix/tools/sandbox"
 	"reasonix/web"
 	"reasonix/web/transcript"
 	"reasonix/web/ui"
@@ -20,16 +21,18 @@ import (
 
 // viewOf describes a conversation. Broken settings leave its lists empty, and are
 // reported by the turn that needs them.
-func (p *Page) viewOf(c *host.Conversation) web.Conversation {
-	view := web.Conversation{State: c.State(), Sandbox: p.Host.Sandbox()}
+func (p *Page) viewOf(c *conversation.Conversation) web.Conversation {
+	view := web.Conversation{State: c.State(), Sandbox: sandbox.Probe()}
 	view.Models = p.models(view.Workspace)
-	view.Untrusted, _ = c.Untrusted()
+	if s, err := c.Setup(); err == nil {
+		view.Untrusted = s.Untrusted()
+	}
 	return view
 }
 
 // models lists those that have the key that they need.
 func (p *Page) models(workspace string) []string {
-	cfg, err := p.Host.Config(workspace)
+	cfg, err := p.Host.Workspace(workspace).Config()
 	if err != nil {
 		return nil
 	}
@@ -44,9 +47,9 @@ func (p *Page) models(workspace string) []string {
 
 // unstarted describes the conversation that a first message would start.
 func (p *Page) unstarted(workspace string, settings event.Settings) web.Conversation {
-	view := web.Conversation{Sandbox: p.Host.Sandbox(), Models: p.models(workspace), InRepository: inRepository(workspace)}
+	view := web.Conversation{Sandbox: sandbox.Probe(), Models: p.models(workspace), InRepository: inRepository(workspace)}
 	view.Workspace, view.Settings = workspace, settings
-	view.Untrusted, _ = p.Host.Untrusted(workspace)
+	view.Untrusted, _ = p.Host.Workspace(workspace).Untrusted(p.Host.Catalog.Worktrees)
 	return view
 }
 
@@ -59,7 +62,7 @@ func inRepository(dir string) bool {
 
 func (p *Page) getWelcome(w http.ResponseWriter, r *http.Request) error {
 	workspace := p.workspace(r)
-	settings, err := p.Host.Defaults(workspace)
+	settings, err := p.Host.Defaults(p.Host.Workspace(workspace))
 	if _, broken := errors.AsType[*config.Error](err); broken {
 		return render(w, r, web.BrokenSettings(phrase.Of(err)))
 	}
@@ -75,7 +78,7 @@ func (p *Page) getWelcome(w http.ResponseWriter, r *http.Request) error {
 	return render(w, r, view.Welcome(frame))
 }
 
-func (p *Page) getConversation(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func (p *Page) getConversation(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	// A subscription also has the reply being written, which the log does not.
 	subscription := c.Subscribe(0)
 	events, err := subscription.Take()
@@ -96,7 +99,7 @@ func (p *Page) getConversation(w http.ResponseWriter, r *http.Request, c *host.C
 		view.Found = t.Seek(at)
 	}
 	if query := r.FormValue("q"); query != "" {
-		frame.Sidebar.List = web.List{Current: frame.Sidebar.List.Current, Query: query, Rows: p.search(query)}
+		frame.Sidebar.List = web.List{Current: frame.Sidebar.List.Current, Query: query, Rows: p.search(r.Context(), query)}
 	}
 	frame.Live.Set("conversation", view.ID)
 	frame.Live.Set("after", strconv.Itoa(seq))

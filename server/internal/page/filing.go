@@ -8,39 +8,41 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
+	"reasonix/agent/log/export"
 	"reasonix/web"
 	"reasonix/web/ui"
 )
 
 // listed finds the route's conversation without opening it, so that one that
 // cannot be opened can still be deleted.
-func (p *Page) listed(r *http.Request) host.Summary {
+func (p *Page) listed(r *http.Request) catalog.Summary {
 	id := chi.URLParam(r, "id")
-	for _, s := range p.Host.List() {
+	for _, s := range p.Host.Catalog.List() {
 		if s.ID == id {
 			return s
 		}
 	}
-	return host.Summary{ID: id}
+	return catalog.Summary{ID: id}
 }
 
 func (p *Page) getMenu(w http.ResponseWriter, r *http.Request) error {
 	return render(w, r, web.Actions(p.listed(r)))
 }
 
-func getRename(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getRename(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	return render(w, r, web.Rename(here(r), c.State().Title))
 }
 
-func label(r *http.Request, c *host.Conversation) error {
+func label(r *http.Request, c *conversation.Conversation) error {
 	flag := func(name string) *bool {
 		if value := given(r, name); value != nil {
 			return new(*value == "true")
 		}
 		return nil
 	}
-	return c.SetLabel(host.LabelChange{Title: given(r, "title"), Pinned: flag("pinned"), Archived: flag("archived")})
+	return c.SetLabel(conversation.LabelChange{Title: given(r, "title"), Pinned: flag("pinned"), Archived: flag("archived")})
 }
 
 func (p *Page) getDelete(w http.ResponseWriter, r *http.Request) error {
@@ -63,7 +65,7 @@ func (p *Page) postDelete(w http.ResponseWriter, r *http.Request) error {
 func (p *Page) getExport(w http.ResponseWriter, r *http.Request) error {
 	s, format := p.listed(r), chi.URLParam(r, "format")
 	var content bytes.Buffer
-	if err := p.Host.Export(&content, s.ID, format); err != nil {
+	if err := export.Write(&content, p.Host.Catalog, s.ID, format); err != nil {
 		return err
 	}
 	extension, kind := ".md", "text/markdown; charset=utf-8"

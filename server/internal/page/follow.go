@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/store"
 	"reasonix/web"
@@ -16,7 +16,7 @@ import (
 // follower keeps a page's conversation up to date. A nil one follows nothing.
 type follower struct {
 	page         *Page
-	conversation *host.Conversation
+	conversation *conversation.Conversation
 	events       *store.Subscription
 	transcript   *transcript.Transcript
 	view         web.Conversation

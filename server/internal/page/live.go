@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/host"
+	"reasonix/agent/refusal"
 	"reasonix/server/internal/socket"
 	"reasonix/web/assets"
 	"reasonix/web/ui"
@@ -73,7 +73,7 @@ func (p *Page) live(w http.ResponseWriter, r *http.Request) {
 	}
 	defer conn.Close()
 	err = p.feed(r, conn)
-	if errors.Is(err, errStale) || errors.Is(err, host.ErrNotFound) {
+	if errors.Is(err, errStale) || errors.Is(err, refusal.NotFound) {
 		(&update{Reload: true}).send(conn)
 	} else if conn.Context().Err() == nil {
 		p.Logger.Debug("page socket ended", "error", err)
@@ -84,7 +84,7 @@ func (p *Page) feed(r *http.Request, conn *socket.Conn) error {
 	if r.FormValue("assets") != assets.Version() {
 		return errStale
 	}
-	listChanged, stop := p.Host.Watch()
+	listChanged, stop := p.Host.Catalog.Watch()
 	defer stop()
 	f, err := p.followed(r)
 	if err != nil {
@@ -95,7 +95,7 @@ func (p *Page) feed(r *http.Request, conn *socket.Conn) error {
 	for listDue := true; ; {
 		var u update
 		if listDue {
-			statuses.report(r.Context(), &u, p.Host.List())
+			statuses.report(r.Context(), &u, p.Host.Catalog.List())
 		}
 		if err := f.report(r.Context(), &u); err != nil {
 			return err

@@ -3,7 +3,7 @@ package page
 import (
 	"context"
 
-	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
 	"reasonix/web"
 	"reasonix/web/ui"
 )
@@ -25,7 +25,7 @@ type standing struct {
 
 // report tells the page that the list has changed, and which turns have ended or
 // begun to wait since the last time.
-func (before *statusWatch) report(ctx context.Context, u *update, list []host.Summary) {
+func (before *statusWatch) report(ctx context.Context, u *update, list []catalog.Summary) {
 	u.Signals = append(u.Signals, "rx:list")
 	now := statusWatch{}
 	for _, s := range list {

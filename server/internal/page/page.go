@@ -9,6 +9,7 @@ import (
 	"log/slog"
 
 	"reasonix/agent/attach"
+	"reasonix/agent/automation"
 	"reasonix/agent/host"
 	"reasonix/server/auth"
 )
@@ -16,7 +17,7 @@ import (
 // Options are what the page is built on.
 type Options struct {
 	Host        *host.Host
-	Automations *host.Automations
+	Automations *automation.Runner
 	Auth        auth.Mode
 	Version     string
 	Logger      *slog.Logger

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/web/panel"
 )
 
@@ -20,7 +20,7 @@ type panelTab struct {
 	serve       conversationHandler
 }
 
-func placeOf(r *http.Request, c *host.Conversation) panel.Place {
+func placeOf(r *http.Request, c *conversation.Conversation) panel.Place {
 	query := r.URL.Query()
 	refresh := query.Has("refresh")
 	query.Del("refresh")
@@ -36,16 +36,16 @@ func tabOf(r *http.Request) panelTab {
 	return tabs[max(0, slices.IndexFunc(tabs, func(tab panelTab) bool { return tab.slug == r.URL.Query().Get("tab") }))]
 }
 
-func getPanel(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getPanel(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	return tabOf(r).serve(w, r, c)
 }
 
-func getActivity(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getActivity(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	return render(w, r, panel.Activity{Place: placeOf(r, c), State: c.State(), Events: c.Events()}.View())
 }
 
-func getJobOutput(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-	output, err := c.JobOutput(chi.URLParam(r, "job"))
+func getJobOutput(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	output, err := c.Jobs.Output(chi.URLParam(r, "job"))
 	if err != nil {
 		return err
 	}
@@ -55,6 +55,6 @@ func getJobOutput(w http.ResponseWriter, r *http.Request, c *host.Conversation) 
 	return render(w, r, panel.JobOutput(output))
 }
 
-func stopJob(r *http.Request, c *host.Conversation) error {
-	return c.StopJob(chi.URLParam(r, "job"))
+func stopJob(r *http.Request, c *conversation.Conversation) error {
+	return c.Jobs.Stop(chi.URLParam(r, "job"))
 }

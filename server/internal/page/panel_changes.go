@@ -5,20 +5,21 @@ import (
 	"net/http"
 	"slices"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/refusal"
+	"reasonix/agent/review"
 	"reasonix/web/panel"
 	"reasonix/web/ui"
 )
 
-func scopeOf(r *http.Request) host.Scope {
-	return host.Scope{Turn: number(r.FormValue("turn")), WorkingTree: r.FormValue("scope") == "git"}
+func scopeOf(r *http.Request) review.Scope {
+	return review.Scope{Turn: number(r.FormValue("turn")), WorkingTree: r.FormValue("scope") == "git"}
 }
 
 // changesOf gathers what the query asks for. With no scope and no turn, that is the
 // latest turn that changed files, even if it still runs.
-func changesOf(r *http.Request, c *host.Conversation, paths ...string) *panel.Changes {
-	changes := &panel.Changes{Place: placeOf(r, c), State: c.State(), Scope: scopeOf(r), InRepository: c.InRepository()}
+func changesOf(r *http.Request, c *conversation.Conversation, paths ...string) *panel.Changes {
+	changes := &panel.Changes{Place: placeOf(r, c), State: c.State(), Scope: scopeOf(r), InRepository: review.InRepository(c)}
 	if layout, err := r.Cookie("reasonix_diff"); err == nil {
 		changes.Split = layout.Value == "split"
 	}
@@ -30,18 +31,18 @@ func changesOf(r *http.Request, c *host.Conversation, paths ...string) *panel.Ch
 		}
 		changes.Scope.Turn = turns[0].ID
 	}
-	review, err := c.Review(r.Context(), changes.Scope, paths...)
+	review, err := review.Changes(r.Context(), c, changes.Scope, paths...)
 	if changes.Problem = err; err == nil {
 		changes.Review = *review
 	}
 	return changes
 }
 
-func getChanges(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getChanges(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	return render(w, r, changesOf(r, c).View())
 }
 
-func getDiff(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getDiff(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	path := r.FormValue("path")
 	changes := changesOf(r, c, path)
 	if changes.Problem != nil {
@@ -55,8 +56,8 @@ func getDiff(w http.ResponseWriter, r *http.Request, c *host.Conversation) error
 	return render(w, r, changes.Diff(files[at], max(number(r.FormValue("skip")), 0)))
 }
 
-func getCommit(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-	review, err := c.Review(r.Context(), host.Scope{WorkingTree: true})
+func getCommit(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	review, err := review.Changes(r.Context(), c, review.Scope{WorkingTree: true})
 	if err != nil {
 		return err
 	}
@@ -77,24 +78,24 @@ func ticked(r *http.Request) ([]string, error) {
 	return r.Form["path"], nil
 }
 
-func postCommit(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func postCommit(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	paths, err := ticked(r)
 	if err != nil {
 		return err
 	}
-	commit, err := c.Commit(r.Context(), r.FormValue("message"), paths...)
+	commit, err := review.Commit(r.Context(), c, r.FormValue("message"), paths...)
 	if err != nil {
 		return err
 	}
 	return render(w, r, ui.Toast(ui.T(r.Context(), "Committed %s: %s", commit.Hash, commit.Subject)))
 }
 
-func postSuggest(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func postSuggest(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	paths, err := ticked(r)
 	if err != nil {
 		return err
 	}
-	message, err := c.SuggestCommit(r.Context(), paths...)
+	message, err := review.SuggestCommit(r.Context(), c, paths...)
 	if err != nil {
 		return err
 	}
@@ -107,6 +108,6 @@ func confirmRevert(w http.ResponseWriter, r *http.Request) error {
 	return render(w, r, panel.Revert(r.FormValue("path"), scopeOf(r), ui.URL(r.Context(), r.URL.Path, "?", r.URL.RawQuery)))
 }
 
-func revert(r *http.Request, c *host.Conversation) error {
-	return c.Revert(r.Context(), scopeOf(r), r.FormValue("path"))
+func revert(r *http.Request, c *conversation.Conversation) error {
+	return review.Revert(r.Context(), c, scopeOf(r), r.FormValue("path"))
 }

@@ -6,8 +6,9 @@ import (
 	"net/http"
 	"strings"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/refusal"
+	"reasonix/agent/slash"
 	"reasonix/web/ui"
 )
 
@@ -24,7 +25,7 @@ type comment struct {
 
 // sendComments sends them as one message. It quotes the lines, since their numbers
 // may be out of date.
-func sendComments(r *http.Request, c *host.Conversation) error {
+func sendComments(r *http.Request, c *conversation.Conversation) error {
 	ctx := r.Context()
 	var comments []comment
 	if err := json.Unmarshal([]byte(r.FormValue("comments")), &comments); err != nil || len(comments) == 0 {
@@ -45,7 +46,7 @@ func sendComments(r *http.Request, c *host.Conversation) error {
 		}
 		message += fmt.Sprintf("\n\n%s\n%s\n%s\n%s\n%s", place, fence, c.Quote, fence, strings.TrimSpace(c.Text))
 	}
-	receipt, err := c.Send(ctx, host.Input{Text: message})
+	receipt, err := slash.Send(ctx, c, conversation.Input{Text: message})
 	if err == nil && receipt.Blocked {
 		return refusal.Invalid.Errorf("%s", receipt.Text)
 	}

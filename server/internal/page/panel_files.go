@@ -10,8 +10,9 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/refusal"
+	"reasonix/agent/review"
 	"reasonix/tools/disk/textfile"
 	"reasonix/web/diff"
 	"reasonix/web/panel"
@@ -21,15 +22,15 @@ import (
 const linesAbove = 100
 
 // browse opens the file of the query. The caller closes it unless Problem is set.
-func browse(r *http.Request, c *host.Conversation) panel.Files {
+func browse(r *http.Request, c *conversation.Conversation) panel.Files {
 	f := panel.Files{Place: placeOf(r, c), State: c.State(), Path: r.FormValue("path")}
-	if f.File, f.Problem = c.Browse(f.Path); f.Problem == nil {
+	if f.File, f.Problem = review.Browse(c, f.Path); f.Problem == nil {
 		f.Path = f.File.Path
 	}
 	return f
 }
 
-func getFiles(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getFiles(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	f := browse(r, c)
 	var content templ.Component = templ.NopComponent
 	if f.Problem == nil {
@@ -41,7 +42,7 @@ func getFiles(w http.ResponseWriter, r *http.Request, c *host.Conversation) erro
 	return render(w, r, f.View(content))
 }
 
-func getFile(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getFile(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	f := browse(r, c)
 	if f.Problem != nil {
 		return f.Problem
@@ -65,7 +66,7 @@ func contentOf(r *http.Request, f panel.Files) (templ.Component, error) {
 	t := panel.Text{Excerpt: diff.Excerpt{
 		Path: f.Path, First: max(number(r.FormValue("from")), 1), From: number(r.FormValue("line")), To: number(r.FormValue("end")),
 	}}
-	if max(t.From, t.To) > host.PageLines-linesAbove {
+	if max(t.From, t.To) > review.PageLines-linesAbove {
 		t.First = max(t.From-linesAbove, 1)
 	}
 	var err error
@@ -82,8 +83,8 @@ func contentOf(r *http.Request, f panel.Files) (templ.Component, error) {
 
 // getDownload sends a file so that no browser can take it for a page, a script or a
 // style: the agent wrote it, and this origin holds the login.
-func getDownload(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-	file, err := c.Browse(r.FormValue("path"))
+func getDownload(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	file, err := review.Browse(c, r.FormValue("path"))
 	if err != nil {
 		return err
 	}

@@ -5,16 +5,16 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/refusal"
 	"reasonix/web"
 )
 
-func getQueued(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getQueued(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	return renderQueued(w, r, c.State().Queue)
 }
 
-func renderQueued(w http.ResponseWriter, r *http.Request, queue []host.Queued) error {
+func renderQueued(w http.ResponseWriter, r *http.Request, queue []conversation.Queued) error {
 	for _, queued := range queue {
 		if queued.ID == chi.URLParam(r, "message") {
 			return render(w, r, web.EditQueued(here(r), queued.Text))
@@ -23,12 +23,12 @@ func renderQueued(w http.ResponseWriter, r *http.Request, queue []host.Queued) e
 	return refusal.Invalid.Errorf("That message has already been sent.")
 }
 
-func sendQueued(_ *http.Request, c *host.Conversation) error { return c.SendQueued() }
+func sendQueued(_ *http.Request, c *conversation.Conversation) error { return c.SendQueued() }
 
-func editQueued(r *http.Request, c *host.Conversation) error {
+func editQueued(r *http.Request, c *conversation.Conversation) error {
 	return c.EditQueued(r.Context(), chi.URLParam(r, "message"), typed(r))
 }
 
-func withdraw(r *http.Request, c *host.Conversation) error {
+func withdraw(r *http.Request, c *conversation.Conversation) error {
 	return c.Withdraw(chi.URLParam(r, "message"))
 }

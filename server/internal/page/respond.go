@@ -10,7 +10,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/providers/phrase"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
@@ -53,7 +53,7 @@ func (p *Page) show(view func() templ.Component) http.HandlerFunc {
 }
 
 // conversationHandler acts on the conversation that the route's {id} names.
-type conversationHandler func(http.ResponseWriter, *http.Request, *host.Conversation) error
+type conversationHandler func(http.ResponseWriter, *http.Request, *conversation.Conversation) error
 
 // inConversation is handle for a route with an {id}.
 func (p *Page) inConversation(h conversationHandler) http.HandlerFunc {
@@ -68,8 +68,8 @@ func (p *Page) inConversation(h conversationHandler) http.HandlerFunc {
 }
 
 // act is inConversation for a change whose effect will arrive over the socket.
-func (p *Page) act(change func(*http.Request, *host.Conversation) error) http.HandlerFunc {
-	return p.inConversation(func(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func (p *Page) act(change func(*http.Request, *conversation.Conversation) error) http.HandlerFunc {
+	return p.inConversation(func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 		if err := change(r, c); err != nil {
 			return err
 		}

@@ -8,9 +8,11 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
+	"reasonix/agent/review"
+	"reasonix/agent/slash"
 	"reasonix/agent/workspace/checkpoint"
 	"reasonix/web"
 	"reasonix/web/ui"
@@ -19,19 +21,19 @@ import (
 func messageSeq(r *http.Request) int { return number(chi.URLParam(r, "seq")) }
 
 // editsSince counts the turns from a message on whose changes to files stand.
-func editsSince(c *host.Conversation, seq int) int {
+func editsSince(c *conversation.Conversation, seq int) int {
 	return len(slices.DeleteFunc(c.State().Undoable, func(turn int) bool { return turn < seq }))
 }
 
-func rewind(r *http.Request, c *host.Conversation) (host.Input, error) {
-	return c.Rewind(r.Context(), host.Rewind{Seq: messageSeq(r), Files: r.FormValue("files") != ""})
+func rewind(r *http.Request, c *conversation.Conversation) (conversation.Input, error) {
+	return review.Rewind(r.Context(), c, review.Point{Seq: messageSeq(r), Files: r.FormValue("files") != ""})
 }
 
-func getRewind(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getRewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	return render(w, r, web.Rewind(here(r), editsSince(c, messageSeq(r))))
 }
 
-func postRewind(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func postRewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	message, err := rewind(r, c)
 	if err != nil {
 		return err
@@ -39,7 +41,7 @@ func postRewind(w http.ResponseWriter, r *http.Request, c *host.Conversation) er
 	return render(w, r, web.HandBack(message.Text))
 }
 
-func getResend(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	events, seq := c.Events(), messageSeq(r)
 	if seq < 1 || seq > len(events) || !event.Is[event.User](events[seq-1]) {
 		return refusal.Invalid.Errorf("event %d is not one of your messages", seq)
@@ -47,7 +49,7 @@ func getResend(w http.ResponseWriter, r *http.Request, c *host.Conversation) err
 	return render(w, r, web.Resend(here(r), events[seq-1].Payload.(event.User).Text, editsSince(c, seq)))
 }
 
-func postResend(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func postResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	if err := readForm(r); err != nil {
 		return err
 	}
@@ -57,7 +59,7 @@ func postResend(w http.ResponseWriter, r *http.Request, c *host.Conversation) er
 	}
 	message.Text = typed(r)
 	// The old message is gone by now, so new words that are refused go to the composer.
-	switch receipt, err := c.Send(r.Context(), message); {
+	switch receipt, err := slash.Send(r.Context(), c, message); {
 	case err != nil:
 		return render(w, r, web.HandBack(message.Text), ui.Toast(ui.Cause(r.Context(), err)))
 	case receipt.Blocked:
@@ -68,7 +70,7 @@ func postResend(w http.ResponseWriter, r *http.Request, c *host.Conversation) er
 }
 
 // postFork copies the conversation through a turn's end, or whole.
-func postFork(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func postFork(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	before := 0
 	if through := number(r.FormValue("through")); through > 0 {
 		visible := event.Visible(c.Events())
@@ -85,10 +87,10 @@ func postFork(w http.ResponseWriter, r *http.Request, c *host.Conversation) erro
 }
 
 // restoring undoes or redoes a turn. At a conflict it offers to do the rest.
-func restoring(restore func(*host.Conversation, context.Context, host.Restore) (*event.Changes, error)) conversationHandler {
-	return func(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-		asked := host.Restore{Turn: number(r.FormValue("turn")), Spare: r.FormValue("spare") != ""}
-		_, err := restore(c, r.Context(), asked)
+func restoring(restore func(context.Context, *conversation.Conversation, review.Restore) (*event.Changes, error)) conversationHandler {
+	return func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+		asked := review.Restore{Turn: number(r.FormValue("turn")), Spare: r.FormValue("spare") != ""}
+		_, err := restore(r.Context(), c, asked)
 		if conflict, ok := errors.AsType[*checkpoint.ConflictError](err); ok {
 			return render(w, r, web.Conflict(here(r), asked.Turn, conflict.Paths))
 		}
@@ -99,4 +101,4 @@ func restoring(restore func(*host.Conversation, context.Context, host.Restore) (
 	}
 }
 
-func retry(r *http.Request, c *host.Conversation) error { return c.Retry(r.Context()) }
+func retry(r *http.Request, c *conversation.Conversation) error { return review.Retry(r.Context(), c) }

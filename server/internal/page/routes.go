@@ -6,7 +6,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/host"
+	"reasonix/agent/review"
+	edit "reasonix/agent/settings"
 	"reasonix/web"
 	"reasonix/web/assets"
 	"reasonix/web/settings"
@@ -50,8 +51,8 @@ func (p *Page) Private(r chi.Router) {
 	r.Post("/ui/s/{id}/messages/{seq}/edit", p.inConversation(postResend))
 	r.Post("/ui/s/{id}/retry", p.act(retry))
 	r.Post("/ui/s/{id}/fork", p.inConversation(postFork))
-	r.Post("/ui/s/{id}/undo", p.inConversation(restoring((*host.Conversation).Undo)))
-	r.Post("/ui/s/{id}/redo", p.inConversation(restoring((*host.Conversation).Redo)))
+	r.Post("/ui/s/{id}/undo", p.inConversation(restoring(review.Undo)))
+	r.Post("/ui/s/{id}/redo", p.inConversation(restoring(review.Redo)))
 	r.Get("/ui/s/{id}/menu", p.handle(p.getMenu))
 	r.Get("/ui/s/{id}/rename", p.inConversation(getRename))
 	r.Post("/ui/s/{id}/rename", p.act(label))
@@ -135,10 +136,10 @@ func (p *Page) Private(r chi.Router) {
 	r.Get("/ui/settings/mcp/remove", p.confirmRemoval(serverGoes))
 	r.Post("/ui/settings/mcp/remove", p.settingsChange("mcp", (*Page).removeServer))
 	r.Get("/ui/settings/mcp/server", p.handle(p.getServer))
-	r.Post("/ui/settings/mcp/restart", p.onServer(p.Host.RestartServer))
-	r.Post("/ui/settings/mcp/logout", p.onServer(p.Host.LogOutOfServer))
-	r.Post("/ui/settings/mcp/on", p.onServer(p.enableServer))
-	r.Post("/ui/settings/mcp/off", p.onServer(p.disableServer))
+	r.Post("/ui/settings/mcp/restart", p.onServer(edit.RestartServer))
+	r.Post("/ui/settings/mcp/logout", p.onServer(edit.LogOutOfServer))
+	r.Post("/ui/settings/mcp/on", p.onServer(switchServer(true)))
+	r.Post("/ui/settings/mcp/off", p.onServer(switchServer(false)))
 	r.Post("/ui/settings/mcp/login", p.handle(p.beginServerLogin))
 	r.Get(loginCallback, p.handle(p.finishServerLogin))
 	r.Get("/settings/subagents/new", p.settingsScreen("subagents", (*Page).newProfileForm))

@@ -6,9 +6,12 @@ import (
 	"strings"
 	"unicode"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
+	"reasonix/agent/review"
+	"reasonix/agent/slash"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
 )
@@ -24,19 +27,19 @@ func readForm(r *http.Request) error {
 
 // send hands the composer's text and files to a conversation. A message that a
 // hook blocks is an error, so that the draft stays.
-func send(r *http.Request, c *host.Conversation) (host.Receipt, error) {
+func send(r *http.Request, c *conversation.Conversation) (conversation.Receipt, error) {
 	attachments, err := attachFiles(r, c)
 	if err != nil {
-		return host.Receipt{}, err
+		return conversation.Receipt{}, err
 	}
-	receipt, err := c.Send(r.Context(), host.Input{Text: typed(r), Attachments: attachments})
+	receipt, err := slash.Send(r.Context(), c, conversation.Input{Text: typed(r), Attachments: attachments})
 	if err == nil && receipt.Blocked {
 		err = refusal.Invalid.Errorf("%s", receipt.Text)
 	}
 	return receipt, err
 }
 
-func attachFiles(r *http.Request, c *host.Conversation) ([]event.Attachment, error) {
+func attachFiles(r *http.Request, c *conversation.Conversation) ([]event.Attachment, error) {
 	if r.MultipartForm == nil {
 		return nil, nil
 	}
@@ -46,7 +49,7 @@ func attachFiles(r *http.Request, c *host.Conversation) ([]event.Attachment, err
 		if err != nil {
 			return nil, err
 		}
-		attachment, err := c.Attach(upload.Filename, content)
+		attachment, err := c.Log.Attach(upload.Filename, content)
 		content.Close()
 		if err != nil {
 			return nil, err
@@ -56,7 +59,7 @@ func attachFiles(r *http.Request, c *host.Conversation) ([]event.Attachment, err
 	return attachments, nil
 }
 
-func sendNext(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func sendNext(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	if err := readForm(r); err != nil {
 		return err
 	}
@@ -76,7 +79,7 @@ func asksToCommit(r *http.Request) bool {
 	return strings.EqualFold(strings.TrimRightFunc(typed(r), unicode.IsSpace), "/commit")
 }
 
-func renderReceipt(w http.ResponseWriter, r *http.Request, receipt host.Receipt) error {
+func renderReceipt(w http.ResponseWriter, r *http.Request, receipt conversation.Receipt) error {
 	if receipt.Open != "" {
 		return redirect(w, r, "/s/"+receipt.Open)
 	}
@@ -90,7 +93,7 @@ func (p *Page) sendFirst(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	chosen := chosenSettings(r)
-	c, err := p.Host.Create(host.New{
+	c, err := p.Host.Create(conversation.New{
 		Workspace: p.workspace(r), Worktree: r.FormValue("worktree") != "",
 		Preset: chosen.Preset, Mode: string(chosen.Mode), Model: chosen.Model, Effort: chosen.Effort,
 	})
@@ -98,7 +101,7 @@ func (p *Page) sendFirst(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if asksToCommit(r) {
-		message, err := c.SuggestCommit(r.Context())
+		message, err := review.SuggestCommit(r.Context(), c)
 		c.Release()
 		if err := errors.Join(err, p.Host.Delete(c.ID())); err != nil {
 			return err
@@ -109,7 +112,7 @@ func (p *Page) sendFirst(w http.ResponseWriter, r *http.Request) error {
 	state := c.State()
 	c.Release()
 	// Only a conversation can hold the settings that have no picker.
-	if state.Messages > 0 || state.Status != host.Idle || state.Branch > 1 || state.Harvest || state.CapUSD > 0 || state.Title != "" {
+	if state.Messages > 0 || state.Status != catalog.Idle || state.Branch > 1 || state.Harvest || state.CapUSD > 0 || state.Title != "" {
 		return redirect(w, r, "/s/"+state.ID)
 	}
 	if err := errors.Join(err, p.Host.Delete(state.ID)); err != nil {
@@ -129,10 +132,10 @@ func (p *Page) pickFirst(w http.ResponseWriter, r *http.Request) error {
 	return render(w, r, p.unstarted(p.workspace(r), chosenSettings(r)).Repicked())
 }
 
-func pick(r *http.Request, c *host.Conversation) error { return c.Configure(picked(r)) }
+func pick(r *http.Request, c *conversation.Conversation) error { return c.Configure(picked(r)) }
 
-func picked(r *http.Request) host.Change {
-	return host.Change{Preset: given(r, "preset"), Mode: given(r, "mode"), Model: given(r, "model"), Effort: given(r, "effort")}
+func picked(r *http.Request) conversation.Change {
+	return conversation.Change{Preset: given(r, "preset"), Mode: given(r, "mode"), Model: given(r, "model"), Effort: given(r, "effort")}
 }
 
 // given returns a value of the request, or nil if it has none of that name.
@@ -146,17 +149,22 @@ func given(r *http.Request, name string) *string {
 func (p *Page) complete(w http.ResponseWriter, r *http.Request) error {
 	word, id := r.FormValue("word"), r.FormValue("conversation")
 	if id == "" {
-		return render(w, r, web.Completions(word, p.Host.Complete(r.Context(), p.workspace(r), word)))
+		return render(w, r, web.Completions(word, p.completions(r, word)))
 	}
 	c, err := p.Host.Get(id)
 	if err != nil {
 		return err
 	}
 	defer c.Release()
-	return render(w, r, web.Completions(word, c.Complete(r.Context(), word)))
+	return render(w, r, web.Completions(word, slash.Complete(r.Context(), c.Workspace, c.Dir(), word)))
 }
 
-func stop(_ *http.Request, c *host.Conversation) error {
+func stop(_ *http.Request, c *conversation.Conversation) error {
 	c.Cancel()
 	return nil
+}
+
+func (p *Page) completions(r *http.Request, word string) []slash.Completion {
+	w := p.opened(r)
+	return slash.Complete(r.Context(), w, w.Dir, word)
 }

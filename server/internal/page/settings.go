@@ -40,7 +40,7 @@ func (p *Page) settingsScreen(slug string, body settingsBody) http.HandlerFunc {
 		for _, section := range settingsSections(ctx) {
 			link := settings.Link{Slug: section.Slug, Icon: section.Icon, Label: section.Label, Current: section.Slug == slug}
 			if section.Slug == "trust" {
-				waiting, _ := p.Host.Untrusted(at.Workspace) // it fails only when broken says why
+				waiting, _ := p.Host.Workspace(at.Workspace).Untrusted(p.Host.Catalog.Worktrees) // it fails only when broken says why
 				link.Waiting = len(waiting)
 			}
 			links = append(links, link)
@@ -88,7 +88,7 @@ func (p *Page) place(r *http.Request) settings.Place {
 }
 
 func (p *Page) brokenSettings(workspace string) phrase.Phrase {
-	_, err := p.Host.Config(workspace)
+	_, err := p.Host.Workspace(workspace).Config()
 	return phrase.Of(err)
 }
 

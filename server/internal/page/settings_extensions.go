@@ -6,34 +6,50 @@ import (
 
 	"github.com/a-h/templ"
 
+	edit "reasonix/agent/settings"
+	"reasonix/agent/slash"
 	"reasonix/agent/workspace/skills"
 	"reasonix/web/settings"
 	"reasonix/web/ui"
 )
 
 func (p *Page) skillList(r *http.Request) (templ.Component, error) {
-	catalog, err := p.Host.Skills(p.workspace(r))
+	catalog, err := p.skills(r)
 	return settings.Skills(p.place(r), catalog), err
 }
 
+func (p *Page) skills(r *http.Request) (*skills.Catalog, error) {
+	s, err := p.opened(r).Setup()
+	if err != nil {
+		return nil, err
+	}
+	return s.Skills(), nil
+}
+
 func (p *Page) commandList(r *http.Request) (templ.Component, error) {
-	found, err := p.Host.CustomCommands(p.workspace(r))
-	return settings.Commands(p.place(r), found), err
+	s, err := p.opened(r).Setup()
+	if err != nil {
+		return nil, err
+	}
+	return settings.Commands(p.place(r), slash.Custom(s)), nil
 }
 
 func (p *Page) hookList(r *http.Request) (templ.Component, error) {
-	list, problems, err := p.Host.Hooks(p.workspace(r))
-	return settings.Hooks(p.place(r), list, problems), err
+	s, err := p.opened(r).Setup()
+	if err != nil {
+		return nil, err
+	}
+	return settings.Hooks(p.place(r), s.Hooks(), s.HookProblems), nil
 }
 
 func (p *Page) profileList(r *http.Request) (templ.Component, error) {
-	catalog, err := p.Host.Skills(p.workspace(r))
+	catalog, err := p.skills(r)
 	return settings.Profiles(p.place(r), catalog), err
 }
 
 // newProfileForm starts from the built-in profile that the request names, if any.
 func (p *Page) newProfileForm(r *http.Request) (templ.Component, error) {
-	catalog, err := p.Host.Skills(p.workspace(r))
+	catalog, err := p.skills(r)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +62,7 @@ func (p *Page) newProfileForm(r *http.Request) (templ.Component, error) {
 }
 
 func (p *Page) profileForm(r *http.Request) (templ.Component, error) {
-	catalog, err := p.Host.Skills(p.workspace(r))
+	catalog, err := p.skills(r)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +80,7 @@ func (p *Page) profileForm(r *http.Request) (templ.Component, error) {
 func (p *Page) addProfile(r *http.Request) error {
 	profile := skills.Skill{Name: trimmed(r, "name"), Scope: skills.Scope(r.FormValue("scope"))}
 	fillProfile(r, &profile)
-	_, err := p.Host.CreateProfile(p.workspace(r), profile)
+	_, err := edit.CreateProfile(p.opened(r), profile)
 	return err
 }
 
@@ -74,7 +90,7 @@ func fillProfile(r *http.Request, profile *skills.Skill) {
 }
 
 func (p *Page) editProfile(r *http.Request) error {
-	return p.Host.EditProfile(p.workspace(r), r.FormValue("name"), func(profile *skills.Skill) { fillProfile(r, profile) })
+	return edit.EditProfile(p.opened(r), r.FormValue("name"), func(profile *skills.Skill) { fillProfile(r, profile) })
 }
 
 func fileGoes(ctx context.Context) string {
@@ -82,5 +98,5 @@ func fileGoes(ctx context.Context) string {
 }
 
 func (p *Page) removeProfile(r *http.Request) error {
-	return p.Host.DeleteProfile(p.workspace(r), r.FormValue("name"))
+	return edit.DeleteProfile(p.opened(r), r.FormValue("name"))
 }

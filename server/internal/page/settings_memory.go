@@ -11,16 +11,15 @@ import (
 )
 
 func (p *Page) memoryList(r *http.Request) (templ.Component, error) {
-	known, err := p.Host.Memory(p.workspace(r))
-	return settings.Memory(p.place(r), known), err
+	return settings.Memory(p.place(r), p.opened(r).Knowledge()), nil
 }
 
 func (p *Page) addFact(r *http.Request) error {
 	fact := typedFact(r)
-	if old, err := p.Host.Fact(p.workspace(r), fact.Scope, fact.Name); err == nil {
+	if old, err := p.opened(r).Memory().Read(fact.Scope, fact.Name); err == nil {
 		return refusal.Invalid.Errorf("There is a fact named %s already. Choose another name, or edit that one.", old.Name)
 	}
-	return p.Host.SaveFact(p.workspace(r), fact)
+	return p.editFact(r)
 }
 
 func typedFact(r *http.Request) memory.Fact {
@@ -35,14 +34,15 @@ func (p *Page) newFactForm(r *http.Request) (templ.Component, error) {
 }
 
 func (p *Page) factForm(r *http.Request) (templ.Component, error) {
-	fact, err := p.Host.Fact(p.workspace(r), memory.Scope(r.FormValue("scope")), r.FormValue("name"))
+	fact, err := p.opened(r).Memory().Read(memory.Scope(r.FormValue("scope")), r.FormValue("name"))
 	return settings.FactForm(p.place(r), fact), err
 }
 
 func (p *Page) editFact(r *http.Request) error {
-	return p.Host.SaveFact(p.workspace(r), typedFact(r))
+	_, err := p.opened(r).Memory().Save(typedFact(r))
+	return err
 }
 
 func (p *Page) removeFact(r *http.Request) error {
-	return p.Host.DeleteFact(p.workspace(r), memory.Scope(r.FormValue("scope")), r.FormValue("name"))
+	return p.opened(r).Memory().Delete(memory.Scope(r.FormValue("scope")), r.FormValue("name"))
 }

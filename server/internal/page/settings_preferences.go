@@ -5,20 +5,22 @@ import (
 
 	"github.com/a-h/templ"
 
+	edit "reasonix/agent/settings"
 	"reasonix/providers/phrase"
+	"reasonix/tools/sandbox"
 	"reasonix/web/settings"
 )
 
 func (p *Page) preferences(r *http.Request, inProject bool) (settings.Form, error) {
 	at := p.place(r)
-	values, err := p.Host.Preferences(at.Workspace, inProject)
+	values, err := edit.ReadPreferences(p.Host.Workspace(at.Workspace), inProject)
 	return settings.Form{Place: at, Preferences: values, InProject: inProject}, err
 }
 
 func (p *Page) generalSettings(r *http.Request) (templ.Component, error) {
 	form, err := p.preferences(r, inProject(r))
 	var warnings []phrase.Phrase
-	if cfg, err := p.Host.Config(form.Workspace); err == nil {
+	if cfg, err := p.Host.Workspace(form.Workspace).Config(); err == nil {
 		warnings = cfg.Warnings
 	}
 	return settings.General(form, warnings), err
@@ -26,7 +28,7 @@ func (p *Page) generalSettings(r *http.Request) (templ.Component, error) {
 
 func (p *Page) permissionSettings(r *http.Request) (templ.Component, error) {
 	form, err := p.preferences(r, inProject(r))
-	return settings.Permissions(form, p.Host.Sandbox()), err
+	return settings.Permissions(form, sandbox.Probe()), err
 }
 
 func (p *Page) trustSettings(r *http.Request) (templ.Component, error) {
@@ -34,7 +36,7 @@ func (p *Page) trustSettings(r *http.Request) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
-	waiting, err := p.Host.Untrusted(form.Workspace)
+	waiting, err := p.Host.Workspace(form.Workspace).Untrusted(p.Host.Catalog.Worktrees)
 	return settings.Trust(form, waiting), err
 }
 
@@ -47,7 +49,7 @@ func (p *Page) postPreference(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	workspace, key := p.workspace(r), r.FormValue("key")
-	if err := p.Host.SetPreference(workspace, inProject(r), key, r.FormValue("value")); err != nil {
+	if err := edit.SetPreference(p.Host.Workspace(workspace), inProject(r), key, r.FormValue("value")); err != nil {
 		return err
 	}
 	form, err := p.preferences(r, inProject(r))

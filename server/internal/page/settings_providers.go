@@ -9,32 +9,32 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/host"
 	"reasonix/agent/refusal"
+	edit "reasonix/agent/settings"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers/phrase"
 	"reasonix/web/settings"
 )
 
 func (p *Page) providerList(r *http.Request) (templ.Component, error) {
-	list, err := p.Host.Providers(p.workspace(r))
+	list, err := edit.Providers(p.opened(r))
 	return settings.Providers(p.place(r), list), err
 }
 
-func (p *Page) savedProvider(r *http.Request) (host.Provider, error) {
-	list, err := p.Host.Providers(p.workspace(r))
+func (p *Page) savedProvider(r *http.Request) (edit.Provider, error) {
+	list, err := edit.Providers(p.opened(r))
 	for _, provider := range list {
 		if provider.Name == r.FormValue("name") {
 			return provider, nil
 		}
 	}
-	return host.Provider{}, cmp.Or(err, noLongerThere(r))
+	return edit.Provider{}, cmp.Or(err, noLongerThere(r))
 }
 
 func (p *Page) newProviderForm(r *http.Request) (templ.Component, error) {
 	vendor := vendorOf(r)
 	v := vendor.Provider
-	provider := host.Provider{
+	provider := edit.Provider{
 		Name: v.Name, Kind: cmp.Or(v.Kind, "openai"), BaseURL: v.BaseURL, Models: v.Models,
 		KeyVariable: v.APIKeyEnv, ContextWindow: v.ContextWindow, Vision: v.Vision, Price: v.Price,
 	}
@@ -47,11 +47,11 @@ func (p *Page) providerForm(r *http.Request) (templ.Component, error) {
 }
 
 func (p *Page) addProvider(r *http.Request) error {
-	provider, err := typedProvider(r, host.Provider{Name: trimmed(r, "name")})
+	provider, err := typedProvider(r, edit.Provider{Name: trimmed(r, "name")})
 	if err != nil {
 		return err
 	}
-	return p.Host.AddProvider(provider, r.FormValue("key"))
+	return edit.AddProvider(p.Host.Home, provider, r.FormValue("key"))
 }
 
 func (p *Page) editProvider(r *http.Request) error {
@@ -62,11 +62,11 @@ func (p *Page) editProvider(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return p.Host.EditProvider(p.workspace(r), provider, r.FormValue("key"))
+	return edit.EditProvider(p.opened(r), provider, r.FormValue("key"))
 }
 
 // typedProvider lays the form over a provider, if the form has its fields.
-func typedProvider(r *http.Request, provider host.Provider) (host.Provider, error) {
+func typedProvider(r *http.Request, provider edit.Provider) (edit.Provider, error) {
 	if r.FormValue("kind") == "" {
 		return provider, nil
 	}
@@ -111,7 +111,7 @@ func (p *Page) testProvider(w http.ResponseWriter, r *http.Request) error {
 		return render(w, r, settings.Failure(phrase.Of(err)))
 	}
 	tried := config.Provider{Name: provider.Name, Kind: provider.Kind, BaseURL: provider.BaseURL, APIKeyEnv: provider.KeyVariable}
-	models, err := p.Host.TestProvider(r.Context(), p.workspace(r), tried, r.FormValue("key"))
+	models, err := edit.TestProvider(r.Context(), p.opened(r), tried, r.FormValue("key"))
 	if err != nil {
 		return render(w, r, settings.Failure(phrase.Of(err)))
 	}
@@ -131,5 +131,5 @@ func (p *Page) askToRemoveProvider(w http.ResponseWriter, r *http.Request) error
 }
 
 func (p *Page) removeProvider(r *http.Request) error {
-	return p.Host.RemoveProvider(p.workspace(r), r.FormValue("name"), r.FormValue("forget") != "")
+	return edit.RemoveProvider(p.opened(r), r.FormValue("name"), r.FormValue("forget") != "")
 }

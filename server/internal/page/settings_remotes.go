@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"reasonix/agent/attach"
+	edit "reasonix/agent/settings"
 	"reasonix/web/settings"
 	"reasonix/web/ui"
 )
@@ -30,7 +31,7 @@ func (p *Page) getRemoteForm(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (p *Page) saveRemote(r *http.Request) error {
-	return p.Host.SaveRemote(trimmed(r, "name"), trimmed(r, "url"), trimmed(r, "token"), r.FormValue("replace") != "")
+	return edit.SaveRemote(p.Host.Home, trimmed(r, "name"), trimmed(r, "url"), trimmed(r, "token"), r.FormValue("replace") != "")
 }
 
 func remoteGoes(ctx context.Context) string {
@@ -38,7 +39,7 @@ func remoteGoes(ctx context.Context) string {
 }
 
 func (p *Page) removeRemote(r *http.Request) error {
-	return p.Host.RemoveRemote(r.FormValue("name"))
+	return edit.RemoveRemote(p.Host.Home, r.FormValue("name"))
 }
 
 func getRemoteState(w http.ResponseWriter, r *http.Request, s *attach.Server) error {

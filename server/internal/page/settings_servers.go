@@ -8,8 +8,9 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/host"
 	"reasonix/agent/refusal"
+	edit "reasonix/agent/settings"
+	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers/phrase"
 	"reasonix/web/settings"
@@ -21,7 +22,7 @@ import (
 const loginCallback = "/settings/mcp/callback"
 
 func (p *Page) serverList(r *http.Request, failure phrase.Phrase) (templ.Component, error) {
-	list, warnings, err := p.Host.Servers(p.workspace(r))
+	list, warnings, err := edit.Servers(p.opened(r))
 	return settings.Servers(p.place(r), list, warnings, failure), err
 }
 
@@ -29,14 +30,14 @@ func (p *Page) serverSettings(r *http.Request) (templ.Component, error) {
 	return p.serverList(r, phrase.Phrase{})
 }
 
-func (p *Page) savedServer(r *http.Request) (host.Server, error) {
-	list, _, err := p.Host.Servers(p.workspace(r))
+func (p *Page) savedServer(r *http.Request) (workspace.Server, error) {
+	list, _, err := edit.Servers(p.opened(r))
 	for _, server := range list {
 		if server.Name == r.FormValue("name") {
 			return server, nil
 		}
 	}
-	return host.Server{}, cmp.Or(err, noLongerThere(r))
+	return workspace.Server{}, cmp.Or(err, noLongerThere(r))
 }
 
 func (p *Page) getServer(w http.ResponseWriter, r *http.Request) error {
@@ -48,12 +49,12 @@ func (p *Page) getServer(w http.ResponseWriter, r *http.Request) error {
 }
 
 // onServer acts on a server, and answers with its entry.
-func (p *Page) onServer(act func(workspace, name string) error) http.HandlerFunc {
+func (p *Page) onServer(act func(*workspace.Workspace, string) error) http.HandlerFunc {
 	return p.handle(func(w http.ResponseWriter, r *http.Request) error {
 		if err := p.readSettingsForm(r); err != nil {
 			return err
 		}
-		if err := act(p.workspace(r), r.FormValue("name")); err != nil {
+		if err := act(p.opened(r), r.FormValue("name")); err != nil {
 			return err
 		}
 		return p.getServer(w, r)
@@ -65,7 +66,7 @@ func (p *Page) addServer(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return p.Host.AddServer(p.workspace(r), inProject(r), server)
+	return edit.AddServer(p.opened(r), inProject(r), server)
 }
 
 func (p *Page) editServer(r *http.Request) error {
@@ -77,7 +78,7 @@ func (p *Page) editServer(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return p.Host.EditServer(p.workspace(r), server)
+	return edit.EditServer(p.opened(r), server)
 }
 
 // typedServer reads the fields of the chosen transport.
@@ -126,7 +127,7 @@ func typedPairs(r *http.Request, field string) (map[string]string, error) {
 
 func (p *Page) beginServerLogin(w http.ResponseWriter, r *http.Request) error {
 	callback := r.URL.Scheme + "://" + r.Host + ui.URL(r.Context(), loginCallback)
-	address, err := p.Host.BeginServerLogin(r.Context(), p.workspace(r), r.FormValue("name"), callback)
+	address, err := edit.BeginServerLogin(r.Context(), p.opened(r), r.FormValue("name"), callback)
 	if err != nil {
 		return err
 	}
@@ -135,7 +136,7 @@ func (p *Page) beginServerLogin(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (p *Page) finishServerLogin(w http.ResponseWriter, r *http.Request) error {
-	workspace, err := p.Host.FinishServerLogin(r.URL.Query())
+	workspace, err := edit.FinishServerLogin(p.Host.Opened(), r.URL.Query())
 	if err == nil {
 		return redirect(w, r, settings.Place{Workspace: workspace}.Path("mcp"))
 	}
@@ -158,13 +159,23 @@ func serverGoes(ctx context.Context) string {
 }
 
 func (p *Page) removeServer(r *http.Request) error {
-	return p.Host.RemoveServer(p.workspace(r), r.FormValue("name"))
+	return changeServer(p.opened(r), r.FormValue("name"), edit.RemoveServer)
 }
 
-func (p *Page) enableServer(workspace, name string) error {
-	return p.Host.EnableServer(workspace, name, true)
+func switchServer(on bool) func(*workspace.Workspace, string) error {
+	return func(w *workspace.Workspace, name string) error {
+		return changeServer(w, name, func(w *workspace.Workspace, server config.Plugin) error { return edit.SwitchServer(w, server, on) })
+	}
 }
 
-func (p *Page) disableServer(workspace, name string) error {
-	return p.Host.EnableServer(workspace, name, false)
+// changeServer also starts or stops the server, as the change calls for.
+func changeServer(w *workspace.Workspace, name string, change func(*workspace.Workspace, config.Plugin) error) error {
+	server, err := edit.FindServer(w.Config, name)
+	if err == nil {
+		err = change(w, server)
+	}
+	if err == nil {
+		_, _, err = edit.Servers(w)
+	}
+	return err
 }

@@ -6,8 +6,9 @@ import (
 	"net/url"
 	"strings"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/refusal"
+	"reasonix/agent/settings"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers"
 	"reasonix/providers/phrase"
@@ -16,7 +17,7 @@ import (
 
 func (p *Page) getSetup(w http.ResponseWriter, r *http.Request) error {
 	workspace, vendors := p.workspace(r), config.Vendors()
-	if _, err := p.Host.Config(workspace); err != nil {
+	if _, err := p.Host.Workspace(workspace).Config(); err != nil {
 		return render(w, r, web.BrokenSettings(phrase.Of(err)))
 	}
 	setup := web.Setup{Vendors: vendors, Vendor: vendors[0], Workspace: workspace, Back: r.FormValue("back"), Optional: len(p.models(workspace)) > 0}
@@ -46,7 +47,7 @@ func providerOf(r *http.Request) config.Provider {
 
 // listModels tries the form's address and key, and picks a model if it names none.
 func (p *Page) listModels(r *http.Request, provider *config.Provider) ([]providers.Model, error) {
-	listed, err := p.Host.TestProvider(r.Context(), "", *provider, r.FormValue("key"))
+	listed, err := settings.TestProvider(r.Context(), p.Host.Workspace(""), *provider, r.FormValue("key"))
 	switch {
 	case err != nil || provider.Default != "":
 	case len(listed) == 0:
@@ -81,7 +82,7 @@ func (p *Page) saveSetup(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	provider.Settle(listed)
-	if err := p.Host.SaveProvider(provider, r.FormValue("key")); err != nil {
+	if err := settings.SaveProvider(p.Host.Home, provider, r.FormValue("key")); err != nil {
 		return err
 	}
 	c, err := p.Host.Get(r.FormValue("back"))
@@ -89,7 +90,7 @@ func (p *Page) saveSetup(w http.ResponseWriter, r *http.Request) error {
 		return redirect(w, r, "/?workspace="+url.QueryEscape(p.workspace(r)))
 	}
 	defer c.Release()
-	if err := c.Configure(host.Change{Model: new(provider.Name + "/" + provider.Default)}); err != nil {
+	if err := c.Configure(conversation.Change{Model: new(provider.Name + "/" + provider.Default)}); err != nil {
 		return err
 	}
 	return redirect(w, r, "/s/"+c.ID())

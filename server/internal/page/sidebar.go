@@ -1,6 +1,7 @@
 package page
 
 import (
+	"context"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/a-h/templ"
 
-	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
+	"reasonix/agent/slash"
+	"reasonix/agent/workspace"
 	"reasonix/providers/phrase"
 	"reasonix/server/auth"
 	"reasonix/web"
@@ -23,7 +26,7 @@ func (p *Page) workspace(r *http.Request) string {
 	if dir := r.FormValue("workspace"); dir != "" && slices.Contains(p.Host.Workspaces(), dir) {
 		return dir
 	}
-	return p.Host.Dir()
+	return p.Host.Dir
 }
 
 // frame surrounds a screen about a workspace, on which the conversation current is
@@ -46,7 +49,7 @@ func (p *Page) screen(w http.ResponseWriter, r *http.Request, section, title str
 func (p *Page) getList(w http.ResponseWriter, r *http.Request) error {
 	list := web.List{Current: r.FormValue("current"), Query: strings.TrimSpace(r.FormValue("q")), Archived: r.FormValue("archived") != ""}
 	if list.Query != "" {
-		list.Rows = p.search(list.Query)
+		list.Rows = p.search(r.Context(), list.Query)
 	} else {
 		list = p.list(p.workspace(r), list, max(1, number(r.FormValue("pages"))))
 	}
@@ -60,8 +63,8 @@ const rowsPerPage = 40
 // and neither that nor what is pinned or open is ever left for a later page.
 func (p *Page) list(workspace string, list web.List, pages int) web.List {
 	room := pages * rowsPerPage
-	for _, s := range p.Host.List() {
-		atWork := s.Status != host.Idle && !list.Archived
+	for _, s := range p.Host.Catalog.List() {
+		atWork := s.Status != catalog.Idle && !list.Archived
 		filed := s.Workspace == workspace && s.Archived == list.Archived && (s.Messages > 0 || s.Title != "" || s.Problem != "" || s.ID == list.Current)
 		switch {
 		case atWork, filed && (s.Pinned || s.ID == list.Current):
@@ -80,16 +83,16 @@ func (p *Page) list(workspace string, list web.List, pages int) web.List {
 	return list
 }
 
-func rowOf(s host.Summary) web.Row {
+func rowOf(s catalog.Summary) web.Row {
 	return web.Row{
 		ID: s.ID, Label: s.Label, Updated: time.UnixMilli(s.Updated), Note: s.ProblemPhrase.Or(s.Problem),
-		Running: s.Status == host.Running, Waiting: s.NeedsPerson(), Worktree: s.Worktree != "",
+		Running: s.Status == catalog.Running, Waiting: s.NeedsPerson(), Worktree: s.Worktree != "",
 	}
 }
 
-func (p *Page) search(query string) []web.Row {
+func (p *Page) search(ctx context.Context, query string) []web.Row {
 	var rows []web.Row
-	for _, hit := range p.Host.Search(query) {
+	for _, hit := range p.Host.Catalog.Search(ctx, "", query) {
 		row := rowOf(hit.Summary)
 		if row.Query, row.At = query, hit.Seq; hit.Snippet != "" {
 			row.Note = phrase.Verbatim(hit.Snippet)
@@ -102,15 +105,18 @@ func (p *Page) search(query string) []web.Row {
 func (p *Page) getPalette(w http.ResponseWriter, r *http.Request) error {
 	const mostRows = 6
 	workspace, query := p.workspace(r), strings.TrimSpace(r.FormValue("q"))
-	var commands []host.Completion
+	var commands []slash.Completion
 	if r.FormValue("composer") == "true" {
-		commands = p.Host.Complete(r.Context(), workspace, "/")
+		commands = p.completions(r, "/")
 	}
 	var rows []web.Row
 	if query == "" {
 		rows = p.list(workspace, web.List{}, 1).Rows
 	} else {
-		rows = p.search(query)
+		rows = p.search(r.Context(), query)
 	}
 	return render(w, r, web.Offers(workspace, query, commands, rows[:min(len(rows), mostRows)]))
 }
+
+// opened is the workspace that a request is about.
+func (p *Page) opened(r *http.Request) *workspace.Workspace { return p.Host.Workspace(p.workspace(r)) }

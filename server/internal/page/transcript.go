@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/web"
@@ -19,7 +19,7 @@ import (
 	"reasonix/web/ui"
 )
 
-func fold(c *host.Conversation) *transcript.Transcript {
+func fold(c *conversation.Conversation) *transcript.Transcript {
 	return transcript.Fold(c.ID(), c.State().Parent != "", c.Events())
 }
 
@@ -37,15 +37,15 @@ func (p *Page) observe(ctx context.Context, t *transcript.Transcript, view *web.
 	})
 }
 
-func getOlder(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getOlder(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	return render(w, r, fold(c).Before(r.FormValue("before")))
 }
 
-func getGap(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getGap(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	return render(w, r, fold(c).Gap(r.FormValue("from"), r.FormValue("before")))
 }
 
-func getPart(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getPart(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	return renderPart(w, r, fold(c))
 }
 
@@ -60,9 +60,9 @@ func renderPart(w http.ResponseWriter, r *http.Request, t *transcript.Transcript
 // outputPage is the size in bytes of one page of a cut result.
 const outputPage = 48 << 10
 
-func getOutput(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getOutput(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	name := r.FormValue("name")
-	file, err := c.Whole(name)
+	file, err := c.Scratch.Open(name)
 	if err != nil {
 		return err
 	}
@@ -91,8 +91,8 @@ func characterAt(text []byte, at int) int {
 
 // getBlob shows a picture, judged by its bytes, and offers all else as a download,
 // so that no attachment can run as a page.
-func getBlob(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-	file, err := c.Blob(chi.URLParam(r, "blob"))
+func getBlob(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	file, err := c.Log.Blob(chi.URLParam(r, "blob"))
 	if err != nil {
 		return err
 	}

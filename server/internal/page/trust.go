@@ -3,11 +3,12 @@ package page
 import (
 	"net/http"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/workspace"
 	"reasonix/web"
 )
 
-func askForTrust(w http.ResponseWriter, r *http.Request, waiting []host.Untrusted, err error) error {
+func askForTrust(w http.ResponseWriter, r *http.Request, waiting []workspace.Untrusted, err error) error {
 	if err != nil {
 		return err
 	}
@@ -19,7 +20,7 @@ func (p *Page) postTrust(w http.ResponseWriter, r *http.Request) error {
 	if err := readForm(r); err != nil {
 		return err
 	}
-	if err := p.Host.Accept(r.Form["fingerprint"]...); err != nil {
+	if err := p.Host.Home.Accept(r.Form["fingerprint"]...); err != nil {
 		return err
 	}
 	w.Header().Set("HX-Refresh", "true")
@@ -27,11 +28,14 @@ func (p *Page) postTrust(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (p *Page) getFirstTrust(w http.ResponseWriter, r *http.Request) error {
-	waiting, err := p.Host.Untrusted(p.workspace(r))
+	waiting, err := p.opened(r).Untrusted(p.Host.Catalog.Worktrees)
 	return askForTrust(w, r, waiting, err)
 }
 
-func getTrust(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-	waiting, err := c.Untrusted()
-	return askForTrust(w, r, waiting, err)
+func getTrust(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	s, err := c.Setup()
+	if err != nil {
+		return err
+	}
+	return askForTrust(w, r, s.Untrusted(), nil)
 }

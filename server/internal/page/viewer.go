@@ -17,7 +17,7 @@ func (p *Page) withViewer(next http.Handler) http.Handler {
 
 // configuredLanguage is "" when the settings name none, or cannot be read.
 func (p *Page) configuredLanguage() string {
-	if cfg, err := p.Host.Config(p.Host.Dir()); err == nil {
+	if cfg, err := p.Host.Workspace(p.Host.Dir).Config(); err == nil {
 		return cfg.Language
 	}
 	return ""

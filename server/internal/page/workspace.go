@@ -7,7 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/review"
 	"reasonix/web"
 	"reasonix/web/ui"
 )
@@ -45,23 +46,23 @@ func (p *Page) postWorkspace(w http.ResponseWriter, r *http.Request) error {
 	return redirect(w, r, "/?workspace="+url.QueryEscape(dir))
 }
 
-func getMerge(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getMerge(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	return render(w, r, web.Merge(here(r), c.State().Summary))
 }
 
-func postMerge(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
-	if _, err := c.MergeWorktree(r.Context(), ""); err != nil {
+func postMerge(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	if _, err := review.MergeWorktree(r.Context(), c, ""); err != nil {
 		return err
 	}
 	return render(w, r, ui.Toast(ui.T(r.Context(), "Merged into the workspace.")))
 }
 
-func getDiscard(w http.ResponseWriter, r *http.Request, c *host.Conversation) error {
+func getDiscard(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	ctx := r.Context()
 	text := ui.T(ctx, "The branch %s and all the work on it are removed for good. The conversation stays.", c.State().Worktree)
 	return render(w, r, ui.Confirm(ui.T(ctx, "Discard the worktree?"), text, ui.T(ctx, "Discard"), here(r)))
 }
 
-func discardWorktree(r *http.Request, c *host.Conversation) error {
-	return c.DiscardWorktree(r.Context())
+func discardWorktree(r *http.Request, c *conversation.Conversation) error {
+	return review.DiscardWorktree(r.Context(), c)
 }

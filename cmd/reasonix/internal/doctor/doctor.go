@@ -11,6 +11,7 @@ import (
 
 	"reasonix/agent/host"
 	"reasonix/agent/workspace/config"
+	"reasonix/tools/sandbox"
 )
 
 // Status is how a check went.
@@ -47,15 +48,15 @@ func Examine(ctx context.Context, h *host.Host, o Options) []Check {
 		checks = append(checks, serving(cfg.Serve)...)
 	}
 	checks = append(checks, outgoingProxy()...)
-	checks = append(checks, home(h.Home(), cfg)...)
-	return append(checks, confinement(h.Sandbox()), git(ctx))
+	checks = append(checks, home(h.Home.Dir, cfg)...)
+	return append(checks, confinement(sandbox.Probe()), git(ctx))
 }
 
 // settings falls back on the user's own file when the project's cannot be used.
 func settings(h *host.Host) (*config.Config, []Check) {
-	cfg, err := h.Config("")
+	cfg, err := h.Workspace("").Config()
 	if err != nil {
-		cfg, _ = config.Load(config.Options{Home: h.Home()})
+		cfg, _ = config.Load(config.Options{Home: h.Home.Dir})
 		return cfg, []Check{explained("config", Failed, err.Error(), "Correct that line; docs/configuration.md lists the keys.")}
 	}
 	var files []string
@@ -71,7 +72,7 @@ func settings(h *host.Host) (*config.Config, []Check) {
 	for _, warning := range cfg.Warnings {
 		checks = append(checks, Check{"config", Warning, warning.String(), "Correct or remove it; docs/configuration.md lists the keys."})
 	}
-	waiting, err := h.Untrusted("")
+	waiting, err := h.Workspace("").Untrusted(h.Catalog.Worktrees)
 	if err != nil {
 		checks = append(checks, explained("config", Failed, err.Error(), "Correct it; see docs/configuration.md."))
 	}

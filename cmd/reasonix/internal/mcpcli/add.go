@@ -2,7 +2,6 @@ package mcpcli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/url"
 	"path"
@@ -13,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"reasonix/agent/settings"
 	"reasonix/agent/workspace/config"
-	"reasonix/agent/workspace/trust"
 	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/tools/disk/document"
 )
@@ -35,12 +34,8 @@ func (c *command) addCommand() *cobra.Command {
 }
 
 func (c *command) add(server config.Plugin, project, replace bool) error {
-	cfg, err := c.declared()
-	if err != nil {
-		return err
-	}
-	file := fileFor(cfg, project)
-	if old, err := find(cfg, server.Name); err == nil && (old.Project || !project) {
+	file := settings.File(c.workspace, project)
+	if old, err := c.declared(server.Name); err == nil && (old.Project || !project) {
 		if !replace {
 			return fmt.Errorf("%s already declares %q; choose another name, or pass --replace", old.Source, old.Name)
 		}
@@ -48,46 +43,19 @@ func (c *command) add(server config.Plugin, project, replace bool) error {
 	}
 	// The user's servers start in every workspace, where ./server would be
 	// somebody else's program.
-	if file == fileFor(cfg, false) && strings.HasPrefix(server.Command, ".") && filepath.Base(server.Command) != server.Command {
-		server.Command = filepath.Join(cfg.Workspace, server.Command)
+	if file == settings.File(c.workspace, false) && strings.HasPrefix(server.Command, ".") && filepath.Base(server.Command) != server.Command {
+		server.Command = filepath.Join(c.workspace.Dir, server.Command)
 	}
 	return c.install(file, server)
 }
 
 // install saves a server and accepts it, since a person asked for it by name.
 func (c *command) install(file string, server config.Plugin) error {
-	before, err := c.inEffect()
-	if err != nil {
-		return err
-	}
-	if err := config.PutPlugin(file, server); err != nil {
+	if err := settings.PutServer(c.workspace, file, server); err != nil {
 		return err
 	}
 	fmt.Fprintf(c.out, "Saved %s (%s) in %s\n", document.OneLine(server.Name), summary(server), file)
-	after, err := c.inEffect()
-	if err != nil {
-		return err
-	}
-	for _, held := range after.Held {
-		if held.File == file && held.Key == "plugins" && !slices.ContainsFunc(before.Held, held.Is) {
-			err = errors.Join(err, c.trust.AcceptFingerprint(held.Fingerprint))
-		}
-	}
-	cfg, loadErr := c.declared()
-	if loadErr != nil {
-		return loadErr
-	}
-	if saved, missing := find(cfg, server.Name); missing == nil && saved.Source == file {
-		err = errors.Join(err, c.trust.Accept(cfg.Workspace, trust.PluginItem(saved)))
-	}
-	return err
-}
-
-func fileFor(cfg *config.Config, project bool) string {
-	if project {
-		return filepath.Join(cfg.Workspace, config.ProjectFile)
-	}
-	return filepath.Join(cfg.Home, config.UserFile)
+	return nil
 }
 
 // serverFlags describe a server, together with the arguments.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"reasonix/agent/settings"
 	"reasonix/agent/workspace/config"
 	"reasonix/mcp"
 	"reasonix/tools/disk/document"
@@ -15,7 +16,11 @@ import (
 
 // auth logs in to a remote server, and takes the browser's return on loopback.
 func (c *command) auth(name string) error {
-	cfg, server, err := named(name, c.inEffect)
+	cfg, err := c.workspace.Config()
+	if err != nil {
+		return err
+	}
+	server, err := settings.FindServer(c.workspace.Config, name)
 	if err != nil {
 		return err
 	}

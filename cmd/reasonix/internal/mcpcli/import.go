@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"reasonix/agent/settings"
 	"reasonix/agent/workspace/config"
 	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/tools/disk/document"
@@ -46,7 +47,7 @@ func (c *command) importCommand() *cobra.Command {
 }
 
 func (c *command) importServers(from string, project bool) error {
-	cfg, err := c.declared()
+	cfg, err := c.workspace.Declared()
 	if err != nil {
 		return err
 	}
@@ -63,11 +64,11 @@ func (c *command) importServers(from string, project bool) error {
 
 	servers, problems := readOrigins(origins)
 	for _, server := range servers {
-		if old, err := find(cfg, server.Name); err == nil {
+		if old, err := c.declared(server.Name); err == nil {
 			fmt.Fprintf(c.out, "Skipped %s, which %s already declares\n", document.OneLine(old.Name), old.Source)
 			continue
 		}
-		problems = errors.Join(problems, c.install(fileFor(cfg, project), withOurVariables(server)))
+		problems = errors.Join(problems, c.install(settings.File(c.workspace, project), withOurVariables(server)))
 	}
 	return problems
 }

@@ -40,7 +40,7 @@ func (c *command) listCommand() *cobra.Command {
 }
 
 func (c *command) list(check, asJSON bool) error {
-	cfg, err := c.inEffect()
+	cfg, err := c.workspace.Config()
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (c *command) start(ctx context.Context, cfg *config.Config, servers []confi
 }
 
 func (c *command) admit(cfg *config.Config, server mcp.Server) error {
-	if !c.trust.Allowed(cfg.Workspace, trust.ServerItem(server)) {
+	if !c.workspace.Home.Trust.Allowed(cfg.Workspace, trust.ServerItem(server)) {
 		return errUntrusted
 	}
 	return nil

@@ -4,16 +4,14 @@ package mcpcli
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"reasonix/agent/settings"
+	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
-	"reasonix/agent/workspace/trust"
 	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/tools/disk/document"
 )
@@ -23,7 +21,7 @@ type command struct {
 	out, notes io.Writer
 	version    string
 	dir        string
-	trust      *trust.Store
+	workspace  *workspace.Workspace
 }
 
 // Command returns mcp with its verbs.
@@ -31,10 +29,8 @@ func Command(version string) *cobra.Command {
 	c := &command{version: version}
 	cmd := &cobra.Command{
 		Use: "mcp", Short: "Manage MCP servers", Args: cmdline.OnlyCommands,
-		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
-			c.ctx, c.out, c.notes, c.trust = cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr(), trust.Open(config.Home())
-		},
-		RunE: func(*cobra.Command, []string) error { return c.list(false, false) },
+		PersistentPreRunE: c.open,
+		RunE:              func(*cobra.Command, []string) error { return c.list(false, false) },
 	}
 	cmd.PersistentFlags().StringVar(&c.dir, "dir", ".", "the project's `folder`")
 	cmd.AddCommand(
@@ -57,43 +53,22 @@ func onServer(verb, short string, run func(name string) error, aliases ...string
 	}
 }
 
-// inEffect loads what a conversation would use.
-func (c *command) inEffect() (*config.Config, error) { return c.load(c.trust.Accepted) }
-
-// declared also loads what waits for acceptance. It is for editing, and nothing
-// is started from it.
-func (c *command) declared() (*config.Config, error) {
-	return c.load(func(string) bool { return true })
-}
-
-func (c *command) load(accepted func(string) bool) (*config.Config, error) {
-	dir, err := filepath.Abs(c.dir)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
-		return nil, cmdline.Usagef("--dir %s is not a folder", c.dir)
-	}
-	return config.Load(config.Options{Workspace: dir, Accepted: accepted})
-}
-
-// named finds a server in the settings that load gives.
-func named(name string, load func() (*config.Config, error)) (*config.Config, config.Plugin, error) {
-	cfg, err := load()
+// open reads nothing yet.
+func (c *command) open(cmd *cobra.Command, _ []string) error {
+	dir, err := workspace.RealFolder(c.dir)
 	if err != nil {
-		return nil, config.Plugin{}, err
+		return cmdline.Usagef("--dir %s is not a folder", c.dir)
 	}
-	server, err := find(cfg, name)
-	return cfg, server, err
+	home, err := workspace.OpenHome(workspace.Options{Version: c.version})
+	if err == nil {
+		c.ctx, c.out, c.notes, c.workspace = cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr(), workspace.New(home, dir)
+	}
+	return err
 }
 
-func find(cfg *config.Config, name string) (config.Plugin, error) {
-	for _, server := range cfg.Plugins {
-		if server.Name == name {
-			return server, nil
-		}
-	}
-	return config.Plugin{}, fmt.Errorf("there is no MCP server named %q; reasonix mcp list shows them", name)
+// declared finds a server, also one that waits for acceptance.
+func (c *command) declared(name string) (config.Plugin, error) {
+	return settings.FindServer(c.workspace.Declared, name)
 }
 
 // summary is what an unexpanded declaration runs or reaches, less the query,

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/conversation/turn"
 	"reasonix/agent/i18n"
-	fold "reasonix/agent/log/transcript"
-
-	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	fold "reasonix/agent/log/transcript"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	"reasonix/tools"
 )
@@ -21,9 +20,9 @@ const (
 	diffLines    = 40
 )
 
-func (t *transcript) liveCalls(running []host.RunningCall) (lines []string) {
+func (t *transcript) liveCalls(running []turn.RunningCall) (lines []string) {
 	for _, c := range t.fold.Calls {
-		if c.Result == nil && slices.ContainsFunc(running, func(r host.RunningCall) bool { return r.ID == c.ID }) {
+		if c.Result == nil && slices.ContainsFunc(running, func(r turn.RunningCall) bool { return r.ID == c.ID }) {
 			lines = append(lines, t.callLine(draw.Accent.Of("○"), c.Line(i18n.English))[0])
 			lines = append(lines, last(t.output(tail(c.Output, 2000)), outputLines)...)
 		}

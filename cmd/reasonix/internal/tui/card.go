@@ -7,13 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/i18n"
-	fold "reasonix/agent/log/transcript"
-
 	tea "charm.land/bubbletea/v2"
 
-	"reasonix/agent/host"
+	"reasonix/agent/i18n"
 	"reasonix/agent/log/event"
+	fold "reasonix/agent/log/transcript"
+	"reasonix/agent/refusal"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	"reasonix/tools"
 )
@@ -124,7 +123,7 @@ func (m *chat) worded(decision event.Decision) func(words string) tea.Cmd {
 func (m *chat) answer(answer event.Answer) tea.Cmd {
 	d := m.dialog
 	answer.Revision = d.card.Revision
-	if err := m.conversation.Answer(d.card.ID, answer); errors.Is(err, host.ErrInvalid) {
+	if err := m.conversation.Answer(d.card.ID, answer); errors.Is(err, refusal.Invalid) {
 		d.problem = err.Error()
 	} else {
 		m.report(err)

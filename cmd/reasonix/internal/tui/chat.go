@@ -8,7 +8,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/store"
 	"reasonix/cmd/reasonix/internal/tui/internal/editor"
 )
@@ -23,9 +25,9 @@ type chat struct {
 	colours       colorprofile.Profile
 	width, height int
 
-	conversation *host.Conversation
+	conversation *conversation.Conversation
 	events       *store.Subscription
-	state        host.State
+	state        conversation.State
 	transcript   transcript
 
 	composer    editor.Editor
@@ -49,7 +51,7 @@ type chat struct {
 // then is what a command that ran in the background has the chat do next.
 type then func() tea.Cmd
 
-func newChat(ctx context.Context, h *host.Host, c *host.Conversation) *chat {
+func newChat(ctx context.Context, h *host.Host, c *conversation.Conversation) *chat {
 	return &chat{ctx: ctx, host: h, conversation: c, state: c.State(), beforeYOLO: workspaceWrite}
 }
 
@@ -116,7 +118,7 @@ func (m *chat) tick() tea.Cmd {
 }
 
 func (m *chat) working() bool {
-	return m.dialog == nil && (m.state.Status != host.Idle || len(m.unsent) > 0)
+	return m.dialog == nil && (m.state.Status != catalog.Idle || len(m.unsent) > 0)
 }
 
 // report shows an error, if there is one, and says whether there was none.

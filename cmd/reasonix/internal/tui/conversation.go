@@ -7,13 +7,15 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/i18n"
-
 	tea "charm.land/bubbletea/v2"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/i18n"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
+	"reasonix/agent/slash"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
+	"reasonix/tools/sandbox"
 )
 
 func (m *chat) start() tea.Cmd {
@@ -25,7 +27,7 @@ func (m *chat) start() tea.Cmd {
 }
 
 // enter shows what a conversation has so far, and follows it.
-func (m *chat) enter(c *host.Conversation) tea.Cmd {
+func (m *chat) enter(c *conversation.Conversation) tea.Cmd {
 	m.conversation, m.state, m.history = c, c.State(), history{}
 	t := &m.transcript
 	*t = transcript{width: m.width, finished: t.finished}
@@ -61,7 +63,7 @@ func (m *chat) take(batch []event.Event, err error) tea.Cmd {
 }
 
 func (m *chat) refresh() {
-	if m.state.Status == host.Idle {
+	if m.state.Status == catalog.Idle {
 		m.busy = time.Now()
 	}
 	m.state = m.conversation.State()
@@ -75,7 +77,7 @@ func (m *chat) leave() (id string) {
 	}
 	state := m.conversation.State()
 	m.conversation.Release()
-	if state.Messages > 0 || state.Status != host.Idle {
+	if state.Messages > 0 || state.Status != catalog.Idle {
 		return state.ID
 	}
 	if state.Created >= m.began.UnixMilli() {
@@ -90,7 +92,7 @@ func (m *chat) open(id string) tea.Cmd {
 	if id == m.state.ID {
 		return nil
 	}
-	if m.conversation.State().Status != host.Idle {
+	if m.conversation.State().Status != catalog.Idle {
 		m.transcript.problem("a turn is running here; stop it with Esc, then go on with /sessions " + id)
 		return nil
 	}
@@ -107,7 +109,7 @@ const maxRecent = 20
 // offerRecent opens a dialog of this workspace's other conversations.
 func (m *chat) offerRecent() {
 	d := &dialog{title: "Carry on with"}
-	for _, s := range m.host.List() {
+	for _, s := range m.host.Catalog.List() {
 		if s.Workspace == m.state.Workspace && s.ID != m.state.ID && s.Messages > 0 && !s.Archived && len(d.choices) < maxRecent {
 			label := joined(cmp.Or(s.Title, s.ID), i18n.Moment(time.UnixMilli(s.Updated), time.Local))
 			d.choices = append(d.choices, choice{label: label, pick: func(string) tea.Cmd { m.dialog = nil; return m.open(s.ID) }})
@@ -121,7 +123,7 @@ func (m *chat) offerRecent() {
 }
 
 func (m *chat) checkSandbox() tea.Msg {
-	status := m.host.Sandbox()
+	status := sandbox.Probe()
 	return then(func() tea.Cmd {
 		if status.Problem != "" {
 			m.transcript.notice(event.Warning, strings.TrimSpace(status.Problem+"\n"+status.Remedy))
@@ -140,7 +142,7 @@ func (m *chat) send() tea.Cmd {
 	m.abort = abort
 	return func() tea.Msg {
 		defer abort()
-		receipt, err := c.Send(ctx, host.Input{Text: text})
+		receipt, err := slash.Send(ctx, c, conversation.Input{Text: text})
 		return then(func() tea.Cmd {
 			m.unsent, m.abort = m.unsent[1:], nil
 			return tea.Batch(m.sent(text, receipt, err), m.send())
@@ -148,7 +150,7 @@ func (m *chat) send() tea.Cmd {
 	}
 }
 
-func (m *chat) sent(text string, receipt host.Receipt, err error) tea.Cmd {
+func (m *chat) sent(text string, receipt conversation.Receipt, err error) tea.Cmd {
 	m.refresh()
 	if !m.report(err) || receipt.Blocked {
 		m.restore(text)

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/form"
-
 	tea "charm.land/bubbletea/v2"
 
+	"reasonix/agent/form"
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 )

@@ -50,10 +50,10 @@ func (m *chat) loadHistory() {
 		h.loaded = true
 		h.add(m.conversation.Events())
 		read := 0
-		for _, s := range m.host.List() {
+		for _, s := range m.host.Catalog.List() {
 			if s.Workspace == m.state.Workspace && s.ID != m.state.ID && read < historyDepth {
 				// A log that cannot be read has no messages to offer.
-				_, events, _ := m.host.Read(s.ID)
+				_, events, _ := m.host.Catalog.Read(s.ID)
 				h.add(events)
 				read++
 			}

@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
 )
 
 const keyHelp = "In the terminal, `/resume` picks an earlier conversation and `/quit` leaves.\n\n" +
@@ -117,7 +117,7 @@ func (m *chat) submit() tea.Cmd {
 	text := strings.TrimRight(m.composer.Text(), " \n")
 	m.composer.Set("")
 	if strings.TrimSpace(text) == "" {
-		if m.state.Status == host.Idle {
+		if m.state.Status == catalog.Idle {
 			m.report(m.conversation.SendQueued())
 		}
 		return nil

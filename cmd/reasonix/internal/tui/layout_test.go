@@ -7,8 +7,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	"reasonix/agent/slash"
 	"reasonix/tools"
 )
 
@@ -18,7 +18,7 @@ var overlays = map[string]struct {
 	open  func(*chat)
 }{
 	"none":        {false, func(*chat) {}},
-	"suggestions": {false, func(m *chat) { m.suggestions.items = make([]host.Completion, 30) }},
+	"suggestions": {false, func(m *chat) { m.suggestions.items = make([]slash.Completion, 30) }},
 	"recent":      {true, func(m *chat) { m.dialog = &dialog{title: "Carry on with", choices: make([]choice, maxRecent)} }},
 	"approval":    {true, waiting(event.Card{Kind: event.CardApproval, Action: &tools.Action{Target: strings.Repeat("宽 long\n", 40)}})},
 	"question":    {true, waiting(event.Card{Kind: event.CardQuestion, Text: "Which?", Choices: make([]string, 12)})},

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"reasonix/agent/i18n"
-
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 )

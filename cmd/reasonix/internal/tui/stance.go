@@ -1,7 +1,7 @@
 package tui
 
 import (
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/permission"
 )
@@ -46,7 +46,7 @@ func (m *chat) toggleYOLO() {
 }
 
 func (m *chat) adopt(to stance) {
-	from, change := m.stance(), host.Change{Preset: new(string(to.preset))}
+	from, change := m.stance(), conversation.Change{Preset: new(string(to.preset))}
 	if to == yolo {
 		m.beforeYOLO = from
 	}

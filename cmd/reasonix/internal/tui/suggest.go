@@ -7,7 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"reasonix/agent/host"
+	"reasonix/agent/conversation"
+	"reasonix/agent/slash"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 )
 
@@ -15,7 +16,7 @@ const maxSuggestions = 7
 
 // suggestions are the ways to complete the word at the cursor.
 type suggestions struct {
-	items []host.Completion
+	items []slash.Completion
 	at    int
 	// asked is the word that was last looked up, and word the one that items complete.
 	asked, word string
@@ -61,15 +62,15 @@ func (m *chat) suggest() tea.Cmd {
 	}
 }
 
-func (m *chat) complete(c *host.Conversation, word string) []host.Completion {
-	own := []host.Completion{
+func (m *chat) complete(c *conversation.Conversation, word string) []slash.Completion {
+	own := []slash.Completion{
 		{Insert: "/quit ", Label: "/quit", Detail: "Leave the chat"},
 		{Insert: "/resume ", Label: "/resume", Detail: "Pick an earlier conversation"},
 	}
-	own = slices.DeleteFunc(own, func(item host.Completion) bool { return !strings.HasPrefix(item.Label, word) })
-	items := c.Complete(m.ctx, word)
+	own = slices.DeleteFunc(own, func(item slash.Completion) bool { return !strings.HasPrefix(item.Label, word) })
+	items := slash.Complete(m.ctx, c.Workspace, c.Dir(), word)
 	// The host lists the names that start with the word before those that only hold it.
-	starts := slices.IndexFunc(items, func(item host.Completion) bool { return !strings.HasPrefix(item.Insert, word) })
+	starts := slices.IndexFunc(items, func(item slash.Completion) bool { return !strings.HasPrefix(item.Insert, word) })
 	if starts < 0 {
 		starts = len(items)
 	}
@@ -91,7 +92,7 @@ func (m *chat) pressSuggestions(key string) bool {
 	case "down", "ctrl+n":
 		s.at = (s.at + 1) % len(s.items)
 	case "enter":
-		whole := func(item host.Completion) bool { return strings.TrimSpace(item.Insert) == word }
+		whole := func(item slash.Completion) bool { return strings.TrimSpace(item.Insert) == word }
 		if whole(s.items[s.at]) || s.at == 0 && (slices.ContainsFunc(s.items, whole) || strings.HasSuffix(word, "/")) {
 			return false
 		}

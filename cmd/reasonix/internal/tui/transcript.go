@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/i18n"
-	fold "reasonix/agent/log/transcript"
-
-	"reasonix/agent/host"
 	"reasonix/agent/log/event"
+	fold "reasonix/agent/log/transcript"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 )
 
@@ -87,7 +86,7 @@ func (t *transcript) take(e event.Event) {
 }
 
 // live draws what is not finished yet.
-func (t *transcript) live(state host.State) []string {
+func (t *transcript) live(state conversation.State) []string {
 	return append(t.liveReply(), t.liveCalls(state.Running)...)
 }
 

@@ -11,13 +11,14 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/host"
 )
 
 // Run chats in the conversation that open gives until the person leaves. It returns
 // the id of the one that they were in by then, or "" if nothing was said in it.
 // With pick, it starts by offering the earlier conversations.
-func Run(ctx context.Context, h *host.Host, pick bool, open func() (*host.Conversation, error)) (id string, err error) {
+func Run(ctx context.Context, h *host.Host, pick bool, open func() (*conversation.Conversation, error)) (id string, err error) {
 	began := time.Now()
 	c, err := open()
 	if err != nil {

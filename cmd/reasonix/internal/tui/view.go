@@ -6,12 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/i18n"
-
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"reasonix/agent/host"
+	"reasonix/agent/i18n"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 	"reasonix/tools/shell"
@@ -62,7 +61,7 @@ func (m *chat) composerView(height int) ([]string, *tea.Cursor) {
 }
 
 func (m *chat) placeholder() string {
-	switch idle, queued := m.state.Status == host.Idle, len(m.state.Queue) > 0; {
+	switch idle, queued := m.state.Status == catalog.Idle, len(m.state.Queue) > 0; {
 	case idle && queued:
 		return "Enter sends what is queued, Up takes it back"
 	case queued:

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"reasonix/agent/host"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/usage"
 	"reasonix/cmd/reasonix/internal/compare"
 	"reasonix/cmd/reasonix/internal/rig"
@@ -33,7 +33,7 @@ func TestSessionListsShowsExportsAndDeletes(t *testing.T) {
 	here, there := m.task("修复 the \x1b[2J login"), m.task("--dir", m.Outside, "Elsewhere")
 
 	m.exits(0, "session").says(here, there, "修复 the").lacks("\x1b")
-	listed := decode[struct{ Sessions []host.Summary }](m.exits(0, "session", "list", "--json", "--dir", ".")).Sessions
+	listed := decode[struct{ Sessions []catalog.Summary }](m.exits(0, "session", "list", "--json", "--dir", ".")).Sessions
 	if len(listed) != 1 || listed[0].ID != here {
 		t.Errorf("this folder has %+v", listed)
 	}

@@ -3,11 +3,11 @@ package draw
 import (
 	"strings"
 
-	"reasonix/agent/markdown"
-
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/util"
+
+	"reasonix/agent/markdown"
 )
 
 func (d document) inlines(parent ast.Node, style Style) (spans []Span) {

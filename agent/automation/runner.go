@@ -1,0 +1,151 @@
+package automation
+
+import (
+	"context"
+	"time"
+
+	"reasonix/agent/conversation"
+	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
+	"reasonix/agent/slash"
+)
+
+// Runner manages and runs the automations of a home. It is safe for concurrent use,
+// also beside another process on the same home.
+type Runner struct {
+	shared *conversation.Shared
+	store  Store
+	// wake makes the scheduler look again.
+	wake chan struct{}
+}
+
+// NewRunner keeps no schedule before Start.
+func NewRunner(home string, shared *conversation.Shared) *Runner {
+	return &Runner{shared, Open(home), make(chan struct{}, 1)}
+}
+
+// List returns the automations by name.
+func (s *Runner) List() ([]Automation, error) {
+	// Another server may have added one.
+	s.nudge()
+	return s.store.List()
+}
+
+// Get returns one automation.
+func (s *Runner) Get(id string) (Automation, error) {
+	return s.store.Get(id)
+}
+
+// Save changes an automation, or with an empty id adds one. An empty address to
+// notify keeps the stored one. The secret is set if the webhook has just been
+// switched on, and cannot be had again.
+func (s *Runner) Save(id string, spec Spec) (savedID, secret string, err error) {
+	adopt := func(a *Automation) error {
+		if spec.Notify.Service == "" {
+			spec.Notify = Target{}
+		} else if spec.Notify.URL == "" {
+			spec.Notify.URL = a.Notify.URL
+		}
+		if err := s.check(&spec); err != nil {
+			return err
+		}
+		if !spec.Webhook {
+			a.SecretHash = ""
+		} else if a.SecretHash == "" {
+			secret = a.NewSecret()
+		}
+		rescheduled := a.Schedule != spec.Schedule
+		if a.Spec = spec; rescheduled {
+			return a.Plan(time.Now())
+		}
+		return nil
+	}
+	defer s.nudge()
+	if id != "" {
+		err = s.update(id, adopt)
+		return id, secret, err
+	}
+	var a Automation
+	if err = adopt(&a); err == nil {
+		err = s.store.Add(&a)
+	}
+	s.shared.Catalog.Announce()
+	return a.ID, secret, err
+}
+
+// check refuses a spec whose runs could not start, and gives its names their full form.
+func (s *Runner) check(spec *Spec) error {
+	if err := spec.Clean(); err != nil {
+		return refusal.Invalid.Mark(err)
+	}
+	if _, _, isCommand := slash.Parse(spec.Prompt); isCommand && spec.Webhook {
+		return refusal.Invalid.Errorf("a webhook's prompt cannot be a slash command, whose arguments the sender would choose; ask for the skill in words")
+	}
+	w := s.shared.Host.Workspace(spec.Workspace)
+	cfg, err := w.Config()
+	if err != nil {
+		return err
+	}
+	change := conversation.Change{Preset: &spec.Preset}
+	if spec.Model != "" {
+		change.Model = &spec.Model
+	}
+	var settings event.Settings
+	err = change.Apply(&settings, cfg)
+	spec.Workspace, spec.Preset, spec.Model = w.Dir, settings.Preset, settings.Model
+	return err
+}
+
+// Pause stops the schedule and the webhook from starting runs, or lets them again.
+func (s *Runner) Pause(id string, paused bool) error {
+	defer s.nudge()
+	return s.update(id, func(a *Automation) error {
+		a.Paused = paused
+		return a.Plan(time.Now())
+	})
+}
+
+// NewSecret replaces the webhook's secret.
+func (s *Runner) NewSecret(id string) (secret string, err error) {
+	err = s.update(id, func(a *Automation) error {
+		if !a.Webhook {
+			return refusal.Conflict.Errorf("this automation has no webhook; switch it on first")
+		}
+		secret = a.NewSecret()
+		return nil
+	})
+	return secret, err
+}
+
+// Admits reports whether a secret is that of an automation's webhook.
+func (s *Runner) Admits(id, secret string) bool {
+	a, _ := s.store.Get(id)
+	return a.Admits(secret)
+}
+
+// TestNotify sends a sample message to the automation's outgoing webhook.
+func (s *Runner) TestNotify(ctx context.Context, id string) error {
+	a, err := s.Get(id)
+	if err != nil {
+		return err
+	}
+	if a.Notify.Service == "" {
+		return refusal.Conflict.Errorf("this automation notifies nobody; give it an address first")
+	}
+	sample := Run{Time: time.Now(), Trigger: ByHand, State: Done, Detail: "This is a test; nothing was run."}
+	return refusal.Conflict.Mark(a.Tell(ctx, sample))
+}
+
+// Delete removes an automation. Its conversations stay, and one at work goes on.
+func (s *Runner) Delete(id string) error {
+	defer s.shared.Catalog.Announce()
+	return s.store.Delete(id)
+}
+
+func (s *Runner) update(id string, change func(*Automation) error) error {
+	err := s.store.Update(id, change)
+	if err == nil {
+		s.shared.Catalog.Announce()
+	}
+	return err
+}

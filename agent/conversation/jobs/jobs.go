@@ -1,0 +1,110 @@
+// Package jobs owns a conversation's shell, whose background jobs outlast its turns,
+// and with it the window in which the agent can write to the workspace.
+package jobs
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"reasonix/agent/refusal"
+	"reasonix/tools/shell"
+)
+
+// Set is safe for concurrent use.
+type Set struct {
+	changed func()
+
+	mu    sync.Mutex
+	shell *shell.Session
+	// inTurn keeps the window open, as a running job does.
+	inTurn      bool
+	closeWindow func()
+}
+
+// New returns a set that calls changed when a job starts or ends.
+func New(changed func()) *Set { return &Set{changed: changed} }
+
+// Shell returns the shell, which the first caller's timeout sets up.
+func (s *Set) Shell(timeout time.Duration) *shell.Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.shell == nil {
+		s.shell = shell.NewSession(shell.Options{Timeout: timeout, OnChange: func() {
+			go func() {
+				s.settle(func() {})
+				s.changed()
+			}()
+		}})
+	}
+	return s.shell
+}
+
+func (s *Set) session() *shell.Session {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.shell
+}
+
+// List is never nil.
+func (s *Set) List() []shell.Job {
+	if session := s.session(); session != nil {
+		return append([]shell.Job{}, session.Jobs()...)
+	}
+	return []shell.Job{}
+}
+
+// Running reports whether any job runs.
+func (s *Set) Running() bool { return slices.ContainsFunc(s.List(), running) }
+
+func running(job shell.Job) bool { return job.Running }
+
+// Output returns what a job has printed so far.
+func (s *Set) Output(id string) (output string, err error) {
+	err = shell.ErrNoJob
+	if session := s.session(); session != nil {
+		output, err = session.Output(id)
+	}
+	return output, refusal.NotFound.Mark(err)
+}
+
+// Stop ends a job with its children.
+func (s *Set) Stop(id string) error {
+	err := shell.ErrNoJob
+	if session := s.session(); session != nil {
+		err = session.Stop(id)
+	}
+	return refusal.NotFound.Mark(err)
+}
+
+// Close ends the jobs and the shell. A later turn gets a new one.
+func (s *Set) Close() {
+	if session := s.session(); session != nil {
+		session.Close()
+	}
+	s.settle(func() { s.shell = nil })
+}
+
+// OpenWindow calls open, unless the window is open already. It stays so until the
+// turn has ended and no job runs.
+func (s *Set) OpenWindow(open func() (close func(), err error)) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.inTurn = true; s.closeWindow == nil {
+		s.closeWindow, err = open()
+	}
+	return err
+}
+
+// EndTurn says that no tool can write any more.
+func (s *Set) EndTurn() { s.settle(func() { s.inTurn = false }) }
+
+// settle makes a change, and closes the window if nothing can write after it.
+func (s *Set) settle(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if change(); s.closeWindow != nil && !s.inTurn && (s.shell == nil || !slices.ContainsFunc(s.shell.Jobs(), running)) {
+		s.closeWindow()
+		s.closeWindow = nil
+	}
+}

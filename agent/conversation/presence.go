@@ -1,0 +1,62 @@
+package conversation
+
+import (
+	"sync"
+
+	"reasonix/agent/conversation/journal"
+	"reasonix/agent/log/catalog"
+	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
+)
+
+// presence is a conversation as its watchers and the catalog see it. The turn, the gate
+// and the jobs each report to it under their own locks, so it calls none of them.
+type presence struct {
+	log     *journal.Journal
+	catalog *catalog.Catalog
+
+	mu                     sync.Mutex
+	running, waiting, gone bool
+	// problem is why the last turn's end could not be saved.
+	problem error
+}
+
+// announce tells watchers that something outside the log has changed.
+func (p *presence) announce() { p.set(func() {}) }
+
+func (p *presence) setWaiting(waiting bool) { p.set(func() { p.waiting = waiting }) }
+
+func (p *presence) setRunning(running bool, problem error) {
+	p.set(func() { p.running, p.problem = running, problem })
+}
+
+// leave ends the reports to the catalog, from which a deleted conversation must stay out.
+func (p *presence) leave() { p.set(func() { p.gone = true }) }
+
+func (p *presence) set(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change()
+	p.log.Broadcast(event.Changed{})
+	if !p.gone {
+		p.catalog.Put(p.describe(p.waiting))
+	}
+}
+
+func (p *presence) summary(waiting bool) catalog.Summary {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.describe(waiting)
+}
+
+func (p *presence) describe(waiting bool) catalog.Summary {
+	status := catalog.Idle
+	if waiting {
+		status = catalog.Waiting
+	} else if p.running {
+		status = catalog.Running
+	}
+	meta := p.log.Meta()
+	meta.Problem = phrase.Of(p.problem)
+	return catalog.SummaryOf(meta, status)
+}

@@ -1,0 +1,75 @@
+package turn
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"reasonix/agent/gate"
+	"reasonix/agent/log/event"
+	"reasonix/tools"
+	"reasonix/tools/disk/realpath"
+)
+
+// authorize lets an action go ahead, by rule or by a person's word, and then gets
+// ready for what it may change.
+func (k *call) authorize(ctx context.Context, action tools.Action) error {
+	t := k.turn
+	k.mu.Lock()
+	request := gate.Request{Action: action, Policy: t.setup.Policy, Preset: k.preset, Card: event.Card{ID: k.card, Call: k.ID, From: t.role.name()}}
+	k.mu.Unlock()
+	err := t.refusal(action)
+	if request.Preset != t.Gate.Preset() {
+		err = tools.ErrStale
+	} else if err == nil {
+		began := time.Now()
+		err = t.Gate.Authorize(ctx, request)
+		waitedSince(&k.Call, began)
+	}
+	k.mu.Lock()
+	if errors.Is(err, tools.ErrStale) {
+		k.stale = true
+	} else {
+		// A second tab's late answer to this card must not answer the call's next one.
+		k.card = event.NewID()
+	}
+	k.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	return k.prepare(ctx, action)
+}
+
+// refusal says why the role or the mode rules an action out.
+func (t *Turn) refusal(action tools.Action) error {
+	if action.Effect == tools.EffectExternal && !action.ReadOnly && !t.role.plans() && t.top.Settings().Mode == event.ModePlan {
+		return errors.New("denied: in Plan mode only read-only MCP tools run; put this step in the plan")
+	}
+	return t.role.refusal(action)
+}
+
+// prepare opens the checkpoint, and the window that trust is judged by, before an
+// action that may change files.
+func (k *call) prepare(ctx context.Context, action tools.Action) error {
+	t := k.turn
+	fileWrite := action.Effect == tools.EffectWrite && !realpath.Within(action.Target, string(t.Scratch))
+	command := action.Effect == tools.EffectCommand && (action.Crosses || !k.Boundary.ReadOnly())
+	if !fileWrite && !command && (action.Effect != tools.EffectExternal || action.ReadOnly) {
+		return nil
+	}
+	if err := t.top.Jobs.OpenWindow(t.setup.OpenWindow); err != nil {
+		return err
+	}
+	var done func()
+	if fileWrite && !t.setup.HasHooks() {
+		done = t.tracker.BeforeWrite(ctx, t.top.ID, action.Target)
+	} else if done = t.tracker.BeforeCommand(ctx, t.top.ID); fileWrite {
+		// A hook may change any file, and the tool an ignored one.
+		wide, narrow := done, t.tracker.BeforeWrite(ctx, t.top.ID, action.Target)
+		done = func() { narrow(); wide() }
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.after = append(k.after, done)
+	return ctx.Err()
+}

@@ -1,0 +1,156 @@
+package turn
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"reasonix/agent"
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/hooks"
+	"reasonix/agent/workspace/permission"
+	"reasonix/providers"
+	"reasonix/tools"
+)
+
+// call is one tool call on its way through hooks, rules and cards.
+type call struct {
+	tools.Call
+	turn *Turn
+
+	mu sync.Mutex
+	// card is the id of the call's next approval card, which stays when one is asked again.
+	card string
+	// preset is the one that the running attempt's boundary was made for.
+	preset permission.Preset
+	// stale is set when the permissions changed under an attempt, before it acted.
+	stale bool
+	// after holds what must happen once the tool has returned.
+	after []func()
+}
+
+// Execute runs a call and turns whatever comes of it into a result.
+func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Result {
+	k, began := t.newCall(request.ID), time.Now()
+	t.show(func() { t.running = append(t.running, RunningCall{request.ID, request.Name, began.UnixMilli()}) })
+	defer t.show(func() {
+		t.running = slices.DeleteFunc(t.running, func(r RunningCall) bool { return r.ID == request.ID })
+	})
+	var text string
+	var err error
+	if panicked := CatchPanic(t.Logger, func() error {
+		var tool tools.Tool
+		if tool, err = t.find(ctx, request.Name); err == nil {
+			text, err = k.run(ctx, tool, json.RawMessage(request.Arguments))
+		}
+		return nil
+	}); panicked != nil {
+		err = panicked
+		t.cancel(panicked)
+	}
+	k.settle()
+	if err != nil && ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted: the turn was stopped")
+	}
+	t.Called(err != nil)
+	return agent.Result{EndTurn: k.EndTurn, ToolResult: event.ToolResult{
+		Text: k.fit(withError(text, err)), Failed: err != nil, Millis: time.Since(began).Milliseconds() - k.Waited.Load(),
+		Detail: new(k.Detail), Attachments: t.keepImages(k.Images),
+	}}
+}
+
+func (t *Turn) newCall(id string) *call {
+	k := &call{turn: t, card: event.NewID()}
+	k.ID, k.Authorize, k.Run, k.Concealed, k.Seen = id, k.authorize, k.run, t.setup.Policy.Conceals, t.Log.Seen
+	k.Progress = func(text string) { t.Log.Broadcast(event.Progress{Call: id, Text: text}) }
+	if t.Gate.Attended() {
+		k.Fill = k.fill
+	}
+	return k
+}
+
+// run takes a tool through its hooks.
+func (k *call) run(ctx context.Context, tool tools.Tool, args json.RawMessage) (string, error) {
+	t := k.turn
+	payload := hooks.Payload{Event: hooks.PreToolUse, ToolName: tool.Name(), ToolArgs: args}
+	if outcome := RunHooks(ctx, t.Log, t.setup, payload); outcome.Blocked {
+		return "", fmt.Errorf("a hook blocked the call: %s", outcome.Reason)
+	}
+	text, err := k.attempt(func() (string, error) {
+		if !tools.Guarded(tool) {
+			if err := k.authorize(ctx, tools.Action{Tool: tool.Name(), Effect: tools.EffectOther, ReadOnly: tool.ReadOnly(), Preview: string(args)}); err != nil {
+				return "", err
+			}
+		}
+		return tool.Execute(ctx, &k.Call, args)
+	})
+	if t.setup.HasHooks() && ctx.Err() == nil {
+		// The checkpoint is still open, so undo covers what a formatter hook changes.
+		payload.Event, payload.ToolResult = hooks.PostToolUse, new(withError(text, err))
+		RunHooks(ctx, t.Log, t.setup, payload)
+	}
+	return text, err
+}
+
+// attempt does work under the preset in force. A tool judges its target by its
+// boundary, so when the preset changes before it may act, it starts afresh.
+func (k *call) attempt(work func() (string, error)) (string, error) {
+	for {
+		preset := k.turn.Gate.Preset()
+		k.Boundary = k.turn.boundary(preset)
+		k.mu.Lock()
+		k.preset, k.stale = preset, false
+		k.mu.Unlock()
+		text, err := work()
+		k.mu.Lock()
+		stale := k.stale
+		k.stale = false
+		k.mu.Unlock()
+		if !stale {
+			return text, err
+		}
+	}
+}
+
+func (k *call) fill(ctx context.Context, form tools.Form) (tools.FormAnswer, error) {
+	answer, err := k.turn.Ask(ctx, &k.Call, event.Card{Kind: event.CardForm, From: form.From, Text: form.Text, Schema: form.Schema, URL: form.URL})
+	return tools.FormAnswer{Accepted: err == nil && answer.Decision != event.Deny, Text: answer.Text, Values: answer.Values}, err
+}
+
+func (k *call) settle() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, done := range k.after {
+		done()
+	}
+	k.after = nil
+}
+
+func withError(text string, err error) string {
+	if err == nil {
+		return text
+	}
+	return strings.TrimLeft(strings.TrimRight(text, "\n")+"\nError: "+err.Error(), "\n")
+}
+
+// fit cuts a long result to its head and tail, and keeps the whole where the
+// model and the user can page through it.
+func (k *call) fit(text string) string {
+	if len(text) <= tools.MaxResult || utf8.RuneCountInString(text) <= tools.MaxResult {
+		return text
+	}
+	if name := "result-" + event.NewID() + ".txt"; k.Detail.Whole == "" && k.turn.Scratch.write(name, strings.NewReader(text[:min(len(text), tools.MaxKept)])) == nil {
+		k.Detail.Whole = name
+	}
+	hint := ""
+	if k.Detail.Whole != "" {
+		hint = "; the whole is in " + k.turn.scratchName(k.Detail.Whole)
+	}
+	return tools.Clip(text, tools.MaxResult-len(hint)-100, hint)
+}

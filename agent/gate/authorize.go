@@ -1,0 +1,59 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/permission"
+	"reasonix/tools"
+)
+
+// Request asks whether an action may go ahead.
+type Request struct {
+	Action tools.Action
+	Policy *permission.Policy
+	// Preset is the one by whose boundary the tool judged the action.
+	Preset permission.Preset
+	// Card gives the ID, Call and From of the card, should one be needed.
+	Card event.Card
+}
+
+// Authorize lets an action go ahead, by rule or by a person's word. Its error is for
+// the model to read, or tools.ErrStale if the permissions changed first.
+func (g *Gate) Authorize(ctx context.Context, r Request) error {
+	g.mu.Lock()
+	preset, revision := g.preset, g.revision
+	var grants []permission.Grant
+	for _, grant := range g.grants {
+		grants = append(grants, grant.grant)
+	}
+	g.mu.Unlock()
+	if preset != r.Preset {
+		return tools.ErrStale
+	}
+	verdict := r.Policy.Decide(r.Action, preset, grants)
+	switch verdict.Decision {
+	case permission.Allow:
+		return nil
+	case permission.Deny:
+		return fmt.Errorf("denied: %s", verdict.Reason)
+	}
+	card := &pending{Card: r.Card, grant: verdict.Grant}
+	card.Kind, card.Revision, card.Action = event.CardApproval, revision, &r.Action
+	card.Text, card.Phrase = verdict.Reason.String(), verdict.Reason
+	if verdict.Grant != nil {
+		card.Scope, card.ScopePhrase = verdict.Grant.String(), verdict.Grant.Phrase()
+	}
+	answer, err := g.raise(ctx, card)
+	switch {
+	case errors.Is(err, ErrUnattended):
+		return fmt.Errorf("denied: this needs a person's approval (%s), and %w; do without it, or say what you need", verdict.Reason, err)
+	case err != nil || answer.Decision != event.Deny:
+		return err
+	case answer.Text != "":
+		return fmt.Errorf("the user denied this call, saying: %s", answer.Text)
+	}
+	return errors.New("the user denied this call; do not try to reach the same end another way")
+}

@@ -1,0 +1,92 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"reasonix/agent/conversation"
+	"reasonix/agent/conversation/journal"
+	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
+)
+
+// Point says where to take a conversation back to.
+type Point struct {
+	// Seq is the number of a User event. It and all that follows leave the view.
+	Seq int `json:"seq"`
+	// Files undoes the changes of the turns that go; see Restore for Spare.
+	Files bool `json:"files"`
+	Spare bool `json:"spare"`
+}
+
+// Rewind takes the conversation back to just before a message, and returns that
+// message for editing and sending again. The log keeps everything.
+func Rewind(ctx context.Context, c *conversation.Conversation, to Point) (message conversation.Input, err error) {
+	err = whileIdle(c, func() error {
+		taken, err := rewind(ctx, c, to)
+		message = conversation.Input{Text: taken.Text, Attachments: taken.Attachments}
+		return err
+	})
+	return message, err
+}
+
+func rewind(ctx context.Context, c *conversation.Conversation, to Point) (event.User, error) {
+	gone, err := conversation.FromMessage(c.Events(), to.Seq)
+	if err != nil {
+		return event.User{}, err
+	}
+	message, rewound := gone[0].Payload.(event.User), event.Rewound{From: to.Seq}
+	turns := slices.DeleteFunc(c.Log.View().Standing(), func(turn int) bool { return turn < to.Seq })
+	// The model needs telling only when the files may differ from what it remembers.
+	note := event.Note{Code: "rewind"}
+	switch {
+	case len(turns) > 0 && to.Files:
+		if rewound.Changes, err = rewrite(ctx, c, to.Spare, c.Tracker().Undo, turns...); err != nil {
+			return event.User{}, err
+		}
+		note.Text = "The user rewound the conversation to this point, and restored these files: " + Describe(rewound.Changes)
+	case len(turns) > 0 || message.Joined || slices.ContainsFunc(gone, event.Is[event.Undone]) || slices.ContainsFunc(gone, event.Is[event.Redone]):
+		note.Text = "The user rewound the conversation to this point, but not the files, which may hold later work. Read them again before you rely on them."
+	default:
+		return message, record(c, rewound)
+	}
+	return message, record(c, rewound, note)
+}
+
+// Retry sends the last message again in place of its turn, whose changes to
+// files are undone first. A turn that broke off in mid-work is taken up instead.
+func Retry(ctx context.Context, c *conversation.Conversation) error {
+	return c.WhileIdle(func() (messages []event.User, err error) {
+		visible, first := event.Visible(c.Events()), 0
+		for _, e := range visible {
+			if message, ok := e.Payload.(event.User); ok {
+				if !message.Joined {
+					messages, first = nil, e.Seq
+				}
+				message.ID = ""
+				messages = append(messages, message)
+			}
+		}
+		switch end, _ := journal.LastTurn(visible); {
+		case first == 0:
+			return nil, refusal.Conflict.Errorf("there is no message to retry yet")
+		case end.Outcome == event.Failed && end.Turn > first:
+			return nil, refusal.Conflict.Errorf("what failed was a command, and the turn before it stands; send that command again")
+		case brokeOff(c.Log.Since(first), end):
+			return []event.User{{Text: "/retry", Prompt: "That turn broke off. Carry on from where it stopped."}}, nil
+		}
+		_, err = rewind(ctx, c, Point{Seq: first, Files: true})
+		return messages, err
+	})
+}
+
+// brokeOff reports whether a fault or a restart ended a turn after it had done
+// work, which starting again would undo and pay for twice.
+func brokeOff(turn []event.Event, end event.TurnEnd) bool {
+	return (end.Outcome == event.Failed || end.Outcome == event.Interrupted) && slices.ContainsFunc(event.Visible(turn), event.Is[event.ToolResult])
+}
+
+// Clear empties the model's view, and leaves the files as they are.
+func Clear(c *conversation.Conversation) error {
+	return whileIdle(c, func() error { return c.Log.Append(event.Rewound{From: 1}) })
+}

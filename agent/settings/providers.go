@@ -1,0 +1,188 @@
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"slices"
+	"strings"
+
+	"reasonix/agent/refusal"
+	"reasonix/agent/workspace"
+	"reasonix/agent/workspace/config"
+)
+
+// KeyState is where a provider's key is found.
+type KeyState int
+
+// The states. A key in the environment outranks a stored one.
+const (
+	KeyNotNeeded KeyState = iota
+	KeyMissing
+	KeyStored
+	KeyInEnvironment
+)
+
+// Provider is the part of a provider that a form shows and changes. It holds
+// neither the key nor the headers, which a change leaves as they are.
+type Provider struct {
+	Name, Kind, BaseURL string
+	Models              []string
+	// KeyVariable names the key. When empty, saving a key makes a name up.
+	KeyVariable   string
+	ContextWindow *int
+	Vision        bool
+	Price         *config.Price
+
+	// The rest is reported, and ignored in a change. Source is "" for the provider
+	// that stands in while no file has one.
+	Source           string
+	Project, Default bool
+	Key              KeyState
+}
+
+// Providers lists a workspace's providers.
+func Providers(w *workspace.Workspace) ([]Provider, error) {
+	cfg, err := w.Config()
+	if err != nil {
+		return nil, err
+	}
+	first, _ := defaultProvider(cfg)
+	var list []Provider
+	for _, p := range cfg.Providers {
+		list = append(list, Provider{
+			Name: p.Name, Kind: p.Kind, BaseURL: p.BaseURL, Models: p.Models, KeyVariable: p.APIKeyEnv,
+			ContextWindow: p.ContextWindow, Vision: p.Vision, Price: p.Price,
+			Source: p.Source, Project: fromProject(w.Home, p), Default: p.Name == first.Name, Key: keyState(cfg, p.APIKeyEnv),
+		})
+	}
+	return list, nil
+}
+
+func fromProject(home *workspace.Home, p config.Provider) bool {
+	return p.Source != "" && p.Source != home.Path(config.UserFile)
+}
+
+func keyState(cfg *config.Config, variable string) KeyState {
+	switch {
+	case variable == "":
+		return KeyNotNeeded
+	case os.Getenv(variable) != "":
+		return KeyInEnvironment
+	case cfg.Key(variable) != "":
+		return KeyStored
+	}
+	return KeyMissing
+}
+
+func defaultProvider(cfg *config.Config) (config.Provider, error) {
+	if len(cfg.Providers) == 0 {
+		return config.Provider{}, refusal.NotFound.Errorf("there is no provider")
+	}
+	model, err := cfg.ResolveModel("")
+	if err != nil {
+		return config.Provider{}, refusal.Invalid.Mark(err)
+	}
+	name, _, _ := strings.Cut(model.Ref, "/")
+	return providerNamed(cfg, name)
+}
+
+func providerNamed(cfg *config.Config, name string) (config.Provider, error) {
+	i := slices.IndexFunc(cfg.Providers, func(p config.Provider) bool { return p.Name == name })
+	if i < 0 {
+		return config.Provider{}, refusal.NotFound.Errorf("there is no provider %q", name)
+	}
+	return cfg.Providers[i], nil
+}
+
+// over returns old with the change made.
+func (p Provider) over(old config.Provider) config.Provider {
+	old.Name, old.Kind, old.BaseURL, old.Models, old.APIKeyEnv = p.Name, p.Kind, p.BaseURL, p.Models, p.KeyVariable
+	old.ContextWindow, old.Vision, old.Price = p.ContextWindow, p.Vision, p.Price
+	if !slices.Contains(old.Models, old.Default) {
+		old.Default = ""
+	}
+	return old
+}
+
+// AddProvider saves a new provider, and its key if one is given, in the home.
+func AddProvider(home *workspace.Home, p Provider, key string) error {
+	cfg, err := home.Config()
+	if err != nil {
+		return err
+	}
+	if old, err := providerNamed(cfg, p.Name); err == nil && old.Source != "" {
+		return refusal.Conflict.Errorf("there is a provider %q already; choose another name, or edit that one", p.Name)
+	}
+	// The stand-in is gone once the file has a provider, so one in use is written down.
+	if standIn := cfg.Providers[0]; standIn.Source == "" && standIn.Name != p.Name && cfg.Ready() {
+		if err := putProvider(home, standIn, ""); err != nil {
+			return err
+		}
+	}
+	return putProvider(home, p.over(config.Provider{}), key)
+}
+
+// EditProvider changes the provider of p's name, and its key if one is given. Of a
+// project's provider only the key changes, as its entry may lean on the user's.
+func EditProvider(w *workspace.Workspace, p Provider, key string) error {
+	cfg, err := w.Config()
+	if err != nil {
+		return err
+	}
+	old, err := providerNamed(cfg, p.Name)
+	switch {
+	case err != nil:
+		return err
+	case !fromProject(w.Home, old):
+		return putProvider(w.Home, p.over(old), key)
+	case strings.TrimSpace(key) == "":
+		return nil
+	}
+	return config.SaveKey(w.Home.Dir, old.APIKeyEnv, key)
+}
+
+func putProvider(home *workspace.Home, p config.Provider, key string) error {
+	if key = strings.TrimSpace(key); strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' }) {
+		return refusal.Invalid.Errorf("the key holds a space, a quote or a hidden character; copy it again")
+	} else if key != "" {
+		p.APIKeyEnv = cmp.Or(p.APIKeyEnv, keyVariable(p.Name))
+	}
+	err := config.PutProvider(home.Path(config.UserFile), p)
+	if err == nil && key != "" {
+		err = config.SaveKey(home.Dir, p.APIKeyEnv, key)
+	}
+	return err
+}
+
+// keyVariable makes "my-gateway" into MY_GATEWAY_API_KEY.
+func keyVariable(provider string) string {
+	words := strings.FieldsFunc(strings.ToUpper(provider), func(r rune) bool { return (r < 'A' || r > 'Z') && (r < '0' || r > '9') })
+	if len(words) == 0 || words[0][0] <= '9' {
+		// Names with no Latin letter in front must not all share one variable.
+		words = []string{fmt.Sprintf("P%08X", crc32.ChecksumIEEE([]byte(provider)))}
+	}
+	return strings.Join(append(words, "API_KEY"), "_")
+}
+
+// RemoveProvider takes a provider out of the file that declares it. With
+// forgetKey its stored key goes too, unless another provider uses that.
+func RemoveProvider(w *workspace.Workspace, name string, forgetKey bool) error {
+	s, err := w.Setup()
+	if err != nil {
+		return err
+	}
+	old, err := providerNamed(s.Config, name)
+	if err == nil && old.Source != "" {
+		err = edit(w, old.Source, "", func() error { return config.RemoveProvider(old.Source, name) })
+	}
+	if err != nil || !forgetKey || old.APIKeyEnv == "" {
+		return err
+	}
+	left, err := w.Config()
+	if err != nil || slices.ContainsFunc(left.Providers, func(p config.Provider) bool { return p.Source != "" && p.APIKeyEnv == old.APIKeyEnv }) {
+		return err
+	}
+	return config.SaveKey(w.Home.Dir, old.APIKeyEnv, "")
+}

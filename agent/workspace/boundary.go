@@ -1,0 +1,105 @@
+package workspace
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/git"
+	"reasonix/agent/workspace/permission"
+	"reasonix/tools/disk/realpath"
+	"reasonix/tools/sandbox"
+)
+
+// hidden lists what no confined tool may reach.
+func (h *Home) hidden(cfg *config.Config) []string {
+	hidden := slices.Concat([]string{h.Dir}, h.opts.SecretFiles)
+	if cfg != nil {
+		hidden = append(hidden, cfg.Sandbox.ForbidRead...)
+		if cfg.Serve.TLSKey != "" {
+			hidden = append(hidden, cfg.Serve.TLSKey)
+		}
+	}
+	// People link these into a repository of dot files.
+	for _, name := range []string{config.EnvFile, config.UserFile} {
+		if real, err := filepath.EvalSymlinks(h.Path(name)); err == nil && !realpath.Within(real, h.Dir) {
+			hidden = append(hidden, real)
+		}
+	}
+	// With REASONIX_HOME set, the usual home may hold keys all the same.
+	if userHome, err := os.UserHomeDir(); err == nil {
+		usual := filepath.Join(userHome, ".reasonix")
+		if _, err := os.Stat(usual); err == nil && usual != h.Dir {
+			hidden = append(hidden, usual)
+		}
+	}
+	return hidden
+}
+
+func (h *Home) secretEnv(cfg *config.Config) []string {
+	return slices.Concat(cfg.SecretEnv(), h.opts.SecretEnv)
+}
+
+// Reader is the boundary for Reasonix's own looks at a workspace. It has no /tmp of
+// its own, writes nothing, and hides the secrets whatever the preset.
+func (s *Setup) Reader() *sandbox.Boundary {
+	h, dir := s.home, s.Workspace.Dir
+	b := &sandbox.Boundary{
+		Workspace: s.Work, Hidden: h.hidden(s.Config), Readable: []string{h.Path("skills")},
+		Cache: h.Path("tool-cache"), SecretEnv: h.secretEnv(s.Config),
+	}
+	if s.Work != dir {
+		top, _ := git.Roots(s.Work)
+		b.Readable = append(b.Readable, top)
+		// What is forbidden in the workspace has a twin in the worktree.
+		for _, path := range s.Config.Sandbox.ForbidRead {
+			if name, err := filepath.Rel(dir, path); err == nil && realpath.Within(filepath.Join(s.Work, name), top) {
+				b.Hidden = append(b.Hidden, filepath.Join(s.Work, name))
+			}
+		}
+	}
+	return b
+}
+
+// Boundary is what tools may touch under a preset, with tmp as their /tmp.
+func (s *Setup) Boundary(preset permission.Preset, tmp string) *sandbox.Boundary {
+	b := s.Reader()
+	b.Tmp = tmp
+	switch preset {
+	case permission.FullAccess:
+		b.Unconfined, b.Network = true, true
+	case permission.WorkspaceWrite:
+		b.Writable = s.writable()
+		// Without a login, a command that has the network could drive the server.
+		b.Network = *cmp.Or(s.Config.Sandbox.Network, new(!s.home.opts.NoLogin))
+	}
+	b.Widen = func(name string) *sandbox.Boundary {
+		if wider, err := permission.ParsePreset(name); err == nil && !wider.Within(preset) {
+			return s.Boundary(wider, tmp)
+		}
+		return nil
+	}
+	return b
+}
+
+func (s *Setup) writable() []string {
+	root := s.Work
+	if s.Work == s.Workspace.Dir {
+		root = cmp.Or(s.Config.Sandbox.WorkspaceRoot, root)
+	}
+	return slices.Concat([]string{root}, s.Config.Sandbox.AllowWrite, s.home.opts.AddDirs)
+}
+
+// OpenWindow records that the agent can now write, so that a hook or server that
+// changes before the window is closed waits for a person.
+func (s *Setup) OpenWindow() (close func(), err error) {
+	return s.home.Trust.Writable(append(s.writable(), s.Work))
+}
+
+// Concealer reports whether forbid_read or a rule keeps a real path from being read.
+func (s *Setup) Concealer() func(realPath string) bool {
+	b := s.Reader()
+	return func(realPath string) bool { return b.Hides(realPath) || s.Policy.Conceals(realPath) }
+}

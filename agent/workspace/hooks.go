@@ -1,0 +1,106 @@
+package workspace
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"reasonix/agent/workspace/hooks"
+	"reasonix/agent/workspace/trust"
+	"reasonix/providers/phrase"
+)
+
+// Hook is a hook with its standing.
+type Hook struct {
+	hooks.Hook
+	// Waiting says that it does not run until a person accepts it.
+	Waiting bool
+}
+
+// Hooks lists the hooks in the order in which they run.
+func (s *Setup) Hooks() []Hook {
+	var list []Hook
+	for _, hook := range s.hooks {
+		list = append(list, Hook{hook, !s.home.Trust.Allowed(s.Work, hookItem(hook))})
+	}
+	return list
+}
+
+// HasHooks reports whether there is any hook, without judging them.
+func (s *Setup) HasHooks() bool { return len(s.hooks) > 0 }
+
+// HookLine is a hook's command with its folder, from which the files that it names are found.
+func HookLine(hook hooks.Hook) string {
+	if hook.Dir == "" {
+		return hook.Command
+	}
+	return "cd '" + strings.ReplaceAll(hook.Dir, "'", `'\''`) + "'; " + hook.Command
+}
+
+func hookItem(hook hooks.Hook) trust.Item {
+	name := string(hook.Event) + " " + hook.Match + " " + hook.Command
+	return trust.Item{Kind: "hook", Name: name, Source: hook.Source, Command: HookLine(hook), Env: hook.Env, Guard: hook.Declaration()}
+}
+
+func waitingHook(hook hooks.Hook, review trust.Review) Untrusted {
+	return untrusted(kindHook, string(hook.Event), hook.Source, withEnv(phrase.New("it runs %s", HookLine(hook)), hook.Env), review)
+}
+
+// waitingHooks lists the hooks that may not run in the folder work.
+func (s *Setup) waitingHooks(work string) (list []Untrusted) {
+	for _, hook := range s.hooks {
+		if review, err := s.home.Trust.Review(work, hookItem(hook)); err == nil && !review.Allowed {
+			list = append(list, waitingHook(hook, review))
+		}
+	}
+	return list
+}
+
+// keepLostHooks puts back the blocking hooks that an agent took out of the
+// project's file, until a person accepts the loss.
+func (s *Setup) keepLostHooks() {
+	if s.Config.ProjectHeld {
+		return
+	}
+	file := filepath.Join(s.Workspace.Dir, ".reasonix", "settings.json")
+	var declared []trust.Item
+	for _, hook := range s.hooks {
+		if item := hookItem(hook); item.Source == file && item.Guard != "" {
+			declared = append(declared, item)
+		}
+	}
+	var kept []hooks.Hook
+	for _, lost := range s.home.Trust.LostHooks(s.Workspace.Dir, file, declared) {
+		for _, hook := range hooks.Declared(file, lost.Guard) {
+			drop := phrase.New("Drop the %s hook %s, which went while the agent could write there", hook.Event, hook.Command)
+			s.lostHooks = append(s.lostHooks, untrusted(kindSetting, "hooks", file, drop, trust.Review{Fingerprint: lost.Fingerprint}))
+			kept = append(kept, hook)
+		}
+	}
+	s.hooks = append(kept, s.hooks...)
+}
+
+// RunHooks runs the hooks that apply, and lists those that were held back. It judges
+// each one's trust at that moment, since the agent can rewrite a script between two calls.
+func (s *Setup) RunHooks(ctx context.Context, payload hooks.Payload) (all hooks.Outcome, held []Untrusted) {
+	payload.Cwd = s.Work
+	for _, hook := range s.hooks {
+		if all.Blocked || !hook.Applies(payload) {
+			continue
+		}
+		// A record that cannot be saved still gives a judgement.
+		if review, _ := s.home.Trust.Review(s.Work, hookItem(hook)); !review.Allowed {
+			held = append(held, waitingHook(hook, review))
+			// A message is the person's own, but a call would get past the guard.
+			if review.Guards && hook.Event == hooks.PreToolUse {
+				all.Blocked, all.Reason = true, phrase.Verbatim("the hook that checks such calls cannot run, because "+strings.Join(review.Changed, " and ")+
+					" changed; ask the user to accept that on the page or with `reasonix trust`")
+			}
+			continue
+		}
+		outcome := hooks.Run(ctx, []hooks.Hook{hook}, payload, s.home.secretEnv(s.Config))
+		outcome.Warnings = append(all.Warnings, outcome.Warnings...)
+		all = outcome
+	}
+	return all, held
+}
