@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
@@ -118,7 +119,7 @@ func checkOptionalURL(at tomldoc.Path, address string) *bind.Error {
 
 // checkVariable catches a key pasted where its variable's name belongs.
 func checkVariable(at tomldoc.Path, name string) *bind.Error {
-	if name != "" && !isVariable(name) {
+	if name != "" && !variable.IsName(name) {
 		return problem(at, phrase.New("must be the name of a variable, such as MY_API_KEY; the key itself goes in the .env file of the Reasonix home"))
 	}
 	return nil

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"reasonix/agent/workspace/config/internal/variable"
 )
 
 // Words splits a command line that no shell reads: quotes group words, and ${VAR} and
@@ -37,7 +39,7 @@ func (p Plugin) splitCommand(workspace string, lookup func(string) string) Plugi
 	if !ok || len(words) == 0 || len(p.Args) > 0 {
 		return p
 	}
-	whole, _ := expand(p.Command, lookup)
+	whole, _ := variable.Expand(p.Command, lookup)
 	first, _, _ := strings.Cut(whole, " ")
 	if _, err := exec.LookPath(absolute(whole, workspace)); err != nil || filepath.Base(first) == first {
 		p.Command, p.Args = words[0], append(p.Args, words[1:]...)

@@ -44,7 +44,7 @@ func TestTheManualListsEveryKeyWithItsDefault(t *testing.T) {
 		key, shown := row[1], strings.Trim(row[2], " `")
 		if value, ok := settings[key]; ok && value != shown {
 			t.Errorf("%s defaults to %s, but the manual says %s", key, value, shown)
-		} else if !ok && !hasKey(entries, key) {
+		} else if _, isEntry := entries[key]; !ok && !isEntry {
 			t.Errorf("the manual lists %s, which does not exist", key)
 		}
 		delete(settings, key)

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/joho/godotenv"
-
+	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/providers/phrase"
 )
@@ -17,52 +16,14 @@ import (
 // keeps the file's other lines. An empty value removes it. A variable of the
 // same name in the process environment still wins.
 func SaveKey(home, name, value string) error {
-	if !isVariable(name) {
+	if !variable.IsName(name) {
 		return notSaved(phrase.New("a key's variable needs a name of letters, digits and _, such as MY_API_KEY"))
 	}
-	assignment, err := assign(name, strings.TrimSpace(value))
-	if err != nil {
-		return err
+	assignment, ok := variable.Assignment(name, strings.TrimSpace(value))
+	if !ok {
+		return notSaved(phrase.New("the key holds a line break, a quote or a hidden character; copy it again"))
 	}
-	return editFile(filepath.Join(home, EnvFile), func(text string) (string, error) {
-		nl := "\n"
-		if strings.Contains(text, "\r\n") {
-			nl = "\r\n"
-		}
-		if assignment != "" {
-			assignment += nl
-		}
-		var out strings.Builder
-		for line := range strings.Lines(text) {
-			if values, _ := godotenv.Unmarshal(line); hasKey(values, name) {
-				line, assignment = assignment, ""
-			} else if !strings.HasSuffix(line, "\n") {
-				line += nl
-			}
-			out.WriteString(line)
-		}
-		return out.String() + assignment, nil
-	})
-}
-
-func hasKey(values map[string]string, name string) bool {
-	_, ok := values[name]
-	return ok
-}
-
-// assign writes the plainest line that reads back as value.
-func assign(name, value string) (string, error) {
-	if value == "" {
-		return "", nil
-	}
-	if !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		for _, line := range []string{name + "=" + value, name + "='" + value + "'"} {
-			if values, err := godotenv.Unmarshal(line + "\n"); err == nil && values[name] == value {
-				return line, nil
-			}
-		}
-	}
-	return "", notSaved(phrase.New("the key holds a line break, a quote or a hidden character; copy it again"))
+	return editFile(filepath.Join(home, EnvFile), func(text string) (string, error) { return variable.Set(text, name, assignment), nil })
 }
 
 // SaveFirstRun stores a provider and its key in the home and makes it the
@@ -106,12 +67,12 @@ func withDeclared(p Provider, declared []Provider) Provider {
 
 func keyVariable(provider string) string {
 	name := strings.Map(func(r rune) rune {
-		if !isVariable("_" + string(r)) {
+		if !variable.IsName("_" + string(r)) {
 			return '_'
 		}
 		return unicode.ToUpper(r)
 	}, provider) + "_API_KEY"
-	if !isVariable(name) {
+	if !variable.IsName(name) {
 		return "_" + name
 	}
 	return name

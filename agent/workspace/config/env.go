@@ -2,15 +2,11 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"os"
-	"regexp"
 	"strings"
-	"sync"
 
-	"github.com/joho/godotenv"
-
+	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/providers/phrase"
 )
 
@@ -63,47 +59,16 @@ func (l *loader) readEnv(path string) map[string]string {
 		l.warn(phrase.Of(err))
 	}
 	text = strings.ReplaceAll(text, "\r", "\n")
-	if values, err := parseEnv(text); err == nil {
+	if values, err := variable.Parse(text); err == nil {
 		return values
 	}
 	values := map[string]string{}
 	for i, line := range strings.Split(text, "\n") {
-		one, err := parseEnv(line)
+		one, err := variable.Parse(line)
 		if err != nil {
 			l.warn(phrase.Of(&Error{path, i + 1, phrase.New("skipped; write it as NAME=value")}))
 		}
 		maps.Copy(values, one)
 	}
 	return values
-}
-
-var (
-	envDollar  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\\$|\$\{[A-Z0-9_]+\}|\$`) })
-	envComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([\w \t]+=[^'"\n]*?)[ \t]+#.*`) })
-)
-
-// parseEnv keeps two things from the parser, each of which would change a key in
-// silence: a bare $, which it takes for a variable, and a comment after an empty
-// value or with a second #, which it takes for part of the value.
-func parseEnv(text string) (map[string]string, error) {
-	const hidden = "\x00"
-	text = envDollar().ReplaceAllStringFunc(envComment().ReplaceAllString(text, "$1"), func(found string) string {
-		if found == "$" {
-			return hidden
-		}
-		return found
-	})
-	values, err := godotenv.Unmarshal(text + "\n")
-	for name, value := range values {
-		if strings.ContainsAny(name, " \t") { // as in Windows' "set NAME=value"
-			return nil, errors.New("a name holds a space")
-		}
-		values[name] = strings.ReplaceAll(value, hidden, "$")
-	}
-	return values, err
-}
-
-func isVariable(name string) bool {
-	const letters = "_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	return name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"0123456789") == ""
 }

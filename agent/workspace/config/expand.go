@@ -1,47 +1,14 @@
 package config
 
 import (
-	"cmp"
 	"os"
 	"os/user"
 	"path/filepath"
 	"strings"
 
+	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/providers/phrase"
 )
-
-// expand replaces ${VAR} and ${VAR:-default}, and returns the variables that had
-// neither value nor default. Unlike os.Expand it leaves $VAR alone, which may be
-// meant for a shell or be part of a password.
-func expand(text string, lookup func(string) string) (expanded string, unset []string) {
-	var out strings.Builder
-	for {
-		before, rest, opened := strings.Cut(text, "${")
-		inside, after, closed := strings.Cut(rest, "}")
-		if !opened || !closed {
-			return out.String() + text, unset
-		}
-		name, fallback, hasFallback := strings.Cut(inside, ":-")
-		if text = after; !isVariable(name) {
-			out.WriteString(before + "${" + inside + "}")
-			continue
-		}
-		value := lookup(name)
-		if value == "" && !hasFallback {
-			unset = append(unset, name)
-		}
-		out.WriteString(before + cmp.Or(value, fallback))
-	}
-}
-
-// references names the variables that text would expand.
-func references(text string) (names []string) {
-	expand(text, func(name string) string {
-		names = append(names, name)
-		return ""
-	})
-	return names
-}
 
 // expandSettings resolves the variables and paths of a layer. The user's file
 // never sees the project's .env, which would let a project steer it.
@@ -51,7 +18,7 @@ func (l *loader) expandSettings(y *layer) {
 		lookup = l.env.public
 	}
 	path := func(key, written, base string) string {
-		expanded, unset := expand(written, lookup)
+		expanded, unset := variable.Expand(written, lookup)
 		if len(unset) > 0 {
 			l.warnAt(y.file, problem(keyPath(key), phrase.New("skips %q, because %s is not set", written, unset[0])))
 		}
@@ -76,8 +43,8 @@ func (l *loader) expandSettings(y *layer) {
 	y.values.Skills.Excluded = paths("skills.excluded_paths", y.values.Skills.Excluded)
 	serve.TLSCert = path("serve.tls_cert", serve.TLSCert, l.Home)
 	serve.TLSKey = path("serve.tls_key", serve.TLSKey, l.Home)
-	l.env.keepSecret(references(serve.Token)...)
-	serve.Token, _ = expand(serve.Token, lookup)
+	l.env.keepSecret(variable.References(serve.Token)...)
+	serve.Token, _ = variable.Expand(serve.Token, lookup)
 }
 
 // absolute resolves ~, and a relative path against base or the current folder.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
@@ -52,7 +53,7 @@ func (l *loader) admit(file, key string, description phrase.Phrase, details ...s
 func (l *loader) addProvider(p Provider) bool {
 	address := l.baseURL(p)
 	// A variable in the address may be a secret; only the project's own are shown.
-	shown, _ := expand(p.BaseURL, func(name string) string {
+	shown, _ := variable.Expand(p.BaseURL, func(name string) string {
 		if l.env.user(name) != "" {
 			return "${" + name + "}"
 		}
@@ -93,9 +94,9 @@ func (l *loader) newlySent(p Provider) []string {
 }
 
 func (l *loader) sentBy(p Provider) []string {
-	names := references(p.BaseURL)
+	names := variable.References(p.BaseURL)
 	for _, value := range p.Headers {
-		names = append(names, references(value)...)
+		names = append(names, variable.References(value)...)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return l.env.user(name) == "" })
 	if p.APIKeyEnv != "" {
@@ -156,10 +157,10 @@ func (l *loader) maySendSecrets(p Plugin) bool {
 	if p.Type == "stdio" || p.Disabled {
 		return true
 	}
-	steered := slices.ContainsFunc(references(p.Raw.URL), func(name string) bool { return l.env.all(name) != l.env.user(name) })
+	steered := slices.ContainsFunc(variable.References(p.Raw.URL), func(name string) bool { return l.env.all(name) != l.env.user(name) })
 	var sent []string
 	p.Raw.rewrite(func(text string) string {
-		sent = append(sent, slices.DeleteFunc(references(text), func(name string) bool { return !l.env.secret[name] })...)
+		sent = append(sent, slices.DeleteFunc(variable.References(text), func(name string) bool { return !l.env.secret[name] })...)
 		return text
 	})
 	what := together(slices.Compact(slices.Sorted(slices.Values(sent))))
@@ -169,7 +170,7 @@ func (l *loader) maySendSecrets(p Plugin) bool {
 	if what.IsZero() || !p.Project && !steered {
 		return true
 	}
-	host, _ := expand(p.Raw.URL, l.env.public)
+	host, _ := variable.Expand(p.Raw.URL, l.env.public)
 	if u, err := url.Parse(host); err == nil {
 		host = u.Host
 	}

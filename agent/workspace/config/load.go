@@ -7,6 +7,7 @@ import (
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers/phrase"
@@ -168,7 +169,7 @@ func (l *loader) noteSecrets() {
 		l.env.keepSecret(p.APIKeyEnv)
 		for _, value := range p.Headers {
 			fromProject := func(name string) bool { return p.project && l.env.user(name) == "" }
-			l.env.keepSecret(slices.DeleteFunc(references(value), fromProject)...)
+			l.env.keepSecret(slices.DeleteFunc(variable.References(value), fromProject)...)
 		}
 	}
 }

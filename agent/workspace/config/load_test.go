@@ -12,6 +12,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
@@ -295,7 +296,7 @@ func TestExpand(t *testing.T) {
 	for text, want := range map[string]string{
 		"a${A}b${A}": "a1b1", "${B:-x:-y}": "x:-y", "${A:-x}": "1", "${B}": "", "$A $$ ${1} ${A": "$A $$ ${1} ${A", "${}": "${}",
 	} {
-		if got, _ := expand(text, func(name string) string { return map[string]string{"A": "1"}[name] }); got != want {
+		if got, _ := variable.Expand(text, func(name string) string { return map[string]string{"A": "1"}[name] }); got != want {
 			t.Errorf("%s gave %q, want %q", text, got, want)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
 	"reasonix/mcp"
@@ -124,7 +125,7 @@ func (p *Plugin) normalize(at tomldoc.Path) *bind.Error {
 		return problem(at.With("type"), phrase.New("must be one of %s", `"stdio", "http", "sse"`))
 	case p.Type == "stdio" && p.Command == "":
 		return problem(at.With("command"), phrase.New("is missing; give the program to run, or a url"))
-	case p.Type != "stdio" && len(references(p.URL)) == 0:
+	case p.Type != "stdio" && len(variable.References(p.URL)) == 0:
 		return checkURL(at.With("url"), p.URL)
 	}
 	return nil
@@ -179,7 +180,7 @@ func (l *loader) expandPlugins() {
 			return l.env.all(name)
 		}
 		p := raw.splitCommand(l.Workspace, lookup).rewrite(func(text string) string {
-			text, unset := expand(text, lookup)
+			text, unset := variable.Expand(text, lookup)
 			if len(unset) > 0 && !raw.Disabled {
 				l.warn(phrase.New("%s: MCP server %q uses ${%s}, which is not set; set it in the environment or a .env file", raw.Source, raw.Name, unset[0]))
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
@@ -146,7 +147,7 @@ func (c *Config) expandFor(p Provider, text string) string {
 	if p.project {
 		lookup = c.env.all
 	}
-	text, _ = expand(text, lookup)
+	text, _ = variable.Expand(text, lookup)
 	return strings.TrimSpace(text)
 }
 
