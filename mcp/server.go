@@ -5,14 +5,12 @@ import (
 	"errors"
 	"maps"
 	"net/url"
-	"os"
-	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"reasonix/mcp/internal/oauth"
 	"reasonix/providers/phrase"
+	"reasonix/tools/sandbox"
 )
 
 // The values of Server.Type.
@@ -54,12 +52,7 @@ func (d Server) timeout(tool string) time.Duration {
 
 // environment is ours less the secrets, plus what the declaration sets.
 func (d Server) environment(secrets []string) []string {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.ContainsFunc(secrets, func(secret string) bool {
-			return name == secret || runtime.GOOS == "windows" && strings.EqualFold(name, secret)
-		})
-	})
+	env := sandbox.Environ(secrets)
 	for _, name := range slices.Sorted(maps.Keys(d.Env)) {
 		env = append(env, name+"="+d.Env[name])
 	}

@@ -76,7 +76,7 @@ func listCapabilities(all []*Tool, query string) string {
 		return "No MCP tools are available."
 	}
 	var text strings.Builder
-	found := search(all, query)
+	found := document.Search(all, strings.TrimPrefix(query, Prefix), func(t *Tool) (string, string) { return t.server + " " + t.spec.Name, t.Description() })
 	if len(found) == 0 {
 		if found = all; query != "" {
 			text.WriteString("Nothing matches, so here is every tool.\n")
@@ -90,26 +90,6 @@ func listCapabilities(all []*Tool, query string) string {
 		}
 	}
 	return strings.TrimSpace(text.String())
-}
-
-// search ranks tools by the words of query that they hold, a name counting for
-// more than a description.
-func search(all []*Tool, query string) []*Tool {
-	words := strings.FieldsFunc(strings.ToLower(strings.TrimPrefix(query, Prefix)), func(r rune) bool { return strings.ContainsRune(" \t\n_-,", r) })
-	score := map[*Tool]int{}
-	for _, t := range all {
-		name, description := strings.ToLower(t.server+" "+t.spec.Name), strings.ToLower(t.Description())
-		for _, word := range words {
-			if strings.Contains(name, word) {
-				score[t] += 3
-			} else if strings.Contains(description, word) {
-				score[t]++
-			}
-		}
-	}
-	found := slices.DeleteFunc(slices.Clone(all), func(t *Tool) bool { return score[t] == 0 })
-	slices.SortStableFunc(found, func(a, b *Tool) int { return score[b] - score[a] })
-	return found
 }
 
 func (t *Tool) mark() string {

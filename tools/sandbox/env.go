@@ -11,16 +11,21 @@ import (
 // lets compilers and here-documents work where nothing may be written.
 const scratch = "/dev/shm"
 
+// Environ is this process's environment without the named variables.
+func Environ(without []string) []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(without, func(secret string) bool { return samePath(secret, name) })
+	})
+}
+
 // environ returns a command's environment. Of two entries the later one counts.
 func (l *layout) environ(argv []string) []string {
 	drop := l.of.SecretEnv
 	if l.confines() {
 		drop = slices.Concat(drop, serviceEnv)
 	}
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.ContainsFunc(drop, func(secret string) bool { return samePath(secret, name) })
-	})
+	env := Environ(drop)
 	switch {
 	case !l.confines():
 		return env
