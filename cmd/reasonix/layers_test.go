@@ -1,7 +1,12 @@
 package main
 
 import (
+	"bytes"
+	"io/fs"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,6 +66,38 @@ func TestImportsGoOneWay(t *testing.T) {
 			case i < tests && rowOf(imported) < rowOf(pkg):
 				t.Errorf("%s (row %d) imports %s (row %d)", pkg, rowOf(pkg), imported, rowOf(imported))
 			}
+		}
+	}
+}
+
+// A feature that has no owner lands in the nearest large type, and these would be it.
+func TestNothingOfTheAgentGrowsToHoldEverything(t *testing.T) {
+	const mostLines = 2500
+	mostMethods := map[string]int{"Conversation": 60, "Host": 25}
+	method := regexp.MustCompile(`(?m)^func \(\w+ \*?(Conversation|Host)\) `)
+	lines, methods := map[string]int{}, map[string]int{}
+	err := filepath.WalkDir("../../agent", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		lines[filepath.Dir(path)] += bytes.Count(source, []byte("\n"))
+		for _, match := range method.FindAllSubmatch(source, -1) {
+			methods[string(match[1])]++
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for pkg, n := range lines {
+		if n > mostLines {
+			t.Errorf("%s has %d lines; split it by who owns the state", pkg, n)
+		}
+	}
+	for name, most := range mostMethods {
+		if methods[name] == 0 || methods[name] > most {
+			t.Errorf("%s has %d methods; it may have %d", name, methods[name], most)
 		}
 	}
 }

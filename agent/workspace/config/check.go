@@ -10,6 +10,7 @@ import (
 
 	"reasonix/agent/workspace/config/internal/bind"
 	"reasonix/agent/workspace/config/internal/variable"
+	"reasonix/agent/workspace/internal/ruletext"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
@@ -64,7 +65,7 @@ func (p *Permissions) normalize() *bind.Error {
 
 func checkRules(key string, rules []string) *bind.Error {
 	for _, text := range rules {
-		if _, err := ParseRule(text); err != nil {
+		if _, err := ruletext.Parse(text); err != nil {
 			return problem(keyPath(key), phrase.New("has a bad entry: %v", err))
 		}
 	}

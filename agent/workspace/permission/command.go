@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/internal/ruletext"
 	"reasonix/tools/script"
 )
 
@@ -16,7 +16,7 @@ type commandPattern struct {
 	open, literal bool
 }
 
-func newCommandPattern(parts config.Rule) commandPattern {
+func newCommandPattern(parts ruletext.Parts) commandPattern {
 	text, p := parts.Specifier, commandPattern{literal: parts.Literal}
 	if !p.literal {
 		for _, tail := range []string{":*", " *"} {

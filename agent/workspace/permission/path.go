@@ -10,7 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/internal/ruletext"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/script"
@@ -64,7 +64,7 @@ type pathPattern struct {
 	foldCase bool
 }
 
-func newPathPattern(parts config.Rule, at place, restricts bool) (pathPattern, error) {
+func newPathPattern(parts ruletext.Parts, at place, restricts bool) (pathPattern, error) {
 	p := pathPattern{place: at, foldCase: restricts && runtime.GOOS != "linux"}
 	text := filepath.ToSlash(parts.Specifier)
 	base := text

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"reasonix/agent/refusal"
-	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/internal/ruletext"
 	"reasonix/tools"
 	"reasonix/tools/script"
 )
@@ -46,7 +46,7 @@ type rule struct {
 func compile(texts []string, at place, restricts bool) ([]rule, error) {
 	var rules []rule
 	for _, text := range texts {
-		parts, err := config.ParseRule(text)
+		parts, err := ruletext.Parse(text)
 		if err != nil {
 			return nil, err
 		}
