@@ -13,11 +13,11 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/slash"
 	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
-	"reasonix/providers/phrase"
 	"reasonix/web/transcript"
 	"reasonix/web/ui"
 	"slices"
@@ -945,7 +945,7 @@ func picker(name, icon, label, value string, class templ.KeyValue[string, bool])
 }
 
 // Receipt shows a slash command's output above the composer, until the next message.
-func Receipt(output string) templ.Component {
+func Receipt(receipt conversation.Receipt) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -974,12 +974,12 @@ func Receipt(output string) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if output != "" {
+			if receipt.Text != "" {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 54, "<div class=\"receipt\" tabindex=\"0\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = transcript.Prose(ui.Say(ctx, phrase.Verbatim(output))).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = transcript.Prose(ui.Say(ctx, receipt.Phrase.Or(receipt.Text))).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1135,9 +1135,9 @@ func Completions(word string, completions []slash.Completion) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var56 string
-			templ_7745c5c3_Var56, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Say(ctx, phrase.Verbatim(c.Detail)))
+			templ_7745c5c3_Var56, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Say(ctx, c.Phrase.Or(c.Detail)))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/composer.templ`, Line: 182, Col: 67}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/composer.templ`, Line: 182, Col: 63}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var56))
 			if templ_7745c5c3_Err != nil {

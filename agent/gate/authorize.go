@@ -7,6 +7,7 @@ import (
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/permission"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -38,7 +39,7 @@ func (g *Gate) Authorize(ctx context.Context, r Request) error {
 	case permission.Allow:
 		return nil
 	case permission.Deny:
-		return fmt.Errorf("denied: %s", verdict.Reason)
+		return phrase.Errorf("denied: %s", verdict.Reason)
 	}
 	card := &pending{Card: r.Card, grant: verdict.Grant}
 	card.Kind, card.Revision, card.Action = event.CardApproval, revision, &r.Action
@@ -53,7 +54,7 @@ func (g *Gate) Authorize(ctx context.Context, r Request) error {
 	case err != nil || answer.Decision != event.Deny:
 		return err
 	case answer.Text != "":
-		return fmt.Errorf("the user denied this call, saying: %s", answer.Text)
+		return phrase.Errorf("the user denied this call, saying: %s", answer.Text)
 	}
-	return errors.New("the user denied this call; do not try to reach the same end another way")
+	return phrase.Errorf("the user denied this call; do not try to reach the same end another way")
 }

@@ -44,9 +44,6 @@ func TestEveryKeyHasChineseAndEveryEntryIsUsed(t *testing.T) {
 	}
 	names, _ := fs.Glob(catalogues, "zh/*.json")
 	for _, name := range names {
-		if name == hostCatalogue {
-			continue
-		}
 		for key, translated := range load(name) {
 			switch {
 			case used[key] == "":

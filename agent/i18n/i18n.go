@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"sync"
 
@@ -74,7 +73,7 @@ var catalogues embed.FS
 
 var chinese = sync.OnceValue(func() map[string]string {
 	names, _ := fs.Glob(catalogues, "zh/*.json")
-	return load(slices.DeleteFunc(names, func(name string) bool { return name == hostCatalogue })...)
+	return load(names...)
 })
 
 func load(names ...string) map[string]string {

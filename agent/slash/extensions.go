@@ -47,7 +47,7 @@ func listSkills(in invocation) (receipt, error) {
 		if skill.Subagent {
 			kind = phrase.New("(%s, subagent)", skill.Scope)
 		}
-		list.add(code(skill.Name), kind, blurb(skill.Description))
+		list.add(code(skill.Name), kind, skill.About().Edit(brief))
 	}
 	return say(paragraphs(list.or(phrase.New("There are no skills. Put one in `.reasonix/skills/NAME/SKILL.md`.")), skipped(s.Skills().Problems))), nil
 }

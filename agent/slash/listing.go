@@ -38,8 +38,10 @@ func paragraphs(parts ...phrase.Phrase) phrase.Phrase { return phrase.Join("\n\n
 func code(text string) phrase.Phrase { return phrase.Verbatim(markdown.Code(text)) }
 
 // blurb is text from a file or a server, as it is.
-func blurb(text string) phrase.Phrase {
-	return phrase.Verbatim(markdown.Escape(document.Clip(document.OneLine(text), maxBlurb)))
+func blurb(text string) phrase.Phrase { return phrase.Verbatim(brief(text)) }
+
+func brief(text string) string {
+	return markdown.Escape(document.Clip(document.OneLine(text), maxBlurb))
 }
 
 // escaped keeps the values in a phrase from being read as Markdown.

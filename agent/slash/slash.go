@@ -146,7 +146,7 @@ func Commands(w *workspace.Workspace) (list []Command) {
 		add(custom.Name, custom.ArgumentHint, phrase.Verbatim(custom.Description), "command")
 	}
 	for _, skill := range s.Skills().Skills {
-		add(skill.Name, skill.ArgumentHint, phrase.Verbatim(skill.Description), "skill")
+		add(skill.Name, skill.ArgumentHint, skill.About(), "skill")
 	}
 	s.SyncServers()
 	for _, prompt := range w.Servers.Prompts() {

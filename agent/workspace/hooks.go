@@ -93,8 +93,8 @@ func (s *Setup) RunHooks(ctx context.Context, payload hooks.Payload) (all hooks.
 			held = append(held, waitingHook(hook, review))
 			// A message is the person's own, but a call would get past the guard.
 			if review.Guards && hook.Event == hooks.PreToolUse {
-				all.Blocked, all.Reason = true, phrase.Verbatim("the hook that checks such calls cannot run, because "+strings.Join(review.Changed, " and ")+
-					" changed; ask the user to accept that on the page or with `reasonix trust`")
+				all.Blocked, all.Reason = true, phrase.New(
+					"the hook that checks such calls cannot run, because %s changed; ask the user to accept that on the page or with `reasonix trust`", strings.Join(review.Changed, " and "))
 			}
 			continue
 		}

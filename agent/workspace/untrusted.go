@@ -42,13 +42,17 @@ func untrusted(kind, name, file string, says phrase.Phrase, review trust.Review)
 
 // Notice tells a person that it waits.
 func (u Untrusted) Notice() phrase.Phrase {
+	file := phrase.Verbatim(u.File)
+	if u.File == fromEditor {
+		file = phrase.New(fromEditor)
+	}
 	switch u.Kind {
 	case kindSetting:
-		return phrase.New("The setting %s in %s would loosen your settings, and waits for you: %s. Accept it on the page or with `reasonix trust`.", u.Name, u.File, u.Phrase)
+		return phrase.New("The setting %s in %s would loosen your settings, and waits for you: %s. Accept it on the page or with `reasonix trust`.", u.Name, file, u.Phrase)
 	case kindHook:
-		return phrase.New("The hook %s in %s changed while the agent could write there, and waits for you: %s. Accept it on the page or with `reasonix trust`.", u.Name, u.File, u.Phrase)
+		return phrase.New("The hook %s in %s changed while the agent could write there, and waits for you: %s. Accept it on the page or with `reasonix trust`.", u.Name, file, u.Phrase)
 	}
-	return phrase.New("The server %s in %s changed while the agent could write there, and waits for you: %s. Accept it on the page or with `reasonix trust`.", u.Name, u.File, u.Phrase)
+	return phrase.New("The server %s in %s changed while the agent could write there, and waits for you: %s. Accept it on the page or with `reasonix trust`.", u.Name, file, u.Phrase)
 }
 
 // Untrusted lists what waits in the folder that tools work in.

@@ -47,10 +47,7 @@ func URL(ctx context.Context, parts ...string) string {
 func Asset(ctx context.Context, name string) string { return URL(ctx, assets.Path(name)) }
 
 // Say words a phrase for the viewer.
-func Say(ctx context.Context, p phrase.Phrase) string {
-	// The matcher is for what has no key yet.
-	return ViewerOf(ctx).Language.FromHost(ViewerOf(ctx).Language.Say(p))
-}
+func Say(ctx context.Context, p phrase.Phrase) string { return Language(ctx).Say(p) }
 
 // Cause is Say for an error.
 func Cause(ctx context.Context, err error) string { return Say(ctx, phrase.Of(err)) }

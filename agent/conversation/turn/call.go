@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"reasonix/agent/workspace/hooks"
 	"reasonix/agent/workspace/permission"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 )
 
@@ -56,13 +56,17 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 	}
 	k.settle()
 	if err != nil && ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted: the turn was stopped")
+		err = phrase.Errorf("interrupted: the turn was stopped")
 	}
 	t.Called(err != nil)
-	return agent.Result{EndTurn: k.EndTurn, ToolResult: event.ToolResult{
+	result := event.ToolResult{
 		Text: k.fit(withError(text, err)), Failed: err != nil, Millis: time.Since(began).Milliseconds() - k.Waited.Load(),
 		Detail: new(k.Detail), Attachments: t.keepImages(k.Images),
-	}}
+	}
+	if cause := phrase.Of(err).Keyed(); !cause.IsZero() && text == "" && k.Detail.Whole == "" {
+		result.Phrase = phrase.New("Error: %v", cause)
+	}
+	return agent.Result{EndTurn: k.EndTurn, ToolResult: result}
 }
 
 func (t *Turn) newCall(id string) *call {
@@ -80,7 +84,7 @@ func (k *call) run(ctx context.Context, tool tools.Tool, args json.RawMessage) (
 	t := k.turn
 	payload := hooks.Payload{Event: hooks.PreToolUse, ToolName: tool.Name(), ToolArgs: args}
 	if outcome := RunHooks(ctx, t.Log, t.setup, payload); outcome.Blocked {
-		return "", fmt.Errorf("a hook blocked the call: %s", outcome.Reason)
+		return "", phrase.Errorf("a hook blocked the call: %s", outcome.Reason)
 	}
 	text, err := k.attempt(func() (string, error) {
 		if !tools.Guarded(tool) {

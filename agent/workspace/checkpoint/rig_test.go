@@ -148,7 +148,12 @@ func (r *rig) wantSaid(changes *event.Changes, parts ...string) {
 	r.Helper()
 	for _, part := range parts {
 		if changes == nil || !strings.Contains(strings.Join(changes.Uncovered, "\n"), part) {
-			r.Errorf("%+v does not say %q", changes, part)
+			r.Fatalf("%+v does not say %q", changes, part)
+		}
+	}
+	for _, gap := range changes.Gaps() {
+		if gap.Key == "" {
+			r.Errorf("%q has lost its key", gap)
 		}
 	}
 }

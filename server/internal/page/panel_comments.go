@@ -48,7 +48,7 @@ func sendComments(r *http.Request, c *conversation.Conversation) error {
 	}
 	receipt, err := slash.Send(ctx, c, conversation.Input{Text: message})
 	if err == nil && receipt.Blocked {
-		return refusal.Invalid.Errorf("%s", receipt.Text)
+		return refusal.Invalid.Errorf("%s", receipt.Phrase.Or(receipt.Text))
 	}
 	return err
 }

@@ -65,7 +65,7 @@ func postResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversa
 	case receipt.Blocked:
 		return render(w, r, web.HandBack(message.Text))
 	default:
-		return render(w, r, web.Receipt(receipt.Text))
+		return render(w, r, web.Receipt(receipt))
 	}
 }
 

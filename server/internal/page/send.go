@@ -34,7 +34,7 @@ func send(r *http.Request, c *conversation.Conversation) (conversation.Receipt, 
 	}
 	receipt, err := slash.Send(r.Context(), c, conversation.Input{Text: typed(r), Attachments: attachments})
 	if err == nil && receipt.Blocked {
-		err = refusal.Invalid.Errorf("%s", receipt.Text)
+		err = refusal.Invalid.Errorf("%s", receipt.Phrase.Or(receipt.Text))
 	}
 	return receipt, err
 }
@@ -83,7 +83,7 @@ func renderReceipt(w http.ResponseWriter, r *http.Request, receipt conversation.
 	if receipt.Open != "" {
 		return redirect(w, r, "/s/"+receipt.Open)
 	}
-	return render(w, r, web.Receipt(receipt.Text))
+	return render(w, r, web.Receipt(receipt))
 }
 
 // sendFirst starts a conversation. A command such as /help or /plan needs one to
@@ -121,7 +121,7 @@ func (p *Page) sendFirst(w http.ResponseWriter, r *http.Request) error {
 	if receipt.Open != "" {
 		return redirect(w, r, "/s/"+receipt.Open)
 	}
-	return render(w, r, web.Receipt(receipt.Text), p.unstarted(state.Workspace, state.Settings).Repicked())
+	return render(w, r, web.Receipt(receipt), p.unstarted(state.Workspace, state.Settings).Repicked())
 }
 
 func chosenSettings(r *http.Request) event.Settings {

@@ -14,6 +14,7 @@ func TestTheHostSpeaksChineseOnTheChinesePage(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
 	r.Write("notes.txt", "one\n")
+	r.Write("reasonix.toml", "[agent]\nmax_stepz = 3\n")
 	tab, c := start(t, r,
 		scripted.Reply{Status: http.StatusUnauthorized, Text: "bad key"},
 		scripted.Reply{Status: http.StatusTooManyRequests, Text: "slow down", Header: http.Header{"Retry-After": {"90"}}},
@@ -31,6 +32,7 @@ func TestTheHostSpeaksChineseOnTheChinesePage(t *testing.T) {
 	}
 	c.Turn("你好")
 	chinese(".turn-end", "bad key")
+	chinese(".callout", "max_stepz")
 	c.Send("再试")
 	chinese("#status", "slow down")
 	c.Post("cancel")
