@@ -178,3 +178,25 @@ func FuzzLog(f *testing.F) {
 		}
 	})
 }
+
+func TestAForkKeepsTheTimesAndAKindOfALaterRelease(t *testing.T) {
+	s, l := create(t)
+	l.Close()
+	const lines = `{"seq":1,"type":"user","ts":5,"text":"<a>"}` + "\n" + `{"seq":2,"type":"later","ts":6,"more":[1]}` + "\n"
+	header, _ := os.ReadFile(s.LogPath("c"))
+	if err := os.WriteFile(s.LogPath("c"), append(header, lines...), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, events, err := s.Read("c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	fork, err := s.Create(Header{ID: "fork"}, events, say("next"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer fork.Close()
+	if written, _ := os.ReadFile(s.LogPath("fork")); !strings.Contains(string(written), lines+`{"seq":3,"type":"user"`) {
+		t.Errorf("the fork has\n%s", written)
+	}
+}
