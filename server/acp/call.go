@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/markdown"
+
 	protocol "github.com/coder/acp-go-sdk"
 
 	"reasonix/agent/conversation"
@@ -111,21 +113,9 @@ func (s *session) result(e event.ToolResult) {
 	}
 }
 
-// fenced keeps text from being read as the Markdown that editors take it for.
-func fenced(text string) string {
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
-}
-
+// verbatim keeps text from being read as the Markdown that editors take it for.
 func verbatim(text string) protocol.ToolCallContent {
-	return protocol.ToolContent(protocol.TextBlock(fenced(text)))
+	return protocol.ToolContent(protocol.TextBlock(markdown.Fenced("", text)))
 }
 
 // changes turns each hunk of a unified diff into the text before and after, and the

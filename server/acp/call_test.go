@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/markdown"
+
 	"github.com/aymanbagabas/go-udiff"
 	"pgregory.net/rapid"
 )
@@ -29,7 +31,7 @@ func TestTheHunksOfADiffTurnOneTextIntoTheOther(t *testing.T) {
 }
 
 func TestOutputCannotCloseItsFence(t *testing.T) {
-	if got := fenced("```\n![x](http://y)\n"); got != "````\n```\n![x](http://y)\n````" {
+	if got := markdown.Fenced("", "```\n![x](http://y)\n"); got != "````\n```\n![x](http://y)\n````" {
 		t.Errorf("got %q", got)
 	}
 }
