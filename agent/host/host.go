@@ -46,7 +46,7 @@ type Host struct {
 	workspaces map[string]*workspace.Workspace
 }
 
-// Open returns a host. It starts nothing, and reads no settings.
+// Open returns a host. It starts no program, and reads no settings.
 func Open(opts Options) (*Host, error) {
 	home, err := workspace.OpenHome(opts.Options)
 	if err != nil {
@@ -59,8 +59,12 @@ func Open(opts Options) (*Host, error) {
 		Interactive: opts.Interactive, Host: h, Life: conversation.NewLifetime(), Counters: &conversation.Counters{},
 		Catalog: catalog.New(&store.Store{Dir: home.Path("conversations"), Link: opts.Link}, logger), Ledger: usage.Open(home.Dir),
 	}
-	h.Dir, err = workspace.RealFolder(opts.Dir)
-	return h, err
+	if h.Dir, err = workspace.RealFolder(opts.Dir); err != nil {
+		return nil, err
+	}
+	h.recoverKept()
+	h.Life.Go(h.expireKept)
+	return h, nil
 }
 
 // Close interrupts the running turns, which store their text so far, and ends

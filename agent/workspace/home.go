@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,12 +10,15 @@ import (
 	"slices"
 	"sync"
 
+	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/checkpoint"
 	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/trust"
 	"reasonix/providers"
 	"reasonix/tools/disk/realpath"
+	"reasonix/tools/sandbox"
 )
 
 // Options say where the home is, and how this process departs from its settings.
@@ -37,7 +41,9 @@ type Options struct {
 type Home struct {
 	Dir   string
 	Trust *trust.Store
-	opts  Options
+	// Kept is the door for all that is overwritten or removed.
+	Kept *kept.Store
+	opts Options
 
 	mu          sync.Mutex
 	checkpoints *checkpoint.Store
@@ -52,16 +58,25 @@ func OpenHome(opts Options) (*Home, error) {
 	if err != nil {
 		return nil, err
 	}
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
-	}
+	dir = realpath.Of(dir)
 	opts.AddDirs = slices.Clone(opts.AddDirs)
 	for i, added := range opts.AddDirs {
 		if opts.AddDirs[i], err = RealFolder(added); err != nil {
 			return nil, err
 		}
 	}
-	return &Home{Dir: dir, Trust: trust.Open(dir), opts: opts, clients: map[string]providers.Provider{}}, nil
+	h := &Home{Dir: dir, Trust: trust.Open(dir), opts: opts, clients: map[string]providers.Provider{}}
+	h.Kept = &kept.Store{Dir: h.Path("kept"), Git: h.plumb, AsAgent: h.Trust.Writable}
+	return h, nil
+}
+
+func (h *Home) plumb(ctx context.Context, gitDir, input string, args ...string) (string, error) {
+	cfg, err := h.Config()
+	secret := h.opts.SecretEnv
+	if err == nil {
+		secret = h.secretEnv(cfg)
+	}
+	return git.Plumb(ctx, &sandbox.Boundary{Workspace: gitDir, Hidden: h.hidden(cfg), SecretEnv: secret}, input, args...)
 }
 
 // RealFolder makes the name of an existing folder absolute and free of links.

@@ -56,6 +56,13 @@ func Open(boundary *sandbox.Boundary) (*Repo, error) {
 	return &Repo{derive(boundary, workspace), workspace, top}, nil
 }
 
+// Plumb runs git, without hooks, on the repository whose own folder is the boundary's
+// workspace. It can write only there.
+func Plumb(ctx context.Context, b *sandbox.Boundary, input string, args ...string) (string, error) {
+	r := &Repo{boundary: derive(b, b.Workspace, b.Workspace)}
+	return r.run(ctx, input, append([]string{"--git-dir=.", "-c", "core.hooksPath=" + os.DevNull}, args...)...)
+}
+
 // derive returns a boundary without a network that reads what b does.
 func derive(b *sandbox.Boundary, workspace string, writable ...string) *sandbox.Boundary {
 	return &sandbox.Boundary{
@@ -148,8 +155,11 @@ func (r *Repo) run(ctx context.Context, input string, args ...string) (string, e
 	stdout, stderr := &capped{room: maxOutput}, &capped{room: 1 << 20}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), stdout, stderr
 	err = cmd.Run()
-	for args[0] == "-c" {
-		args = args[2:]
+	for strings.HasPrefix(args[0], "-") {
+		if args[0] == "-c" {
+			args = args[1:]
+		}
+		args = args[1:]
 	}
 	if _, failed := errors.AsType[*exec.ExitError](err); failed {
 		said := strings.TrimSpace(cmp.Or(stderr.kept.String(), stdout.kept.String()))

@@ -1,0 +1,157 @@
+package kept
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
+)
+
+// Do keeps what an action names, and then runs change. If that fails, or the process
+// dies before Do returns, what it had changed is put back. The entry holds only what
+// did change. An *UnkeptError means that change has not run.
+func (s *Store) Do(ctx context.Context, a Action, change func() error) (Entry, error) {
+	r := newRecord(a.About)
+	for _, path := range a.Paths {
+		r.Targets = append(r.Targets, target{Path: rawPath(filepath.Clean(path))})
+	}
+	return s.do(ctx, r, a, change, s.rollBack)
+}
+
+// Remove is Do for a change that removes the action's paths, with all that lies in them.
+func (s *Store) Remove(ctx context.Context, a Action) (Entry, error) {
+	return s.Do(ctx, a, func() error { return RemoveAll(a.Paths...) })
+}
+
+// Hold keeps versions of files that an action is about to put out of reach, and that
+// are not the ones on disk.
+func (s *Store) Hold(ctx context.Context, about About, versions ...Version) (Entry, error) {
+	lock, err := s.share(ctx)
+	if err != nil || len(versions) == 0 {
+		return Entry{}, errors.Join(err, release(lock))
+	}
+	defer lock.Close()
+	r := newRecord(about)
+	for _, v := range versions {
+		n := node{Path: rawPath(filepath.Clean(v.Path)), state: state{Type: typeFile, Mode: v.Mode & modeBits}, Size: int64(len(v.Content))}
+		if v.Mode&fs.ModeSymlink != 0 {
+			n.state = state{Type: typeLink}
+		}
+		if n.Sum, err = s.put(bytes.NewReader(v.Content)); err != nil {
+			return Entry{}, disk.Explain(err)
+		}
+		r.Nodes = append(r.Nodes, n)
+	}
+	slices.SortFunc(r.Nodes, func(a, b node) int { return cmp.Compare(a.Path, b.Path) })
+	if err = syncFolder(s.path(objectsDir)); err == nil {
+		err = s.save(entriesDir, r)
+	}
+	return r.Entry, err
+}
+
+// do takes the targets from the record, and the rest from the action. It gives a change
+// that failed to mend.
+func (s *Store) do(ctx context.Context, r *record, a Action, change func() error, mend func(context.Context, *record) error) (Entry, error) {
+	defer s.tidy(r)
+	lock, err := s.share(ctx)
+	defer release(lock)
+	var in *intent
+	if err == nil {
+		in, err = s.begin(ctx, r, a)
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		var lost []Lost
+		for _, t := range r.Targets {
+			lost = append(lost, Lost{string(t.Path), phrase.New("does not fit on the disk")})
+		}
+		if len(lost) > 0 {
+			if err = allow(ctx, lost); err == nil {
+				err = change()
+			}
+			return Entry{}, err
+		}
+	}
+	if err != nil {
+		return Entry{}, disk.Explain(err)
+	}
+	defer in.close()
+	// From here on, stopping would leave things half done.
+	ctx = context.WithoutCancel(ctx)
+	failure := change()
+	if failure != nil {
+		if err = mend(ctx, r); err == nil {
+			return Entry{}, errors.Join(failure, in.drop())
+		}
+		r.Cut, failure = true, phrase.Errorf("%w; what it had changed was not put back (%v), and is kept as %s", failure, err, r.ID)
+	}
+	entry, err := s.commit(ctx, r, in)
+	return entry, cmp.Or(failure, err)
+}
+
+// begin keeps all that the action may change, and writes the intent.
+func (s *Store) begin(ctx context.Context, r *record, a Action) (_ *intent, err error) {
+	files := scan{digest: s.put, skip: a.Skip, maxFile: MaxFile}
+	if r.Nodes, err = files.run(ctx, r.Targets); err != nil {
+		return nil, err
+	}
+	if err := allow(ctx, files.lost); err != nil {
+		return nil, err
+	}
+	for _, repo := range a.Repos {
+		h, err := s.keepHistory(ctx, repo)
+		if err != nil {
+			return nil, err
+		}
+		r.Repos = append(r.Repos, h)
+	}
+	if err := syncFolder(s.path(objectsDir)); err != nil {
+		return nil, err
+	}
+	return s.intend(r)
+}
+
+// commit turns an intent into an entry.
+func (s *Store) commit(ctx context.Context, r *record, in *intent) (Entry, error) {
+	narrowed, _, err := s.narrow(ctx, r)
+	if err == nil && !narrowed.holdsWork() {
+		return Entry{}, in.drop()
+	} else if err == nil && s.save(entriesDir, narrowed) == nil {
+		r.listed = true
+		return narrowed.Entry, in.drop()
+	}
+	// The intent holds more than it need, but moving it takes no room.
+	r.listed = true
+	return r.Entry, os.Rename(s.path(pendingDir, r.ID), s.path(entriesDir, r.ID))
+}
+
+// RemoveAll removes paths with all that lies in them, and follows no link. It is for the
+// change of an action that names them.
+func RemoveAll(paths ...string) error {
+	var c cursor
+	defer c.close()
+	for _, path := range paths {
+		dir, name, err := c.at(rawPath(filepath.Clean(path)), false)
+		if err == nil && dir.RemoveAll(name) != nil {
+			// Tools leave read-only folders, as Go's module cache does.
+			fs.WalkDir(dir.FS(), name, func(inner string, d fs.DirEntry, _ error) error {
+				if d != nil && d.IsDir() {
+					dir.Chmod(inner, 0o700)
+				}
+				return nil
+			})
+			err = dir.RemoveAll(name)
+		}
+		if err != nil && !absent(err) {
+			return phrase.Errorf("%s cannot be removed: %w", path, err)
+		}
+	}
+	return nil
+}
