@@ -91,11 +91,11 @@ func (h *Host) Delete(id string) error {
 	if err != nil {
 		return err
 	}
-	if err := h.open.close(id); err != nil {
-		return err
-	}
-	_, events, _ := stored.Read(id)
-	if err := stored.Delete(id); err != nil {
+	var events []event.Event
+	if err := h.open.close(id, func() error {
+		_, events, _ = stored.Read(id)
+		return stored.Delete(id)
+	}); err != nil {
 		return err
 	}
 	h.Catalog.Remove(id)

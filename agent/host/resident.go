@@ -14,7 +14,8 @@ import (
 // out of other processes' reach.
 const idleLife = 30 * time.Second
 
-// resident holds each conversation in memory while anything refers to it.
+// resident holds each conversation in memory while anything refers to it. A
+// conversation takes its mutex while holding its own, so none is called under it.
 type resident struct {
 	mu    sync.Mutex
 	slots map[string]*slot
@@ -25,9 +26,12 @@ type slot struct {
 	load         sync.Once
 	conversation *conversation.Conversation
 	err          error
-	// refs and idle are guarded by the mutex of resident.
-	refs int
-	idle *time.Timer
+	// closing makes a second caller of close wait for the first.
+	closing sync.Mutex
+	// The rest is guarded by the mutex of resident.
+	refs    int
+	idle    *time.Timer
+	evicted bool
 }
 
 // acquire returns a conversation with one more reference, and opens it if need be.
@@ -38,6 +42,11 @@ func (r *resident) acquire(id string, open func(conversation.Lease) (*conversati
 		return nil, turn.ErrShutdown
 	}
 	s := cmp.Or(r.slots[id], &slot{id: id})
+	if s.evicted {
+		r.mu.Unlock()
+		r.retire(s)
+		return r.acquire(id, open)
+	}
 	r.slots[id] = s
 	s.refs++
 	r.mu.Unlock()
@@ -66,17 +75,21 @@ func (r *resident) refer(s *slot, by int) {
 func (r *resident) evict(s *slot) {
 	keep := s.conversation.Volatile()
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	switch {
-	case s.refs > 0 || r.slots[s.id] != s:
-	case keep:
+	unused := s.refs == 0 && r.slots[s.id] == s
+	if unused && keep {
 		s.idle.Reset(idleLife)
-	default:
-		// Closing under the mutex frees the file lock before anyone can ask for it again.
-		// With no reference there is no turn, so nothing else holds or waits for a lock.
-		delete(r.slots, s.id)
-		_ = s.conversation.Close()
 	}
+	s.evicted = s.evicted || unused && !keep
+	r.mu.Unlock()
+	if unused && !keep {
+		r.retire(s)
+	}
+}
+
+// retire forgets an evicted slot, once its log's file lock is free to be taken again.
+func (r *resident) retire(s *slot) {
+	_ = s.close()
+	r.drop(s)
 }
 
 // drop forgets a slot, unless another has taken its place.
@@ -94,16 +107,19 @@ func (r *resident) count() int {
 	return len(r.slots)
 }
 
-// close ends a conversation if it is open, whoever refers to it.
-func (r *resident) close(id string) error {
+// close ends a conversation if it is open, whoever refers to it, and then calls remove.
+// Its slot stays until that is done, or a page that still looks at it would open it again.
+func (r *resident) close(id string, remove func() error) error {
 	r.mu.Lock()
 	s := r.slots[id]
 	r.mu.Unlock()
-	if s == nil {
-		return nil
+	if s != nil {
+		defer r.drop(s)
+		if err := s.close(); err != nil {
+			return err
+		}
 	}
-	defer r.drop(s)
-	return s.close()
+	return remove()
 }
 
 // closeAll also forbids any later opening.
@@ -119,6 +135,8 @@ func (r *resident) closeAll() (err error) {
 }
 
 func (s *slot) close() error {
+	s.closing.Lock()
+	defer s.closing.Unlock()
 	// This waits for an opening that is under way, and forbids a later one.
 	s.load.Do(func() { s.err = turn.ErrShutdown })
 	if s.conversation == nil {
