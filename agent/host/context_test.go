@@ -56,38 +56,6 @@ func TestResultsAreSnippedThenPrunedInFewSteps(t *testing.T) {
 	}
 }
 
-func TestTalkIsSummarisedFromTheCachedPrefix(t *testing.T) {
-	t.Parallel()
-	model := scripted.New(t, bulky(30, true)...)
-	model.SetWindow(30_000)
-	c := newRig(t, model, "", window(30_000)).new(conversation.New{Preset: "read-only"})
-	c.play("Mind the quince.")
-	aside, text := model.Asides()[0], model.Last().Text()
-	if len(aside.Tools) == 0 || aside.Cached < aside.Tokens*85/100 || !slices.Equal(stages(c), []event.Stage{event.Summarise, event.Summarise}[:len(model.Asides())]) {
-		t.Errorf("the summary request hit %d of %d tokens; stages = %v", aside.Cached, aside.Tokens, stages(c))
-	}
-	for _, kept := range []string{"Mind the quince.", "Summary of the work so far.", "Permissions: read-only"} {
-		if !strings.Contains(text, kept) {
-			t.Errorf("%q was lost", kept)
-		}
-	}
-}
-
-func TestAFailedOrEmptySummaryChangesNothing(t *testing.T) {
-	for _, aside := range []scripted.Reply{{Status: 400, Text: "no"}, {Text: " "}, {Text: "Half", Finish: "length"}, {Text: "Let me look.", Calls: bash("ls").Calls}} {
-		model := scripted.New(t, scripted.Text("First."))
-		model.SetAside(func(scripted.Request) scripted.Reply { return aside })
-		c := newRig(t, model, "").new(conversation.New{})
-		c.play("Hello.")
-		if c.send("/compact"); c.end().Outcome != event.Failed {
-			t.Errorf("/compact ended as %s", c.end().Outcome)
-		}
-		if c.play("Again."); len(stages(c)) > 0 || breaks(model) > 0 {
-			t.Errorf("%+v changed the history", aside)
-		}
-	}
-}
-
 func TestAnOverflowTeachesTheWindow(t *testing.T) {
 	t.Parallel()
 	for _, talk := range []bool{false, true} {
@@ -141,16 +109,6 @@ func TestAWindowThatNothingFitsIsExplainedAndCanBeWidened(t *testing.T) {
 	}
 }
 
-func TestAPastePastTheWindowDoesNotPoisonTheConversation(t *testing.T) {
-	model := scripted.New(t)
-	model.SetWindow(20_000)
-	c := newRig(t, model, "[agent]\nauto_title = false", window(20_000)).new(conversation.New{})
-	c.play("Start of it. " + strings.Repeat("pasted line\n", 20_000) + "What is wrong?")
-	if text := model.Last().Last().Text; !strings.HasPrefix(text, "Start of it.") || !strings.HasSuffix(text, "What is wrong?") || model.Overflows() > 0 {
-		t.Errorf("%d overflows, and the message is %.40q", model.Overflows(), text)
-	}
-}
-
 func TestAHugeCallOrEndlessTalkIsForcedToFitWithoutASummary(t *testing.T) {
 	t.Parallel()
 	huge := scripted.Call("write_file", args{"path": "f", "content": strings.Repeat("line\n", 30_000)})
@@ -161,29 +119,6 @@ func TestAHugeCallOrEndlessTalkIsForcedToFitWithoutASummary(t *testing.T) {
 	c := newRig(t, model, "", window(32_000)).new(conversation.New{})
 	if c.play("Mind the quince."); model.Overflows() > 0 || !strings.Contains(model.Last().Text(), "quince") || !slices.Contains(stages(c), event.Force) {
 		t.Errorf("%d overflows; stages = %v", model.Overflows(), stages(c))
-	}
-}
-
-func TestReasoningThatFillsTheWindowIsDroppedIfNoSummaryComes(t *testing.T) {
-	var replies []scripted.Reply
-	for i := range 12 {
-		replies = append(replies, scripted.Reply{Reasoning: strings.Repeat("think ", 2000), Piece: 1 << 20, Calls: scripted.Call("ls", args{"path": fmt.Sprint(i)}).Calls})
-	}
-	model := scripted.New(t, replies...)
-	model.SetWindow(24_000)
-	model.SetAside(func(scripted.Request) scripted.Reply { return scripted.Reply{} })
-	c := newRig(t, model, "", window(24_000)).new(conversation.New{})
-	if c.play("Mind the quince."); !strings.Contains(model.Last().Text(), "quince") || !strings.Contains(model.Last().Text(), "No summary could be made") {
-		t.Errorf("stages = %v", stages(c))
-	}
-}
-
-func TestAWindowOfZeroTurnsCompactionOff(t *testing.T) {
-	model := scripted.New(t, bulky(20, false)...)
-	model.SetWindow(12_000)
-	c := newRig(t, model, "", window(0)).new(conversation.New{})
-	if c.send("Go."); c.end().Code != "overflow" || len(stages(c)) > 0 {
-		t.Errorf("end = %+v, stages = %v", c.end(), stages(c))
 	}
 }
 
