@@ -86,6 +86,8 @@ func TestPagesBecomeText(t *testing.T) {
 		{"text/html", "<meta charset=Shift_JIS><p>\x93\xfa\x96\x7b", "日本"},
 		{"text/html", "<meta charset=windows-1252><p>caf\xe9", "café"},
 		{"text/plain", ascii + "\xd6\xd0\xce\xc4", ascii + "中文"},
+		{"application/rss+xml", "<?xml version='1.0' encoding='ISO-8859-1'?><a>caf\xe9</a>", "<?xml version='1.0' encoding='ISO-8859-1'?><a>café</a>"},
+		{"text/xml; charset=EUC-KR", `<?xml encoding="latin1"?>` + "\xc7\xd1", `<?xml encoding="latin1"?>한`},
 		{"text/markdown", "<b>kept</b>", "<b>kept</b>"},
 		{"text/html", "<div id=app></div>", "(The page has no text. It may need JavaScript.)"},
 	} {

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"mime"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
@@ -56,12 +58,18 @@ func (p *page) content(call *tools.Call) (string, error) {
 	return markdown(text, p.Request.URL)
 }
 
+// xmlEncoding finds the label in an XML prolog, where the library does not look.
+var xmlEncoding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)`) })
+
 // text decodes the body by the charset that it declares. Many pages in UTF-8 are
 // labelled as something else, and one with no label is read as a file would be.
 func (p *page) text() (string, error) {
-	body := p.body
+	body, kind := p.body, p.Header.Get("Content-Type")
+	if prolog := xmlEncoding().FindSubmatch(body); prolog != nil && !strings.Contains(strings.ToLower(kind), "charset=") {
+		kind = "text/xml; charset=" + string(prolog[1])
+	}
 	// The library gives charmap's own value only when it finds no label.
-	if declared, _, _ := charset.DetermineEncoding(body, p.Header.Get("Content-Type")); declared != charmap.Windows1252 && !utf8.Valid(body) {
+	if declared, _, _ := charset.DetermineEncoding(body, kind); declared != charmap.Windows1252 && !utf8.Valid(body) {
 		body, _ = declared.NewDecoder().Bytes(body) // It replaces what it cannot read.
 	}
 	file, err := textfile.Decode(body)
