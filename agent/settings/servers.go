@@ -30,7 +30,7 @@ func Servers(w *workspace.Workspace) (list []workspace.Server, warnings []phrase
 		declared := &list[i].Declared
 		declared.Env, declared.Headers, declared.OAuth.ClientSecret = conceal(declared.Env), conceal(declared.Headers), ""
 	}
-	return list, s.ServerWarnings(), nil
+	return list, s.Config.ServerWarnings, nil
 }
 
 // conceal leaves only the values that refer to a variable with no default.

@@ -43,7 +43,7 @@ func servers(in invocation) (receipt, error) {
 		return receipt{}, refusal.NotFound.Errorf("there is no MCP server %q; /mcp lists them", name)
 	}
 	says := list.or(phrase.New("There are no MCP servers. Add one in the settings, or with `reasonix mcp add`."))
-	for _, warning := range s.ServerWarnings() {
+	for _, warning := range s.Config.ServerWarnings {
 		says = paragraphs(says, escaped(warning))
 	}
 	return say(says), nil

@@ -2,13 +2,11 @@ package workspace
 
 import (
 	"slices"
-	"strings"
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/trust"
 	"reasonix/mcp"
-	"reasonix/providers/phrase"
 )
 
 // Server is an MCP server as it is declared and as it is doing.
@@ -51,14 +49,6 @@ func (s *Setup) Servers() []Server {
 		list = append(list, server)
 	}
 	return list
-}
-
-// ServerWarnings say which declarations were skipped or lack something.
-func (s *Setup) ServerWarnings() []phrase.Phrase {
-	return slices.DeleteFunc(slices.Clone(s.Config.Warnings), func(warning phrase.Phrase) bool {
-		text := warning.String()
-		return !strings.Contains(text, "MCP server") && !strings.Contains(text, config.MCPFile)
-	})
 }
 
 // AddEditorServers gives the workspace the MCP servers that an editor passed, for as

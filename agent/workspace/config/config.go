@@ -53,8 +53,8 @@ type Config struct {
 	// Home and Workspace are the folders that were read.
 	Home, Workspace string
 	// Warnings describe what was skipped, each with its file. They do not
-	// repeat Held.
-	Warnings []phrase.Phrase
+	// repeat Held. ServerWarnings are those of them that concern MCP servers.
+	Warnings, ServerWarnings []phrase.Phrase
 	// Held is what the project asks for and nobody has accepted.
 	Held []Held
 	// ProjectHeld is set while Trust.AskFirst keeps all of the project's files

@@ -108,7 +108,7 @@ func (l *loader) readLayer(f *file) (*layer, *bind.Error) {
 	if y.values.Remotes, bad = l.readRemotes(f); bad != nil {
 		return nil, bad
 	}
-	y.values.Plugins = l.readPlugins(f)
+	l.aboutServers(func() { y.values.Plugins = l.readPlugins(f) })
 	npm.Settings(f.tree, func(path tomldoc.Path, note phrase.Phrase) { l.warnAt(f, problem(path, note)) })
 	if y.given, bad = l.bind(f, y.values, f.tree, nil); bad != nil {
 		return nil, bad
@@ -156,8 +156,8 @@ func (l *loader) readRemotes(f *file) ([]Remote, *bind.Error) {
 func (l *loader) finish() {
 	l.noteSecrets()
 	l.orderRatios()
-	l.applyActivation()
-	l.expandPlugins()
+	l.aboutServers(l.applyActivation)
+	l.aboutServers(l.expandPlugins)
 }
 
 func (l *loader) noteSecrets() {
@@ -196,6 +196,13 @@ func (l *loader) warn(warning phrase.Phrase) {
 	if warning = printable(warning); len(l.Warnings) < maxWarnings && !slices.ContainsFunc(l.Warnings, warning.Equal) {
 		l.Warnings = append(l.Warnings, warning)
 	}
+}
+
+// aboutServers runs a step whose warnings concern MCP servers.
+func (l *loader) aboutServers(step func()) {
+	before := len(l.Warnings)
+	step()
+	l.ServerWarnings = append(l.ServerWarnings, l.Warnings[before:]...)
 }
 
 func (l *loader) warnAt(f *file, bad *bind.Error) {

@@ -134,6 +134,13 @@ func TestUnknownKeysAreWarnings(t *testing.T) {
 	s.warns(s.load(), "config.toml: line 7: providers.api_key is not read", "reasonix.toml: line 2: agent.max_stesp is an unknown key", "line 3: extra is an unknown")
 }
 
+func TestServerWarningsGoByWhatWasReadAndNotByTheirWords(t *testing.T) {
+	c := newSetup(t, files{UserFile: "'MCP server' = 1\n[[plugins]]\nname = 'a'\ncommand = 'a'\narsg = []\n", MCPFile: "{"}).load()
+	if got := phrase.English(c.ServerWarnings); len(c.Warnings) != 3 || !slices.EqualFunc(got, []string{"plugins.arsg", MCPFile}, strings.Contains) {
+		t.Errorf("got %q of %q", got, c.Warnings)
+	}
+}
+
 func TestTheNpmPackagesFileLoadsQuietly(t *testing.T) {
 	written, _ := os.ReadFile("testdata/npm-1.38.11.toml")
 	s := newSetup(t, files{UserFile: string(written), ProjectFile: string(written)})
