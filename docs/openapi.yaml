@@ -303,6 +303,37 @@ paths:
       responses:
         "200": {description: "What the page shows, or every event", content: {text/markdown: {}, application/json: {}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/kept:
+    get:
+      summary: What was overwritten or removed in the last 30 days, newest first
+      responses:
+        "200": {description: The entries, content: {application/json: {schema: {properties: {kept: {type: array, items: {$ref: "#/components/schemas/Kept"}}}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/kept/{entry}:
+    parameters: [&entry {name: entry, in: path, required: true, schema: {type: string}}]
+    get:
+      summary: What restoring an entry would change, with secrets masked
+      responses:
+        "200":
+          description: The entry and its first 300 files
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Kept"}]
+                properties:
+                  files: {type: array, items: {properties: {path: {type: string}, effect: {enum: [returns, replaces, removes, nothing]}, diff: {type: string}, remark: {type: string}}}}
+                  unlisted: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+    delete: {summary: Erase an entry for good, responses: *done}
+  /api/v1/kept/{entry}/restore:
+    parameters: [*entry]
+    post:
+      summary: Put an entry back, and keep what that replaces
+      responses:
+        "200":
+          description: The entry, which stays
+          content: {application/json: {schema: {allOf: [{$ref: "#/components/schemas/Kept"}], properties: {replaced: {type: string, description: The entry with what was overwritten}}}}}
+        default: {$ref: "#/components/responses/Error"}
 
 components:
   securitySchemes:
@@ -313,8 +344,30 @@ components:
     State: {description: The conversation, content: {application/json: {schema: {$ref: "#/components/schemas/State"}}}}
     Error:
       description: A refusal or a failure
-      content: {application/json: {schema: {required: [code, error], properties: {code: {type: string}, error: {type: string}}}}}
+      content:
+        application/json:
+          schema:
+            required: [code, error]
+            properties:
+              code: {type: string}
+              error: {type: string}
+              paths: {type: array, items: {type: string}, description: "For cannot_keep, what would be gone for good"}
+              lose: {type: string, description: "For cannot_keep, the value of the query parameter lose that confirms it"}
   schemas:
+    Kept:
+      properties:
+        id: {type: string}
+        at: {type: integer, description: Unix milliseconds}
+        expires: {type: integer, description: Unix milliseconds}
+        kind: {enum: [files, worktree, conversation, memory, profile, automation, setting]}
+        reason: {type: string}
+        workspace: {type: string}
+        conversation: {type: string}
+        paths: {type: array, items: {type: string}, description: "The first 100, from the workspace where they lie in it"}
+        more: {type: integer}
+        refs: {type: array, items: {type: string}}
+        size: {type: integer}
+        cut: {type: boolean, description: The action stopped half-way and was not taken back}
     Preset: {enum: [read-only, workspace-write, danger-full-access]}
     Mode: {enum: [normal, plan, goal]}
     Enforcement: {enum: [full, partial, unavailable]}

@@ -120,6 +120,7 @@ func pageOffers(ctx context.Context, workspace string) []offer {
 		{"square-pen", ui.T(ctx, "New conversation"), "", "data-go", inWorkspace(ctx, "/", workspace)},
 		{"settings", ui.T(ctx, "Settings"), "", "data-go", inWorkspace(ctx, "/settings", workspace)},
 		{"chart-column", ui.T(ctx, "Usage"), "", "data-go", inWorkspace(ctx, "/usage", workspace)},
+		{"archive-restore", ui.T(ctx, "Kept"), "", "data-go", inWorkspace(ctx, "/kept", workspace)},
 		{"clock", ui.T(ctx, "Automations"), "", "data-go", inWorkspace(ctx, "/automations", workspace)},
 		{"keyboard", ui.T(ctx, "Keyboard shortcuts"), "", "data-shortcuts", ""},
 		{"sun", ui.T(ctx, "Light"), ui.T(ctx, "Theme"), "data-set-theme", "light"},
@@ -183,7 +184,7 @@ func Offers(workspace, query string, commands []slash.Completion, rows []Row) te
 				var templ_7745c5c3_Var8 string
 				templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression("offer-" + strconv.Itoa(i)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/palette.templ`, Line: 67, Col: 38}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/palette.templ`, Line: 68, Col: 38}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 				if templ_7745c5c3_Err != nil {
@@ -222,7 +223,7 @@ func Offers(workspace, query string, commands []slash.Completion, rows []Row) te
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(o.label)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/palette.templ`, Line: 69, Col: 35}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/palette.templ`, Line: 70, Col: 35}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {
@@ -235,7 +236,7 @@ func Offers(workspace, query string, commands []slash.Completion, rows []Row) te
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(o.hint)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/palette.templ`, Line: 70, Col: 35}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/palette.templ`, Line: 71, Col: 35}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -254,7 +255,7 @@ func Offers(workspace, query string, commands []slash.Completion, rows []Row) te
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "Nothing found"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/palette.templ`, Line: 74, Col: 98}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/palette.templ`, Line: 75, Col: 98}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {

@@ -96,6 +96,12 @@ func (s *Server) tameEvent(payload event.Payload) event.Payload {
 			p.Detail.Whole = ""
 		}
 		return p
+	case event.Notice:
+		if p.Kept != "" {
+			// Its button would restore an entry of this server's.
+			p.Kept, p.Phrase = "", phrase.Phrase{}
+		}
+		return p
 	case event.Spawned:
 		p.Child.ID = s.ref(p.Child.ID)
 		return p

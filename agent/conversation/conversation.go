@@ -13,6 +13,7 @@ import (
 	"reasonix/agent/conversation/journal"
 	"reasonix/agent/conversation/turn"
 	"reasonix/agent/gate"
+	"reasonix/agent/kept"
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/store"
 	"reasonix/agent/workspace"
@@ -86,6 +87,16 @@ func (c *Conversation) Setup() (*workspace.Setup, error) { return c.Workspace.Se
 
 // Tracker keeps the conversation's checkpoints.
 func (c *Conversation) Tracker() *checkpoint.Tracker { return c.Workspace.Tracker(c.ID(), c.Dir()) }
+
+// About describes an action in the conversation, for the door that keeps what it replaces.
+// The entry's notice then appears in the log by itself.
+func (c *Conversation) About(kind kept.Kind, why phrase.Phrase) kept.About {
+	about := kept.About{Kind: kind, Why: why, Workspace: c.Workspace.Dir, Conversation: c.ID()}
+	if dir := c.Dir(); dir != about.Workspace {
+		about.Folder = dir
+	}
+	return about
+}
 
 // StopJobs ends the running jobs, which would otherwise keep a boundary or a folder
 // that the conversation no longer has.

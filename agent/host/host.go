@@ -62,8 +62,7 @@ func Open(opts Options) (*Host, error) {
 	if h.Dir, err = workspace.RealFolder(opts.Dir); err != nil {
 		return nil, err
 	}
-	h.recoverKept()
-	h.Life.Go(h.expireKept)
+	h.openKept()
 	return h, nil
 }
 

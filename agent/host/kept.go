@@ -1,12 +1,19 @@
 package host
 
-import "time"
+import (
+	"time"
 
-// recoverKept takes back what a killed process left half done, before anything builds on it.
-func (h *Host) recoverKept() {
-	if _, err := h.Home.Kept.Recover(h.Life); err != nil {
+	"reasonix/agent/kept"
+	"reasonix/agent/salvage"
+)
+
+// openKept takes back what a killed process left half done, before anything builds on it.
+func (h *Host) openKept() {
+	h.Home.Kept.Tell = func(e kept.Entry) { salvage.Tell(h.Shared, e) }
+	if err := salvage.Recover(h.Life, h.Shared); err != nil {
 		h.Logger.Warn("an interrupted action was not taken back", "error", err)
 	}
+	h.Life.Go(h.expireKept)
 }
 
 // expireKept erases what has had its time, for as long as the host is open.

@@ -79,6 +79,21 @@ func step(outer *os.Root, path string, create bool) (*os.Root, error) {
 	return nil, phrase.Errorf("the folder %s %w; move that away first", path, errBlocked)
 }
 
+var errReplaced = errors.New("it was replaced just now")
+
+// openSeen opens the very file that was seen, and not a link put in its place.
+func openSeen(dir *os.Root, name string, seen fs.FileInfo) (*os.File, error) {
+	file, err := dir.OpenFile(name, os.O_RDONLY|noWait, 0)
+	if err != nil {
+		return nil, err
+	}
+	if opened, err := file.Stat(); err != nil || !os.SameFile(seen, opened) {
+		file.Close()
+		return nil, errReplaced
+	}
+	return file, nil
+}
+
 func (c *cursor) pop() {
 	c.open[len(c.open)-1].Close()
 	c.open = c.open[:len(c.open)-1]

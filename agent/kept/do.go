@@ -41,9 +41,9 @@ func (s *Store) Hold(ctx context.Context, about About, versions ...Version) (Ent
 	defer lock.Close()
 	r := newRecord(about)
 	for _, v := range versions {
-		n := node{Path: rawPath(filepath.Clean(v.Path)), state: state{Type: typeFile, Mode: v.Mode & modeBits}, Size: int64(len(v.Content))}
+		n := node{Path: rawPath(filepath.Clean(v.Path)), state: state{Type: File, Mode: v.Mode & modeBits}, Size: int64(len(v.Content))}
 		if v.Mode&fs.ModeSymlink != 0 {
-			n.state = state{Type: typeLink}
+			n.state = state{Type: Link}
 		}
 		if n.Sum, err = s.put(bytes.NewReader(v.Content)); err != nil {
 			return Entry{}, disk.Explain(err)
@@ -54,7 +54,11 @@ func (s *Store) Hold(ctx context.Context, about About, versions ...Version) (Ent
 	if err = syncFolder(s.path(objectsDir)); err == nil {
 		err = s.save(entriesDir, r)
 	}
-	return r.Entry, err
+	if err != nil {
+		return Entry{}, err
+	}
+	s.announce(ctx, r.Entry)
+	return r.Entry, nil
 }
 
 // do takes the targets from the record, and the rest from the action. It gives a change
@@ -91,26 +95,32 @@ func (s *Store) do(ctx context.Context, r *record, a Action, change func() error
 			return Entry{}, errors.Join(failure, in.drop())
 		}
 		r.Cut, failure = true, phrase.Errorf("%w; what it had changed was not put back (%v), and is kept as %s", failure, err, r.ID)
+		a = Action{}
 	}
-	entry, err := s.commit(ctx, r, in)
+	entry, err := s.commit(ctx, r, a, in)
+	s.announce(ctx, entry)
 	return entry, cmp.Or(failure, err)
 }
 
 // begin keeps all that the action may change, and writes the intent.
 func (s *Store) begin(ctx context.Context, r *record, a Action) (_ *intent, err error) {
-	files := scan{digest: s.put, skip: a.Skip, maxFile: MaxFile}
-	if r.Nodes, err = files.run(ctx, r.Targets); err != nil {
-		return nil, err
-	}
-	if err := allow(ctx, files.lost); err != nil {
-		return nil, err
-	}
 	for _, repo := range a.Repos {
 		h, err := s.keepHistory(ctx, repo)
 		if err != nil {
 			return nil, err
 		}
 		r.Repos = append(r.Repos, h)
+	}
+	// A tree takes a while to copy, so a second look catches what was saved meanwhile.
+	var files *scan
+	for range 2 {
+		files = &scan{digest: s.put, skip: a.Skip, maxFile: MaxFile, earlier: files}
+		if r.Nodes, err = files.run(ctx, r.Targets); err != nil {
+			return nil, err
+		}
+		if err := allow(ctx, files.lost); err != nil {
+			return nil, err
+		}
 	}
 	if err := syncFolder(s.path(objectsDir)); err != nil {
 		return nil, err
@@ -119,17 +129,34 @@ func (s *Store) begin(ctx context.Context, r *record, a Action) (_ *intent, err 
 }
 
 // commit turns an intent into an entry.
-func (s *Store) commit(ctx context.Context, r *record, in *intent) (Entry, error) {
-	narrowed, _, err := s.narrow(ctx, r)
-	if err == nil && !narrowed.holdsWork() {
-		return Entry{}, in.drop()
-	} else if err == nil && s.save(entriesDir, narrowed) == nil {
-		r.listed = true
-		return narrowed.Entry, in.drop()
+func (s *Store) commit(ctx context.Context, r *record, a Action, in *intent) (Entry, error) {
+	if narrowed, _, err := s.narrow(ctx, r); err == nil {
+		if a.finish(narrowed); !narrowed.holdsWork() {
+			return Entry{}, in.drop()
+		}
+		if r.listed = s.save(entriesDir, narrowed) == nil; r.listed {
+			return narrowed.Entry, in.drop()
+		}
 	}
 	// The intent holds more than it need, but moving it takes no room.
 	r.listed = true
 	return r.Entry, os.Rename(s.path(pendingDir, r.ID), s.path(entriesDir, r.ID))
+}
+
+// finish applies what an action says about its entry.
+func (a Action) finish(r *record) {
+	if a.Passing != nil {
+		r.Nodes = slices.DeleteFunc(r.Nodes, func(n node) bool { return a.Passing(string(n.Path)) })
+		for i, h := range r.Repos {
+			r.Repos[i].Refs = slices.DeleteFunc(h.Refs, func(r ref) bool { return a.Passing(r.Name) })
+		}
+	}
+	for i, n := range r.Nodes {
+		r.Nodes[i].Plain = a.Plain != nil && a.Plain(string(n.Path))
+	}
+	if a.ByLine {
+		noteLines(r.Nodes)
+	}
 }
 
 // RemoveAll removes paths with all that lies in them, and follows no link. It is for the

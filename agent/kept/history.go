@@ -72,7 +72,7 @@ func (s *Store) keepHistory(ctx context.Context, repo Repo) (h history, err erro
 	if h.Files, err = files.run(ctx, []target{{Path: h.Dir}}); err != nil {
 		return h, err
 	}
-	h.Files = slices.DeleteFunc(h.Files, func(n node) bool { return n.Left || n.Type == "" || n.Type == typeOther })
+	h.Files = slices.DeleteFunc(h.Files, func(n node) bool { return n.Left || n.Type == "" || n.Type == other })
 	return h, allow(ctx, files.lost)
 }
 

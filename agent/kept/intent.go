@@ -141,5 +141,7 @@ func (s *Store) recover(ctx context.Context, id string) (Entry, error) {
 		return r.Entry, in.drop()
 	}
 	r.Cut = true
-	return s.commit(ctx, r, in)
+	entry, err := s.commit(ctx, r, Action{}, in)
+	s.announce(ctx, entry)
+	return entry, err
 }

@@ -41,6 +41,10 @@ type Store struct {
 	// AsAgent, if set, is told of the folders that a restore is about to write in, since
 	// what comes back may be the agent's work.
 	AsAgent func(folders []string) (release func(), err error)
+	// Sound, if set, judges a file that a restore has put together by line.
+	Sound func(path, text string) bool
+	// Tell, if set, hears of every new entry.
+	Tell func(Entry)
 }
 
 // Kind says what an action was about, for the surfaces. The values are stored.
@@ -62,7 +66,8 @@ type About struct {
 	Kind Kind `json:"kind"`
 	// Why names the action, as in "Reverted main.go".
 	Why phrase.Phrase `json:"why"`
-	// Workspace and Conversation are empty where the action had none.
+	// Workspace and Conversation are empty where the action had none. The host leaves a
+	// notice with Restore in that conversation.
 	Workspace    string `json:"workspace,omitempty"`
 	Conversation string `json:"conversation,omitempty"`
 	// Folder is where the conversation worked, if that is a worktree.
@@ -79,6 +84,15 @@ type Action struct {
 	Skip func(path string) bool
 	// Repos are the refs that the change may move or delete. A HEAD or an index goes in Paths.
 	Repos []Repo
+	// Passing picks the paths and refs that are kept only to take back a change that is cut
+	// short, since the finished one loses nothing of them.
+	Passing func(name string) bool
+	// Plain picks the paths that are kept like any other but are not worth showing, such as
+	// the unchanged files of a checkout.
+	Plain func(path string) bool
+	// ByLine says that the files each hold many things, as settings do. A restore then takes
+	// back only this action's lines, and leaves later edits where it can.
+	ByLine bool
 }
 
 // Entry sums up what one action replaced or removed. Its ID is empty if that was nothing.
@@ -98,6 +112,16 @@ type Entry struct {
 	Cut bool `json:"cut,omitempty"`
 }
 
+// Notice tells a person of the entry, beside a way to restore it.
+func (e Entry) Notice() phrase.Phrase {
+	return phrase.New("%s. What was there is kept for 30 days.", e.Why)
+}
+
+// Remedy is Notice with the command that restores, for surfaces that have no button.
+func (e Entry) Remedy() phrase.Phrase {
+	return phrase.New("%s To bring it back: `reasonix kept restore %s`", e.Notice(), e.ID)
+}
+
 // Version is a file or link that is no longer on disk, or never was.
 type Version struct {
 	Path    string
@@ -113,6 +137,23 @@ func (a About) Name(path string) string {
 		}
 	}
 	return path
+}
+
+type observer struct{}
+
+// Observed has hear called with each entry that is made under a context. That is how a
+// surface learns what to offer for restoring, whichever action it ran.
+func Observed(ctx context.Context, hear func(Entry)) context.Context {
+	return context.WithValue(ctx, observer{}, hear)
+}
+
+func (s *Store) announce(ctx context.Context, e Entry) {
+	hear, _ := ctx.Value(observer{}).(func(Entry))
+	for _, tell := range []func(Entry){s.Tell, hear} {
+		if tell != nil && e.ID != "" {
+			tell(e)
+		}
+	}
 }
 
 func (s *Store) path(name ...string) string {

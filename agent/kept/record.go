@@ -59,23 +59,19 @@ type node struct {
 	Owner *owner `json:"owner,omitempty"`
 	// Left marks what was skipped or could not be kept. Nothing at or below it is touched.
 	Left bool `json:"left,omitempty"`
+	// Plain is for Action.Plain.
+	Plain bool `json:"plain,omitempty"`
+	// After has a digest of each line as the action left the file, for Action.ByLine.
+	After *string `json:"after,omitempty"`
 }
 
 // state is the part of a node that tells whether it has changed. The zero value is nothing.
 type state struct {
-	Type string      `json:"type,omitempty"`
+	Type Type        `json:"type,omitempty"`
 	Mode fs.FileMode `json:"mode,omitempty"`
 	// Sum names the object with a file's content or a link's target.
 	Sum string `json:"sum,omitempty"`
 }
-
-const (
-	typeFile   = "file"
-	typeLink   = "link"
-	typeFolder = "folder"
-	// typeOther is a socket, pipe or device, which holds nothing to keep.
-	typeOther = "other"
-)
 
 type owner struct {
 	User  int `json:"user"`
@@ -121,7 +117,9 @@ func (r *record) sumUp() {
 			continue
 		}
 		r.Size += n.Size
-		if named[path] = true; named[filepath.Dir(path)] {
+		if n.Plain {
+			continue
+		} else if named[path] = true; named[filepath.Dir(path)] {
 			continue
 		} else if len(r.Paths) == maxNamed {
 			r.More++

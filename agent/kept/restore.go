@@ -1,6 +1,7 @@
 package kept
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"reasonix/providers/phrase"
 )
@@ -35,8 +37,9 @@ func (s *Store) restore(ctx context.Context, from *record, why phrase.Phrase, ro
 	a := Action{About: from.About}
 	a.Why = why
 	r := newRecord(a.About)
-	nodes := slices.DeleteFunc(slices.Clone(from.Nodes), func(n node) bool { return n.Left || n.Type == typeOther })
+	nodes := slices.DeleteFunc(slices.Clone(from.Nodes), func(n node) bool { return n.Left || n.Type == other })
 	for _, n := range nodes {
+		a.ByLine = a.ByLine || n.After != nil
 		// Only a file or link displaces what lies in a folder.
 		r.Targets = append(r.Targets, target{n.Path, n.Sum == ""})
 	}
@@ -58,7 +61,18 @@ func (s *Store) restore(ctx context.Context, from *record, why phrase.Phrase, ro
 		mend = func(context.Context, *record) error { return errors.ErrUnsupported }
 	}
 	return s.do(ctx, r, a, func() error {
-		w := writer{store: s, sync: rollback, found: map[rawPath]state{}}
+		for i, n := range nodes {
+			text, merged := s.byLine(n)
+			if !merged {
+				continue
+			}
+			sum, err := s.put(strings.NewReader(text))
+			if err != nil {
+				return err
+			}
+			nodes[i].state = state{File, cmp.Or(n.Mode, 0o600), sum}
+		}
+		w := writer{store: s, sync: rollback || a.ByLine, found: map[rawPath]state{}}
 		for _, n := range r.Nodes {
 			w.found[n.Path] = n.state
 		}
@@ -109,14 +123,14 @@ func (w *writer) write(nodes []node) error {
 
 // unlock lets a read-only folder be written in.
 func (w *writer) unlock(n node) error {
-	if found := w.found[n.Path]; found.Type == typeFolder && found.Mode&0o700 != 0o700 {
+	if found := w.found[n.Path]; found.Type == Folder && found.Mode&0o700 != 0o700 {
 		return w.chmod(n.Path, found.Mode|0o700)
 	}
 	return nil
 }
 
 func (w *writer) setFolderMode(n node) error {
-	if n.Type == typeFolder {
+	if n.Type == Folder {
 		return w.chmod(n.Path, n.Mode)
 	}
 	return nil
@@ -134,7 +148,7 @@ func (w *writer) chmod(folder rawPath, mode fs.FileMode) error {
 func (w *writer) clear(n node) error {
 	found := w.found[n.Path]
 	switch {
-	case found.Type == "" || n.Type != "" && (found.Type == typeFolder) == (n.Type == typeFolder):
+	case found.Type == "" || n.Type != "" && (found.Type == Folder) == (n.Type == Folder):
 		return nil
 	case n.Sum != "":
 		return RemoveAll(string(n.Path))
@@ -157,7 +171,7 @@ func (w *writer) place(n node) error {
 	if err != nil {
 		return err
 	}
-	if n.Type == typeFolder {
+	if n.Type == Folder {
 		if err := dir.Mkdir(name, 0o700); !errors.Is(err, fs.ErrExist) {
 			own(dir, name, n.Owner)
 			return err
@@ -175,7 +189,7 @@ func (w *writer) place(n node) error {
 }
 
 func (w *writer) create(dir *os.Root, name string, n node) error {
-	if n.Type == typeLink {
+	if n.Type == Link {
 		link, err := w.store.read(n.Sum)
 		if err == nil {
 			err = dir.Symlink(string(link), name)

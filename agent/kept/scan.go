@@ -28,8 +28,11 @@ type scan struct {
 	digest  func(io.ReadSeeker) (string, error)
 	skip    func(path string) bool
 	maxFile int64
+	// earlier, if set, spares the reading of files that it has seen as they are.
+	earlier *scan
 
 	nodes map[rawPath]*node
+	files map[rawPath]fs.FileInfo
 	// touched is when anything that was seen was last modified.
 	touched time.Time
 	cursor  cursor
@@ -43,7 +46,7 @@ type scan struct {
 
 // run returns a node for each target and all that lies in it, in order.
 func (sc *scan) run(ctx context.Context, targets []target) ([]node, error) {
-	sc.nodes, sc.busy = map[rawPath]*node{}, make(chan struct{}, copiers)
+	sc.nodes, sc.files, sc.busy = map[rawPath]*node{}, map[rawPath]fs.FileInfo{}, make(chan struct{}, copiers)
 	for _, t := range targets {
 		if !filepath.IsAbs(string(t.Path)) {
 			return nil, phrase.Errorf("%s cannot be kept, since it is not an absolute path", t.Path)
@@ -80,7 +83,7 @@ func (sc *scan) visit(ctx context.Context, t target) {
 			*n = node{Path: t.Path}
 		}
 	}
-	if n.Type != typeFolder || t.Alone || n.Left {
+	if n.Type != Folder || t.Alone || n.Left {
 		return
 	}
 	dir, err := sc.cursor.enter(string(t.Path), false)
@@ -120,32 +123,39 @@ func (sc *scan) describe(n *node) error {
 	}
 	switch mode := info.Mode(); {
 	case mode.IsDir():
-		n.Type, n.Mode = typeFolder, mode&modeBits
+		n.Type, n.Mode = Folder, mode&modeBits
 	case mode&fs.ModeSymlink != 0:
 		link, err := dir.Readlink(name)
 		if err != nil {
 			return err
 		}
-		n.Type = typeLink
+		n.Type = Link
 		sc.copy(n, strings.NewReader(link), func() error { return nil })
 	case mode.IsRegular():
-		if n.Type, n.Mode, n.Size = typeFile, mode&modeBits, info.Size(); sc.maxFile > 0 && n.Size > sc.maxFile {
+		if n.Type, n.Mode, n.Size = File, mode&modeBits, info.Size(); sc.maxFile > 0 && n.Size > sc.maxFile {
 			sc.lose(n, phrase.New("is over %d GB", MaxFile>>30))
 			return nil
 		}
-		file, err := dir.OpenFile(name, os.O_RDONLY|noWait, 0)
-		if err != nil {
-			return err
+		if sc.files[n.Path] = info; sc.earlier != nil && sc.earlier.saw(n.Path, info) {
+			n.Sum = sc.earlier.nodes[n.Path].Sum
+			return nil
 		}
-		if opened, err := file.Stat(); err != nil || !os.SameFile(info, opened) {
-			file.Close()
-			return sc.describe(n) // It was replaced just now.
+		file, err := openSeen(dir, name, info)
+		if err == errReplaced {
+			return sc.describe(n)
+		} else if err != nil {
+			return err
 		}
 		sc.copy(n, file, file.Close)
 	default:
-		n.Type = typeOther
+		n.Type = other
 	}
 	return nil
+}
+
+func (sc *scan) saw(path rawPath, now fs.FileInfo) bool {
+	then := sc.files[path]
+	return then != nil && sc.nodes[path].Sum != "" && os.SameFile(then, now) && then.Size() == now.Size() && then.ModTime().Equal(now.ModTime())
 }
 
 func (sc *scan) copy(n *node, content io.ReadSeeker, done func() error) {
@@ -181,6 +191,6 @@ func (r *record) changed(ctx context.Context) ([]node, time.Time, error) {
 			was[n.Path] = node{Path: n.Path}
 		}
 	}
-	maps.DeleteFunc(was, func(_ rawPath, n node) bool { return n.Left || n.Type == typeOther })
+	maps.DeleteFunc(was, func(_ rawPath, n node) bool { return n.Left || n.Type == other })
 	return slices.SortedFunc(maps.Values(was), func(a, b node) int { return cmp.Compare(a.Path, b.Path) }), now.touched, err
 }

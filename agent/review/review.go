@@ -13,11 +13,13 @@ import (
 	"slices"
 
 	"reasonix/agent/conversation"
+	"reasonix/agent/kept"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/checkpoint"
 	"reasonix/agent/workspace/git"
+	"reasonix/providers/phrase"
 	"reasonix/tools/sandbox"
 )
 
@@ -117,7 +119,9 @@ func Revert(ctx context.Context, c *conversation.Conversation, scope Scope, path
 		switch {
 		case scope.WorkingTree:
 			before = "in the last commit"
-			err = inRepo(c, func(repo *git.Repo) error { return repo.Revert(ctx, path) })
+			err = inRepo(c, func(repo *git.Repo) error {
+				return repo.Revert(ctx, c.Workspace.Home.Kept, c.About(kept.Files, phrase.New("Reverted %s to the last commit", path)), path)
+			})
 		case scope.Turn != 0:
 			before = "before one of your turns"
 			fallthrough

@@ -69,6 +69,7 @@ func (s *Setup) Boundary(preset permission.Preset, tmp string) *sandbox.Boundary
 	b.Tmp = tmp
 	switch preset {
 	case permission.FullAccess:
+		b.Sealed = []string{s.home.Kept.Dir}
 		b.Unconfined, b.Network = true, true
 	case permission.WorkspaceWrite:
 		b.Writable = s.writable()

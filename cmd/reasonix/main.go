@@ -53,7 +53,7 @@ func execute(ctx context.Context, args []string) int {
 		fmt.Fprintf(os.Stderr, "%s: %s\nSee `%[1]s --help`.\n", call, printable(err.Error()))
 		return exitUsage
 	case err != errReported:
-		fmt.Fprintf(os.Stderr, "%s: %s\n", call, printable(err.Error()))
+		fmt.Fprintf(os.Stderr, "%s: %s\n", call, printable(withRemedy(cmd, err).Error()))
 	}
 	return exitFailed
 }

@@ -107,7 +107,8 @@ func splitRules(lists []string) []string {
 // follow starts work in a conversation and reports on it until its turn ends.
 func (r *report) follow(ctx context.Context, c *conversation.Conversation, start func() (conversation.Receipt, error)) error {
 	r.SessionID = c.ID()
-	events := c.Subscribe(len(c.Events()))
+	before := len(c.Events())
+	events := c.Subscribe(before)
 	defer events.Close()
 	receipt, err := start()
 	switch {
@@ -120,6 +121,11 @@ func (r *report) follow(ctx context.Context, c *conversation.Conversation, start
 		return nil
 	case !receipt.Started:
 		r.Result = receipt.Text
+		for _, e := range c.Events()[before:] {
+			if notice, ok := e.Payload.(event.Notice); ok && notice.Kept != "" {
+				r.take(c, e)
+			}
+		}
 		return nil
 	}
 	defer context.AfterFunc(ctx, c.Cancel)()

@@ -9,7 +9,7 @@ import "sync/atomic"
 // overlap, the longest path wins, and Hidden wins a tie. A Boundary is safe for
 // concurrent use; to change one that has been used, copy it.
 type Boundary struct {
-	// Unconfined is full access: only Workspace, Tmp and SecretEnv apply.
+	// Unconfined is full access: only Workspace, Sealed, Tmp and SecretEnv apply.
 	Unconfined bool
 	// Workspace is where commands start and relative paths are resolved. It is
 	// writable only if Writable lists it.
@@ -19,6 +19,8 @@ type Boundary struct {
 	Writable []string
 	// Hidden lists files and folders that can be neither read nor changed.
 	Hidden []string
+	// Sealed lists what lies in Hidden, and stays out of file tools' reach under full access.
+	Sealed []string
 	// Readable lists what may be read although it lies under a Hidden folder.
 	Readable []string
 	// Tmp is the conversation's own folder, which confined tools see as /tmp.

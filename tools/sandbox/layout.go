@@ -55,6 +55,11 @@ func (b *Boundary) survey() *layout {
 	for _, path := range kernelFolders {
 		l.add(rule{path: path, access: hidden})
 	}
+	for _, path := range b.Sealed {
+		if b.Unconfined {
+			l.add(rule{path: realPath(path), access: hidden})
+		}
+	}
 	l.add(rule{path: l.workspace})
 	if !b.Unconfined {
 		l.addOwn()

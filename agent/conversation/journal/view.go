@@ -78,7 +78,7 @@ func (f *fold) catchUp(log *store.Log) {
 func (f *fold) apply(e event.Event) {
 	switch p := e.Payload.(type) {
 	case event.Configured:
-		if p.Settings.LeftWorktree && !f.Settings.LeftWorktree {
+		if p.Settings.LeftWorktree != f.Settings.LeftWorktree {
 			f.Edits, f.Undone = nil, nil
 		}
 		f.Settings = p.Settings

@@ -77,7 +77,7 @@ func Last[P Payload](events []Event) (payload P, seq int) {
 
 // Visible returns the events that no rewind has taken out, in order. The
 // Rewound events themselves stay, and so does what a rewind cannot take back:
-// the prefix, settings, labels, the queue, money spent and files restored.
+// the prefix, settings, labels, the queue, money spent, and files restored or kept.
 func Visible(events []Event) []Event {
 	visible := make([]Event, 0, len(events))
 	for _, e := range events {
@@ -91,7 +91,9 @@ func Visible(events []Event) []Event {
 }
 
 func rewindable(e Event) bool {
-	switch e.Payload.(type) {
+	switch p := e.Payload.(type) {
+	case Notice:
+		return p.Kept == ""
 	case Prefix, Configured, Labelled, Queued, Withdrawn, Billed, Undone, Redone:
 		return false
 	}

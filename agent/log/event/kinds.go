@@ -123,6 +123,9 @@ type Notice struct {
 	Level Level  `json:"level,omitempty"`
 	// Phrase is Text with its key. Lines of the first release have none.
 	Phrase phrase.Phrase `json:"phrase,omitzero"`
+	// Kept names the entry that can be restored, for CodeKept. Text then ends with the
+	// command that does so, and Phrase leaves that to a button.
+	Kept string `json:"kept,omitempty"`
 }
 
 // NewNotice words a notice.

@@ -153,4 +153,6 @@ const (
 	CodeWindow = "window"
 	// CodeNoImages says that the model takes no images.
 	CodeNoImages = "no_images"
+	// CodeKept says that something was overwritten or removed, and can be restored.
+	CodeKept = "kept"
 )

@@ -1,16 +1,11 @@
 package git
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"reasonix/agent/refusal"
-	"reasonix/providers/phrase"
 )
 
 // Commit is a commit that was made.
@@ -69,44 +64,4 @@ func (r *Repo) identity(ctx context.Context) []string {
 		return nil
 	}
 	return []string{"-c", "user.name=Reasonix", "-c", "user.email=reasonix@localhost"}
-}
-
-// Revert makes one file of a Review as it is in HEAD, which deletes a new file.
-func (r *Repo) Revert(ctx context.Context, path string) error {
-	changes, err := r.status(ctx)
-	if err != nil {
-		return err
-	}
-	if changes = pick(changes, []string{path}); len(changes) == 0 {
-		return phrase.Errorf("%w to %s", errNothing, path)
-	}
-	w := r.writing(r.workspace)
-	switch c := changes[0]; {
-	case c.before.IsDir() || c.after.IsDir():
-		return refusal.Conflict.Errorf("%s is a repository of its own; revert it there", path)
-	case c.before == 0 && c.untracked:
-		_, err = w.run(ctx, "", "clean", "--force", "--quiet", "--", literal(path))
-	case c.before == 0:
-		_, err = w.run(ctx, "", "rm", "--force", "--quiet", "--", literal(path))
-	default:
-		if err = r.checkUnobstructed(c); err == nil {
-			_, err = w.run(ctx, pathspecs(changes), append([]string{"restore", "--source=HEAD", "--staged", "--worktree"}, fromStdin...)...)
-		}
-	}
-	return err
-}
-
-// checkUnobstructed refuses to bring back a file where something else now stands,
-// which git would remove without a word.
-func (r *Repo) checkUnobstructed(c change) error {
-	if c.after != 0 && c.from == "" {
-		return nil
-	}
-	returning := cmp.Or(c.from, c.path)
-	for name := returning; name != "."; name = path.Dir(name) {
-		if info, err := os.Lstat(filepath.Join(r.workspace, name)); err == nil && (name == returning || !info.IsDir()) {
-			return refusal.Conflict.Errorf("%s stands in the way of %s; move it first", name, returning)
-		}
-	}
-	return nil
 }

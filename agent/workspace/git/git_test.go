@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/kept"
 	"reasonix/providers/phrase"
 	"reasonix/tools/sandbox"
 )
@@ -40,6 +42,14 @@ func newRig(t *testing.T, workspace, setup string) *rig {
 	r.must(err)
 	return r
 }
+
+func (r *rig) door() *kept.Store {
+	return &kept.Store{Dir: filepath.Join(r.home, "kept"), Git: func(ctx context.Context, dir, input string, args ...string) (string, error) {
+		return Plumb(ctx, &sandbox.Boundary{Workspace: dir}, input, args...)
+	}}
+}
+
+func (r *rig) revert(path string) error { return r.Revert(r.Context(), r.door(), kept.About{}, path) }
 
 func (r *rig) sh(script string) string {
 	r.Helper()
@@ -106,19 +116,19 @@ func TestReview(t *testing.T) {
 
 func TestRevertEachKind(t *testing.T) {
 	r := newRig(t, "", everyChange)
-	r.must(r.Revert(t.Context(), "*"))
+	r.must(r.revert("*"))
 	r.want("cat bin | wc -c | tr -d ' '", "1")
 	for _, path := range []string{"-x 文", "bin", "f", "gone", "link", "new", "staged", "brief", "uncached"} {
-		r.must(r.Revert(t.Context(), path))
+		r.must(r.revert(path))
 	}
 	r.want("git status --short", "M .env\n?? private/n")
 	for _, path := range []string{".env", "../x", "f", ""} {
-		if err := r.Revert(t.Context(), path); !errors.Is(err, errNothing) {
+		if err := r.revert(path); !errors.Is(err, errNothing) {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
 	r.sh("rm f; mkdir f; echo mine > f/x")
-	if err := r.Revert(t.Context(), "f"); err == nil {
+	if err := r.revert("f"); err == nil {
 		t.Error("a folder was overwritten")
 	}
 }
@@ -143,7 +153,7 @@ func TestBeforeTheFirstCommit(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	_, err := r.Describe(t.Context(), 1000)
-	r.must(errors.Join(err, r.Revert(t.Context(), "b")))
+	r.must(errors.Join(err, r.revert("b")))
 	_, err = r.Commit(t.Context(), "Start")
 	r.must(err)
 	r.want("git log --format=%an; git ls-files", "Reasonix\na")
@@ -152,7 +162,7 @@ func TestBeforeTheFirstCommit(t *testing.T) {
 func TestAWorkspaceInASubfolder(t *testing.T) {
 	r := newRig(t, "sub", committed+"echo 1 > f; git add f; echo 1 > sub/g; echo 1 > sub/n")
 	r.wantReview(`modified g "0\n" "1\n"`, `added n "" "1\n"`)
-	r.must(r.Revert(t.Context(), "g"))
+	r.must(r.revert("g"))
 	_, err := r.Commit(t.Context(), "Only here")
 	r.must(err)
 	r.want("git status --short; git commit -qm Rest", "M  f")

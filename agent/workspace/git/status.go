@@ -19,6 +19,9 @@ type change struct {
 	before, after fs.FileMode
 	untracked     bool
 	unmerged      bool
+	// staged is its content in the index, if that is neither HEAD's nor the file's.
+	staged     string
+	stagedMode fs.FileMode
 }
 
 // status lists the changes below the workspace in order of path. It leaves out
@@ -87,6 +90,9 @@ func parseStatus(out string) []change {
 		switch kind {
 		case "1", "2":
 			c.before, c.after, c.blob = parseMode(fields[2]), parseMode(fields[4]), fields[5]
+			if c.stagedMode = parseMode(fields[3]); fields[6] != c.blob && fields[0][1] != '.' && hasContent(c.stagedMode) {
+				c.staged = fields[6]
+			}
 		case "u":
 			c.before, c.after, c.blob = parseMode(fields[3]), parseMode(fields[5]), fields[7]
 		}

@@ -3,6 +3,7 @@ package page
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"net/http"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/conversation"
+	"reasonix/agent/kept"
 	"reasonix/providers/phrase"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
@@ -25,6 +27,9 @@ type handler func(http.ResponseWriter, *http.Request) error
 func (p *Page) handle(h handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		err := h(w, r)
+		if refused, ok := errors.AsType[*kept.UnkeptError](err); ok {
+			err = confirmLoss(w, r, refused)
+		}
 		if err == nil {
 			return
 		}

@@ -99,6 +99,14 @@ func (p *Page) Private(r chi.Router) {
 	r.Post("/ui/setup/test", p.handle(p.testSetup))
 	r.Post("/ui/setup", p.handle(p.saveSetup))
 
+	// Kept work.
+	r.Get("/kept", p.handle(p.getKept))
+	r.Get("/kept/{entry}", p.handle(p.getKeptEntry))
+	r.Get("/ui/kept/{entry}/notice", p.handle(p.getKeptNotice))
+	r.Post("/ui/kept/{entry}/restore", p.handle(p.restoreKept))
+	r.Get("/ui/kept/{entry}/erase", p.handle(p.confirmErase))
+	r.Post("/ui/kept/{entry}/erase", p.handle(p.eraseKept))
+
 	// Automations.
 	r.Get("/automations", p.handle(p.getAutomations))
 	r.Get("/ui/automations", p.handle(p.getAutomationList))

@@ -120,3 +120,12 @@ func (p *Page) getPalette(w http.ResponseWriter, r *http.Request) error {
 
 // opened is the workspace that a request is about.
 func (p *Page) opened(r *http.Request) *workspace.Workspace { return p.Host.Workspace(p.workspace(r)) }
+
+// titles has those of the conversations, by id.
+func (p *Page) titles() map[string]string {
+	titles := map[string]string{}
+	for _, s := range p.Host.Catalog.List() {
+		titles[s.ID] = s.Title
+	}
+	return titles
+}

@@ -13,10 +13,7 @@ func (p *Page) getUsage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	view := usage.View{Report: report, Period: r.FormValue("period"), Workspace: p.workspace(r), All: r.FormValue("all") != "", Titles: map[string]string{}}
-	for _, s := range p.Host.Catalog.List() {
-		view.Titles[s.ID] = s.Title
-	}
+	view := usage.View{Report: report, Period: r.FormValue("period"), Workspace: p.workspace(r), All: r.FormValue("all") != "", Titles: p.titles()}
 	if cfg, err := p.Host.Workspace(view.Workspace).Config(); err == nil {
 		view.DayCapUSD = cfg.Spending.DayUSD
 	}

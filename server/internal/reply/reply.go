@@ -86,7 +86,8 @@ func Error(w http.ResponseWriter, err error) {
 	JSON(w, p.Status, struct {
 		Code  string `json:"code"`
 		Error string `json:"error"`
-	}{p.Code, p.Error()})
+		unkept
+	}{p.Code, p.Error(), unkeptOf(err)})
 }
 
 // Status is the HTTP status for an error, the host's included.

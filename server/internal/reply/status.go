@@ -29,6 +29,8 @@ func classify(err error) (status int, code string) {
 		return http.StatusTooManyRequests, "slow_down"
 	case errors.Is(err, auth.ErrNoLogin), errors.Is(err, auth.ErrWrong):
 		return http.StatusUnauthorized, "unauthorized"
+	case unkeptOf(err).Lose != "":
+		return http.StatusConflict, "cannot_keep"
 	case errors.Is(err, refusal.NotFound):
 		return http.StatusNotFound, "not_found"
 	case errors.Is(err, refusal.Conflict):

@@ -60,7 +60,8 @@ export function toast(text, bad) {
  * @param {HTMLElement} note
  */
 export function expire(note) {
-  setTimeout(() => (note.matches(":hover") ? expire(note) : note.remove()), 2500 + 50 * note.textContent.length);
+  const toDecide = note.querySelector("button") ? 7500 : 0;
+  setTimeout(() => (note.matches(":hover, :focus-within") ? expire(note) : note.remove()), 2500 + toDecide + 50 * note.textContent.length);
 }
 
 /**

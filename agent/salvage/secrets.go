@@ -1,0 +1,129 @@
+package salvage
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"reasonix/agent/kept"
+	"reasonix/agent/workspace/config"
+)
+
+// outliner lists a file of settings as one value a line. Comments are left out, since
+// people park old keys in them.
+type outliner func(m *mask, text string) error
+
+func outlinerFor(kind kept.Kind, path string) outliner {
+	name := filepath.Base(path)
+	settings := kind == kept.Setting || kind == kept.Automation || name == config.ProjectFile || name == config.MCPFile
+	switch {
+	case settings && filepath.Ext(name) == ".toml":
+		return tree(toml.Unmarshal)
+	case settings && filepath.Ext(name) == ".json":
+		return tree(json.Unmarshal)
+	case settings || strings.HasPrefix(name, config.EnvFile) || filepath.Ext(name) == config.EnvFile:
+		return (*mask).variables
+	}
+	return nil
+}
+
+// masked outlines two versions of a file. A secret shows as a number, so that a reader
+// can still see which have changed.
+func masked(outline outliner, now, was string) (maskedNow, maskedWas string, readable bool) {
+	var m mask
+	var texts []string
+	for _, text := range []string{now, was} {
+		if strings.TrimSpace(text) != "" && outline(&m, text) != nil {
+			return "", "", false
+		}
+		texts = append(texts, m.lines.String())
+		m.lines.Reset()
+	}
+	return texts[0], texts[1], true
+}
+
+type mask struct {
+	secrets []string
+	lines   strings.Builder
+}
+
+func (m *mask) hide(secret string) string {
+	if !slices.Contains(m.secrets, secret) {
+		m.secrets = append(m.secrets, secret)
+	}
+	return "••••••" + strconv.Itoa(slices.Index(m.secrets, secret)+1)
+}
+
+// variables hides the whole of a line that is not plainly an assignment: it may be part of a key.
+func (m *mask) variables(text string) error {
+	for line := range strings.Lines(text) {
+		line = strings.TrimPrefix(strings.TrimSpace(line), "export ")
+		name, value, _ := strings.Cut(line, "=")
+		switch name = strings.TrimSpace(name); {
+		case line == "" || line[0] == '#':
+		case strings.Trim(value, "=") != "" && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_") == "":
+			fmt.Fprintf(&m.lines, "%s=%s\n", name, m.hide(value))
+		default:
+			fmt.Fprintln(&m.lines, m.hide(line))
+		}
+	}
+	return nil
+}
+
+func tree(decode func([]byte, any) error) outliner {
+	return func(m *mask, text string) error {
+		var document map[string]any
+		err := decode([]byte(text), &document)
+		m.walk("", false, document)
+		return err
+	}
+}
+
+func (m *mask) walk(at string, secret bool, value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			m.walk(strings.TrimPrefix(at+"."+key, "."), secret || holdsSecrets(key), value[key])
+		}
+	case []map[string]any:
+		for _, table := range value {
+			m.walk(at+"["+fmt.Sprint(table["name"])+"]", secret, table)
+		}
+	case []any:
+		for _, entry := range value {
+			m.walk(at+"[]", secret, entry)
+		}
+	case string:
+		fmt.Fprintf(&m.lines, "%s = %s\n", at, m.text(at, secret, value))
+	default:
+		fmt.Fprintf(&m.lines, "%s = %v\n", at, value)
+	}
+}
+
+func (m *mask) text(at string, secret bool, value string) string {
+	if secret && value != "" {
+		return m.hide(value)
+	}
+	// The address of a server or a webhook may have its key anywhere after the host.
+	if link, err := url.Parse(value); err == nil && link.Host != "" {
+		if link.User != nil || link.RawQuery+link.Fragment != "" || len(link.Path) > 1 && !strings.HasSuffix(at, "base_url") {
+			return link.Scheme + "://" + link.Host + "/" + m.hide(value)
+		}
+	}
+	return strconv.Quote(value)
+}
+
+func holdsSecrets(key string) bool {
+	key = strings.ToLower(key)
+	if strings.HasSuffix(key, "_env") {
+		return false // It names a variable.
+	}
+	return slices.ContainsFunc([]string{"env", "header", "auth", "token", "secret", "password", "key", "args", "extra"}, func(word string) bool { return strings.Contains(key, word) })
+}

@@ -1,0 +1,144 @@
+package salvage
+
+import (
+	"bytes"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"reasonix/agent/conversation"
+	"reasonix/agent/i18n"
+	"reasonix/agent/kept"
+	"reasonix/providers/phrase"
+	"reasonix/tools/disk/textfile"
+)
+
+// The bounds of one showing.
+const (
+	maxFiles = 300
+	maxBytes = 4 << 20
+)
+
+// Effect is what a restore would do to a path.
+type Effect string
+
+// The effects.
+const (
+	Returns  Effect = "returns"
+	Replaces Effect = "replaces"
+	Removes  Effect = "removes"
+	Nothing  Effect = "nothing"
+)
+
+// File is one path of an entry, with no secret in it.
+type File struct {
+	Name   string
+	Effect Effect
+	// Now and Kept are the two texts to compare. For a worktree that is gone, Now is the
+	// workspace's.
+	Now, Kept string
+	// Remark says what the texts cannot.
+	Remark phrase.Phrase
+}
+
+// Shown is an entry with what restoring it would do.
+type Shown struct {
+	kept.Entry
+	Files []File
+	// Unlisted counts the files beyond those.
+	Unlisted int
+}
+
+// Show compares an entry with what is there now.
+func Show(ctx context.Context, all *conversation.Shared, id string) (shown Shown, err error) {
+	door := all.Host.Workspace("").Home.Kept
+	if shown.Entry, err = door.Get(id); err != nil {
+		return shown, err
+	}
+	withholds, room := withholder(all, shown.Entry), maxBytes
+	shown.Unlisted, err = door.Compare(ctx, id, maxFiles, func(c kept.Comparison) {
+		f := File{Name: shown.Name(c.Path), Effect: effect(c)}
+		if c.Twin != nil {
+			c.Now = *c.Twin
+		}
+		switch size := len(c.Now.Content) + len(c.Kept.Content); {
+		case f.Effect == Nothing:
+		case withholds(f.Name):
+			f.Remark = phrase.New("Not shown: the settings hide this file, or cannot be read.")
+		case size > room || unread(c.Now) || unread(c.Kept):
+			f.Remark = phrase.New("The file is too large to compare.")
+		default:
+			room -= size
+			f.compare(shown.Kind, c)
+		}
+		shown.Files = append(shown.Files, f)
+	})
+	return shown, err
+}
+
+func unread(s kept.Side) bool { return s.Type == kept.File && s.Content == nil }
+
+func effect(c kept.Comparison) Effect {
+	switch {
+	case c.Same:
+		return Nothing
+	case c.Kept.Type == "":
+		return Removes
+	case c.Now.Type == "":
+		return Returns
+	}
+	return Replaces
+}
+
+// withholder picks, by name, the files of a project that the Changes panel would leave out.
+func withholder(all *conversation.Shared, e kept.Entry) func(name string) bool {
+	if !slices.Contains([]kept.Kind{kept.Files, kept.Worktree, kept.Conversation}, e.Kind) {
+		return func(string) bool { return false }
+	}
+	s, err := all.Host.Workspace(e.Workspace).Setup()
+	if err != nil {
+		return func(string) bool { return true }
+	}
+	conceals := s.Concealer()
+	return func(name string) bool { return filepath.IsAbs(name) || conceals(filepath.Join(s.Work, name)) }
+}
+
+func (f *File) compare(kind kept.Kind, c kept.Comparison) {
+	now, errNow := textfile.Decode(c.Now.Content)
+	was, errKept := textfile.Decode(c.Kept.Content)
+	if errNow != nil || errKept != nil {
+		f.Remark = phrase.New("Not a text file: %s now, %s kept.", i18n.Size(c.Now.Size), i18n.Size(c.Kept.Size))
+		return
+	}
+	f.Now, f.Kept = now.Text, was.Text
+	if outline := outlinerFor(kind, c.Path); outline != nil {
+		var readable bool
+		if f.Now, f.Kept, readable = masked(outline, f.Now, f.Kept); !readable {
+			f.Remark = phrase.New("Not shown: the file has a mistake, so its secrets cannot be told from the rest.")
+			return
+		}
+	}
+	switch {
+	case c.Kept.Type == kept.Link:
+		f.Remark = phrase.New("It is kept as a link.")
+	case c.Kept.Type == kept.Folder:
+		f.Remark = phrase.New("It is kept as a folder.")
+	case c.Now.Type == c.Kept.Type && c.Now.Mode != c.Kept.Mode:
+		f.Remark = phrase.New("The mode goes from %s to %s.", c.Now.Mode, c.Kept.Mode)
+	case f.Now == f.Kept && !bytes.Equal(c.Now.Content, c.Kept.Content):
+		f.Remark = phrase.New("Only comments, layout or encoding differ.")
+	}
+}
+
+// Promise says what restoring would do, above the files.
+func (s Shown) Promise() phrase.Phrase {
+	switch {
+	case s.Kind == kept.Conversation && len(s.Files) == 0:
+		return phrase.New("Restoring brings back the whole conversation, with its subagents, attachments and means of undoing.")
+	case s.Kind == kept.Conversation:
+		return phrase.New("Restoring brings back the whole conversation, and its worktree with all commits and files. Its own files are shown against the workspace's.")
+	case s.Kind == kept.Worktree:
+		return phrase.New("Restoring brings back the worktree with all its commits and files, and the conversation carries on there. Its own files are shown against the workspace's.")
+	}
+	return phrase.New("Restoring makes these changes, and keeps what it replaces.")
+}
