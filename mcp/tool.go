@@ -52,6 +52,9 @@ func (t *Tool) Destructive() bool { return t.hints.Load().Destructive }
 // Guarded reports that the tool authorizes its own calls.
 func (t *Tool) Guarded() bool { return true }
 
+// Foreign reports that the server checks the arguments, and may take more than it lists.
+func (t *Tool) Foreign() bool { return true }
+
 // Execute authorizes a call, waits for the server if it is starting, and runs it.
 func (t *Tool) Execute(ctx context.Context, call *tools.Call, args json.RawMessage) (string, error) {
 	assumed := *t.hints.Load()

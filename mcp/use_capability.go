@@ -50,7 +50,7 @@ func UseCapability(reachable func(context.Context) []*Tool) tools.Tool {
 		if args.Action == "describe" {
 			return fmt.Sprintf("%s%s\n%s\n\nArguments: %s", all[at].name, all[at].mark(), all[at].Description(), all[at].Schema()), nil
 		}
-		return call.Run(ctx, all[at], args.object())
+		return call.Run(ctx, all[at], json.RawMessage(cmp.Or(string(args.Arguments), "{}")))
 	})
 }
 
@@ -59,15 +59,6 @@ type capabilityArgs struct {
 	Query     string          `json:"query"`
 	Name      string          `json:"name"`
 	Arguments json.RawMessage `json:"arguments"`
-}
-
-// object returns the inner arguments, which models also leave out or quote.
-func (a capabilityArgs) object() json.RawMessage {
-	var quoted string
-	if len(a.Arguments) == 0 || json.Unmarshal(a.Arguments, &quoted) == nil {
-		return json.RawMessage(cmp.Or(quoted, "{}"))
-	}
-	return a.Arguments
 }
 
 // listCapabilities describes the best matches and only names the rest.

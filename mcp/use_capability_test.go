@@ -23,12 +23,11 @@ func TestUseCapability(t *testing.T) {
 		return fmt.Sprintf("ran %s with %s", t.Name(), args), nil
 	}}
 	for args, want := range map[string]string{
-		`{"action":"list","query":"Issue"}`:                                "mcp__git__close_issue (destructive): Closes.\nmcp__git__log (read-only): Commits, with each issue.",
-		`{"action":"list"}`:                                                "\nmcp__git__log\nmcp__git__close_issue",
-		`{"action":"describe","name":"mcp__git__close_issue"}`:             `Arguments: {"type":"object"}`,
-		`{"action":"call","name":"mcp__git__log","arguments":{"n":1}}`:     `ran mcp__git__log with {"n":1}`,
-		`{"action":"call","name":"mcp__git__log","arguments":"{\"n\":1}"}`: `ran mcp__git__log with {"n":1}`,
-		`{"action":"call","name":"mcp__git__log"}`:                         `ran mcp__git__log with {}`,
+		`{"action":"list","query":"Issue"}`:                            "mcp__git__close_issue (destructive): Closes.\nmcp__git__log (read-only): Commits, with each issue.",
+		`{"action":"list"}`:                                            "\nmcp__git__log\nmcp__git__close_issue",
+		`{"action":"describe","name":"mcp__git__close_issue"}`:         `Arguments: {"type":"object"}`,
+		`{"action":"call","name":"mcp__git__log","arguments":{"n":1}}`: `ran mcp__git__log with {"n":1}`,
+		`{"action":"call","name":"mcp__git__log"}`:                     `ran mcp__git__log with {}`,
 	} {
 		if got, err := tool.Execute(t.Context(), call, []byte(args)); err != nil || !strings.HasSuffix(got, want) {
 			t.Errorf("%s gave %q, %v", args, got, err)

@@ -7,7 +7,6 @@ package tools
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 )
 
@@ -18,8 +17,8 @@ type Tool interface {
 	Schema() json.RawMessage
 	// ReadOnly tools change nothing, so they may run side by side.
 	ReadOnly() bool
-	// Execute runs one call. An error goes back to the model, after whatever
-	// text is returned with it.
+	// Execute runs one call, with arguments from Prepare. An error goes back to the
+	// model, after whatever text is returned with it.
 	Execute(ctx context.Context, call *Call, args json.RawMessage) (string, error)
 }
 
@@ -33,6 +32,10 @@ type Spec struct {
 	// Guarded promises that the tool calls Call.Authorize before it acts, with
 	// its real target. Other tools are authorized by name before they start.
 	Guarded bool
+	// Path names the argument that is a path, if one is, and Paged says that a line
+	// number after it stands for offset and limit. See Prepare.
+	Path  string
+	Paged bool
 }
 
 // New makes a tool from a function of its decoded arguments.
@@ -40,17 +43,10 @@ func New[Args any](spec Spec, run func(context.Context, *Call, Args) (string, er
 	return &funcTool{spec, func(ctx context.Context, call *Call, raw json.RawMessage) (string, error) {
 		var args Args
 		if err := json.Unmarshal(raw, &args); err != nil {
-			return "", badArguments(spec.Name, err)
+			return "", fmt.Errorf("%s was not run: %w", spec.Name, err)
 		}
 		return run(ctx, call, args)
 	}}
-}
-
-func badArguments(tool string, err error) error {
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return fmt.Errorf("the argument %q cannot be a %s; see the schema of %s", wrong.Field, wrong.Value, tool)
-	}
-	return fmt.Errorf("the arguments of %s must be a JSON object: %w", tool, err)
 }
 
 // Guarded reports whether t authorizes its own actions; see Spec.Guarded.

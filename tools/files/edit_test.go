@@ -92,7 +92,7 @@ func TestFailedEditChangesNothing(t *testing.T) {
 		{"", edit("\n", "x"), []string{"not in f"}},
 		{long, edit("callTheServer(1, 2)", "x"), []string{"callTheServer(1,2)"}},
 		{code, args{"path": "f", "old_string": "aaa"}, []string{`"new_string" is required`}},
-		{code, args{"path": "f", "old_string": "aaa", "new_string": nil}, []string{`"new_string" is required`}},
+		{code, args{"path": "f", "old_string": "aaa", "new_string": nil}, []string{"new_string must be a string"}},
 		{code, edit("", "x"), []string{`"old_string" is required`}},
 		{code, edit("aaa", "aaa"), []string{"the same"}},
 		{"# \xbc\xc6\xcb\xe3\n", edit("计算", "😀"), []string{"GBK", "U+1F600"}},

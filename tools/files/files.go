@@ -33,7 +33,7 @@ var (
 )
 
 func init() {
-	register(tools.Spec{Name: "read_file", Description: readDoc, Schema: readSchema, ReadOnly: true}, readFile)
+	register(tools.Spec{Name: "read_file", Description: readDoc, Schema: readSchema, ReadOnly: true, Paged: true}, readFile)
 	register(tools.Spec{Name: "write_file", Description: writeDoc, Schema: writeSchema}, writeFile)
 	register(tools.Spec{Name: "edit_file", Description: editDoc, Schema: editSchema}, editFile)
 	register(tools.Spec{Name: "ls", Description: listDoc, Schema: listSchema, ReadOnly: true}, list)
@@ -51,7 +51,7 @@ type request struct {
 }
 
 func register[Args any](spec tools.Spec, run func(context.Context, request, Args) (string, error)) {
-	spec.Guarded = true
+	spec.Guarded, spec.Path = true, "path"
 	tools.RegisterBuiltin(tools.New(spec, func(ctx context.Context, call *tools.Call, args Args) (string, error) {
 		return run(ctx, request{call, spec.Name}, args)
 	}))

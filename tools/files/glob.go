@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"reasonix/tools/pathname"
 	"reasonix/tools/walk"
 )
 
@@ -42,6 +43,10 @@ func glob(ctx context.Context, r request, args globArgs) (string, error) {
 	}
 	if !filepath.IsAbs(base) && !path.IsAbs(base) {
 		base = path.Join(args.Path, base)
+	}
+	base, _ = pathname.Meant(r.Boundary, base)
+	if err := pathname.Guessed(r.Boundary, base); err != nil {
+		return "", err
 	}
 	src, err := r.openToRead(ctx, base)
 	if err != nil {

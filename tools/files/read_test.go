@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"maps"
 	"os"
 	"reflect"
 	"regexp"
@@ -119,6 +120,7 @@ func TestEveryToolObeysBoundaryAndRefusal(t *testing.T) {
 	r.ok("read_file", args{"path": "open/f"})
 	for _, tool := range tools.Builtins() {
 		a := args{"path": "door/key", "pattern": "private", "content": "x", "old_string": "private", "new_string": "x"}
+		maps.DeleteFunc(a, func(name string, _ any) bool { return !strings.Contains(string(tool.Schema()), `"`+name+`"`) })
 		r.authorize = nil
 		r.fails(tool.Name(), a, "out of reach")
 		a["path"], r.authorize = "open/f", func(tools.Action) error { return errors.New("the user said no") }

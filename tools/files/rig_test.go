@@ -82,6 +82,10 @@ func (r *rig) run(name string, a args) (string, error) {
 	tool, _ := registry.Get(name)
 	raw, _ := json.Marshal(a)
 	r.call.Boundary = r.boundary
+	raw, err := tools.Prepare(tool, r.boundary, raw)
+	if err != nil {
+		return "", err
+	}
 	out, err := tool.Execute(r.Context(), r.call, raw)
 	if saw := r.call.Detail.Saw; saw != nil {
 		r.seen[saw.Path] = saw.Hash

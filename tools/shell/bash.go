@@ -12,11 +12,13 @@ import (
 )
 
 type bashArgs struct {
-	Command       string `json:"command"`
-	Background    bool   `json:"background"`
-	Permissions   string `json:"sandbox_permissions"`
-	Justification string `json:"justification"`
-	DenialID      string `json:"denial_id"`
+	Command       string  `json:"command"`
+	Workdir       string  `json:"workdir"`
+	Timeout       float64 `json:"timeout"`
+	Background    bool    `json:"background"`
+	Permissions   string  `json:"sandbox_permissions"`
+	Justification string  `json:"justification"`
+	DenialID      string  `json:"denial_id"`
 }
 
 func (s *Session) bash(ctx context.Context, call *tools.Call, args bashArgs) (string, error) {
@@ -26,15 +28,20 @@ func (s *Session) bash(ctx context.Context, call *tools.Call, args bashArgs) (st
 	case strings.ContainsRune(args.Command, 0):
 		return "", errors.New(`a command cannot hold a NUL character; write it as \0 in printf`)
 	}
+	c, err := s.plan(call, args)
+	if err != nil {
+		return "", err
+	}
+	args.Command = c.String()
 	b, err := s.authorize(ctx, call, args)
 	if err != nil {
 		return "", err
 	}
 	if args.Background {
-		return s.startInBackground(call, b, args.Command)
+		return s.startInBackground(call, b, c)
 	}
 	out := newOutput(b, call.Progress)
-	code, err := s.run(ctx, b, args.Command, out)
+	code, err := s.run(ctx, b, c, out)
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		return "", err
 	}
@@ -43,7 +50,7 @@ func (s *Session) bash(ctx context.Context, call *tools.Call, args bashArgs) (st
 	switch {
 	case errors.Is(err, errTimedOut):
 		call.Detail.TimedOut = true
-		return text, fmt.Errorf("timed out after %g s and was ended with its children; set background for a longer command, such as a first build", s.options.Timeout.Seconds())
+		return text, fmt.Errorf("timed out after %g s and was ended with its children; for a longer command, such as a first build, raise timeout or set background", c.timeout.Seconds())
 	case err != nil:
 		return text, err
 	}

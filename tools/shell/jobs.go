@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"reasonix/providers/phrase"
@@ -27,8 +28,9 @@ type Job struct {
 	Command string    `json:"command"`
 	Started time.Time `json:"started"`
 	Running bool      `json:"running"`
-	// Stopped is set if the job was ended by Stop or Close.
-	Stopped bool `json:"stopped,omitempty"`
+	// Stopped is set if the job was ended by Stop, Close or its timeout.
+	Stopped  bool `json:"stopped,omitempty"`
+	timedOut bool
 	// ExitCode is set when the job has run to its end.
 	ExitCode *int `json:"exitCode,omitempty"`
 }
@@ -39,6 +41,7 @@ type job struct {
 	boundary    *sandbox.Boundary
 	out         *output
 	stop        context.CancelFunc
+	timedOut    atomic.Bool
 	// code and err may be read once done is closed.
 	done chan struct{}
 	code int
@@ -58,11 +61,27 @@ func (j *job) state() Job {
 	state := Job{ID: j.id, Command: j.command, Started: j.started, Running: j.running()}
 	if !state.Running {
 		state.Stopped = errors.Is(j.err, context.Canceled)
+		state.timedOut = state.Stopped && j.timedOut.Load()
 		if j.err == nil {
 			state.ExitCode = new(j.code)
 		}
 	}
 	return state
+}
+
+// status is the state in a few words, for the model.
+func (j Job) status() string {
+	switch {
+	case j.Running:
+		return j.ID + " is running"
+	case j.timedOut:
+		return j.ID + " was ended at its timeout"
+	case j.Stopped:
+		return j.ID + " was stopped"
+	case j.ExitCode == nil:
+		return j.ID + " could not run"
+	}
+	return fmt.Sprintf("%s ended with exit code %d", j.ID, *j.ExitCode)
 }
 
 // Jobs lists the background jobs, oldest first.
@@ -111,9 +130,9 @@ func (s *Session) job(id string) (*job, error) {
 	return nil, phrase.Errorf("%w: %q is not among %v; jobs do not outlive a restart", ErrNoJob, id, ids)
 }
 
-func (s *Session) startJob(b *sandbox.Boundary, command string) (*job, error) {
+func (s *Session) startJob(b *sandbox.Boundary, c command) (*job, error) {
 	ctx, stop := context.WithCancel(s.life)
-	j := &job{command: command, started: time.Now(), boundary: b, out: newOutput(b, nil), stop: stop, done: make(chan struct{})}
+	j := &job{command: c.String(), started: time.Now(), boundary: b, out: newOutput(b, nil), stop: stop, done: make(chan struct{})}
 	if err := s.admit(j); err != nil {
 		stop()
 		return nil, err
@@ -122,8 +141,11 @@ func (s *Session) startJob(b *sandbox.Boundary, command string) (*job, error) {
 	go func() {
 		defer s.running.Done()
 		defer stop()
+		if c.timeout > 0 {
+			defer time.AfterFunc(c.timeout, func() { j.timedOut.Store(true); stop() }).Stop()
+		}
 		var cmd *sandbox.Cmd
-		if cmd, j.err = start(ctx, b, command, j.out); j.err == nil {
+		if cmd, j.err = start(ctx, b, c.script(), j.out); j.err == nil {
 			j.code, j.err = wait(cmd, j.out)
 		}
 		close(j.done)

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"reasonix/tools"
@@ -20,8 +19,8 @@ type jobArgs struct {
 	Wait float64 `json:"wait"`
 }
 
-func (s *Session) startInBackground(call *tools.Call, b *sandbox.Boundary, command string) (string, error) {
-	j, err := s.startJob(b, command)
+func (s *Session) startInBackground(call *tools.Call, b *sandbox.Boundary, c command) (string, error) {
+	j, err := s.startJob(b, c)
 	if err != nil {
 		return "", err
 	}
@@ -72,21 +71,13 @@ func (s *Session) report(call *tools.Call, j *job) (string, error) {
 	state := j.state() // first, so that a job reported as ended has no more to print
 	text, whole := j.out.news()
 	call.Detail.Job, call.Detail.Whole, call.Detail.ExitCode = j.id, whole, state.ExitCode
-	var status string
-	switch {
-	case state.Running:
-		status = "is running"
-	case state.Stopped:
-		status = "was stopped"
-	case j.err != nil:
+	if !state.Running && !state.Stopped && j.err != nil {
 		return "", j.err
-	default:
-		status = fmt.Sprintf("ended with exit code %d", j.code)
 	}
 	code := 0
 	if state.ExitCode != nil {
 		code = j.code
 	}
 	note := s.noteDenial(call, j.boundary, j.command, text, code)
-	return lines(lines(text, "["+j.id+" "+status+"]"), note), nil
+	return lines(lines(text, "["+state.status()+"]"), note), nil
 }

@@ -13,7 +13,7 @@ import (
 
 // Options configures a Session.
 type Options struct {
-	// Timeout ends a command that is not a background job. Zero means never.
+	// Timeout ends a command that names none and is not a background job. Zero means never.
 	Timeout time.Duration
 	// OnChange, if set, is called when a job starts or ends, from any goroutine.
 	// It must not block.
@@ -65,10 +65,10 @@ type Result struct {
 
 // Run runs a command inside a boundary, without asking anybody.
 // A command that fails or times out is not an error.
-func (s *Session) Run(ctx context.Context, b *sandbox.Boundary, command string) (Result, error) {
+func (s *Session) Run(ctx context.Context, b *sandbox.Boundary, text string) (Result, error) {
 	out := newOutput(b, nil)
-	code, err := s.run(ctx, b, command, out)
-	text, _ := out.all()
+	code, err := s.run(ctx, b, command{text: text, timeout: s.options.Timeout}, out)
+	text, _ = out.all()
 	if errors.Is(err, errTimedOut) {
 		return Result{text, code, true}, nil
 	}
@@ -78,14 +78,14 @@ func (s *Session) Run(ctx context.Context, b *sandbox.Boundary, command string) 
 var errTimedOut = errors.New("timed out")
 
 // run runs a command to its end or to the timeout.
-func (s *Session) run(ctx context.Context, b *sandbox.Boundary, command string, out *output) (int, error) {
-	if s.options.Timeout > 0 {
+func (s *Session) run(ctx context.Context, b *sandbox.Boundary, c command, out *output) (int, error) {
+	if c.timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, s.options.Timeout, errTimedOut)
+		ctx, cancel = context.WithTimeoutCause(ctx, c.timeout, errTimedOut)
 		defer cancel()
 	}
 	code := -1
-	cmd, err := start(ctx, b, command, out)
+	cmd, err := start(ctx, b, c.script(), out)
 	if err == nil {
 		code, err = wait(cmd, out)
 	}

@@ -76,6 +76,10 @@ func (f *fixture) call(name string, a args) (string, error) {
 	}}
 	raw, _ := json.Marshal(a)
 	tool, _ := registry.Get(name)
+	raw, err := tools.Prepare(tool, f.boundary, raw)
+	if err != nil {
+		return "", err
+	}
 	text, err := tool.Execute(f.ctx, call, raw)
 	f.detail = call.Detail
 	return text, err

@@ -19,8 +19,9 @@ var (
 func Tools(session *Session) []tools.Tool {
 	return []tools.Tool{
 		tools.New(tools.Spec{
-			Name: "bash", Description: bashDescription, Guarded: true,
+			Name: "bash", Description: bashDescription, Guarded: true, Path: "workdir",
 			Schema: `{"type":"object","required":["command"],"properties":{"command":{"type":"string"},"background":{"type":"boolean"},
+				"workdir":{"type":"string"},"timeout":{"type":"number","description":"Seconds"},
 				"sandbox_permissions":{"type":"string","enum":["workspace-write","danger-full-access"]},"justification":{"type":"string"},"denial_id":{"type":"string"}}}`,
 		}, session.bash),
 		tools.New(tools.Spec{

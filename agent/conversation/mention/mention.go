@@ -15,6 +15,7 @@ import (
 	"reasonix/providers"
 	"reasonix/providers/phrase"
 	"reasonix/tools"
+	"reasonix/tools/pathname"
 	"reasonix/tools/sandbox"
 )
 
@@ -93,7 +94,7 @@ func (x *expander) expand(ctx context.Context, ref reference) {
 	}
 	for _, reading := range ref.readings() {
 		x.lookups++
-		p, err := x.Boundary.Resolve(reading.path)
+		p, err := x.Boundary.Resolve(pathname.Respell(x.Boundary, reading.path))
 		if errors.Is(err, sandbox.ErrHidden) {
 			x.report(strings.TrimRight(reading.path, trailing), sandbox.ErrHidden)
 			return

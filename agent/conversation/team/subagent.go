@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"reasonix/tools"
+	"reasonix/tools/pathname"
 )
 
 var (
@@ -153,6 +154,10 @@ func (t *Team) writePath(name string) (string, error) {
 		return "", fmt.Errorf("%q is not a file or folder; name those, without patterns", name)
 	}
 	b := t.session.Boundary()
+	name, _ = pathname.Meant(b, name)
+	if err := pathname.Guessed(b, name); err != nil {
+		return "", err
+	}
 	path, err := b.Resolve(name)
 	if err == nil && !path.Writable && !b.ReadOnly() {
 		err = fmt.Errorf("%s is outside what you may write yourself", name)

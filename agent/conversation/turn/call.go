@@ -82,6 +82,10 @@ func (t *Turn) newCall(id string) *call {
 // run takes a tool through its hooks.
 func (k *call) run(ctx context.Context, tool tools.Tool, args json.RawMessage) (string, error) {
 	t := k.turn
+	args, err := tools.Prepare(tool, t.Boundary(), args)
+	if err != nil {
+		return "", err
+	}
 	payload := hooks.Payload{Event: hooks.PreToolUse, ToolName: tool.Name(), ToolArgs: args}
 	if outcome := RunHooks(ctx, t.Log, t.setup, payload); outcome.Blocked {
 		return "", phrase.Errorf("a hook blocked the call: %s", outcome.Reason)

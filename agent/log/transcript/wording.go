@@ -7,6 +7,7 @@ import (
 
 	"reasonix/agent/i18n"
 	"reasonix/agent/log/event"
+	"reasonix/tools/script"
 )
 
 // Line is a call in words: "Edited", "auth/login.go", "failed". A command has no Verb.
@@ -49,7 +50,7 @@ func (c *Call) wording(l i18n.Language) wording {
 		}
 		return wording{"pencil", l.T("Write"), l.T("Wrote"), path}
 	case "bash":
-		return wording{"terminal", "", "", a.Command}
+		return wording{"terminal", "", "", script.In(cmp.Or(d.Path, a.Workdir), a.Command)}
 	case "todo_write":
 		return wording{"list-todo", l.T("Update the to-do list"), l.T("Updated the to-do list"), ""}
 	case "web_fetch":
