@@ -3,6 +3,7 @@ package automation
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 )
 
@@ -13,8 +14,8 @@ const lookAgain = time.Minute
 // errUnchanged ends an update that has nothing to save.
 var errUnchanged = errors.New("unchanged")
 
-// Start keeps the schedules until ctx ends or the host closes. While there are no
-// automations it sets no timer.
+// Start keeps the schedules until ctx ends or the host closes. Until there has been an
+// automation it sets no timer; after that, one may be restored at any time.
 func (s *Runner) Start(ctx context.Context) {
 	s.shared.Life.Go(func() {
 		for {
@@ -46,7 +47,7 @@ func (s *Runner) pass(now time.Time) (next time.Time) {
 	list, err := s.store.List()
 	if err != nil {
 		s.shared.Logger.Error("automations cannot be read", "error", err)
-	} else if len(list) == 0 {
+	} else if _, err := os.Stat(s.store.dir); err != nil {
 		return time.Time{}
 	}
 	next = now.Add(lookAgain)

@@ -1,13 +1,18 @@
 package automation
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"time"
 
 	"reasonix/agent/conversation"
+	"reasonix/agent/kept"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/agent/slash"
+	"reasonix/providers/phrase"
+	"reasonix/tools/disk/realpath"
 )
 
 // Runner manages and runs the automations of a home. It is safe for concurrent use,
@@ -39,7 +44,7 @@ func (s *Runner) Get(id string) (Automation, error) {
 // Save changes an automation, or with an empty id adds one. An empty address to
 // notify keeps the stored one. The secret is set if the webhook has just been
 // switched on, and cannot be had again.
-func (s *Runner) Save(id string, spec Spec) (savedID, secret string, err error) {
+func (s *Runner) Save(ctx context.Context, id string, spec Spec) (savedID, secret string, err error) {
 	adopt := func(a *Automation) error {
 		if spec.Notify.Service == "" {
 			spec.Notify = Target{}
@@ -62,7 +67,7 @@ func (s *Runner) Save(id string, spec Spec) (savedID, secret string, err error) 
 	}
 	defer s.nudge()
 	if id != "" {
-		err = s.update(id, adopt)
+		err = s.edit(ctx, id, func(name string) phrase.Phrase { return phrase.New("Changed the automation %s", name) }, adopt)
 		return id, secret, err
 	}
 	var a Automation
@@ -106,8 +111,9 @@ func (s *Runner) Pause(id string, paused bool) error {
 }
 
 // NewSecret replaces the webhook's secret.
-func (s *Runner) NewSecret(id string) (secret string, err error) {
-	err = s.update(id, func(a *Automation) error {
+func (s *Runner) NewSecret(ctx context.Context, id string) (secret string, err error) {
+	why := func(name string) phrase.Phrase { return phrase.New("Replaced the secret of the automation %s", name) }
+	err = s.edit(ctx, id, why, func(a *Automation) error {
 		if !a.Webhook {
 			return refusal.Conflict.Errorf("this automation has no webhook; switch it on first")
 		}
@@ -137,9 +143,35 @@ func (s *Runner) TestNotify(ctx context.Context, id string) error {
 }
 
 // Delete removes an automation. Its conversations stay, and one at work goes on.
-func (s *Runner) Delete(id string) error {
+func (s *Runner) Delete(ctx context.Context, id string) error {
+	why := func(name string) phrase.Phrase { return phrase.New("Deleted the automation %s", name) }
+	err := s.keeping(ctx, id, why, func() error { return kept.RemoveAll(realpath.Own(s.store.path(id))) })
+	if err == nil {
+		// Whoever waits for the lock now finds no file, so the lock may go.
+		os.Remove(s.store.lockPath(id))
+	}
+	return err
+}
+
+// edit is update for a person's change, which is kept.
+func (s *Runner) edit(ctx context.Context, id string, why func(name string) phrase.Phrase, change func(*Automation) error) error {
+	return s.keeping(ctx, id, why, func() error { return s.store.rewrite(id, change) })
+}
+
+// keeping puts a change of an automation's file through the door, also if it cannot be read.
+func (s *Runner) keeping(ctx context.Context, id string, why func(name string) phrase.Phrase, change func() error) error {
+	lock, err := s.store.lock(id)
+	if err != nil {
+		return err
+	}
 	defer s.shared.Catalog.Announce()
-	return s.store.Delete(id)
+	defer lock.Close()
+	old, _ := s.store.Get(id)
+	_, err = s.shared.Host.Workspace("").Home.Kept.Do(ctx, kept.Action{
+		About: kept.About{Kind: kept.Automation, Why: why(cmp.Or(old.Name, id))}, ByLine: true,
+		Paths: []string{realpath.Own(s.store.path(id)), realpath.Of(s.store.path(id))},
+	}, change)
+	return err
 }
 
 func (s *Runner) update(id string, change func(*Automation) error) error {

@@ -115,6 +115,11 @@ func (s Store) Update(id string, change func(*Automation) error) error {
 		return err
 	}
 	defer lock.Close()
+	return s.rewrite(id, change)
+}
+
+// rewrite needs the automation's lock.
+func (s Store) rewrite(id string, change func(*Automation) error) error {
 	a, err := s.Get(id)
 	if err == nil {
 		err = change(&a)
@@ -125,26 +130,13 @@ func (s Store) Update(id string, change func(*Automation) error) error {
 	return s.Save(&a)
 }
 
-// Delete removes an automation, also one that cannot be read.
-func (s Store) Delete(id string) error {
-	lock, err := s.lock(id)
-	if err != nil {
-		return err
-	}
-	err = os.Remove(s.path(id))
-	lock.Close()
-	if err == nil {
-		// Whoever waits for the lock now finds no file, so the lock may go.
-		os.Remove(lock.Path())
-	}
-	return disk.Explain(err)
-}
+func (s Store) lockPath(id string) string { return filepath.Join(s.dir, id+".lock") }
 
 func (s Store) lock(id string) (*flock.Flock, error) {
 	if _, err := os.Stat(s.path(id)); errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrNotFound
 	}
-	lock := flock.New(filepath.Join(s.dir, id+".lock"))
+	lock := flock.New(s.lockPath(id))
 	if err := lock.Lock(); err != nil {
 		return nil, phrase.Errorf("lock the automation: %w", disk.Explain(err))
 	}

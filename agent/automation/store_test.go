@@ -70,13 +70,9 @@ func TestUpdatesTakeTurnsAndDeleteLeavesNothing(t *testing.T) {
 		t.Errorf("%+v %v", a.Runs, err)
 	}
 	for _, id := range []string{"", "gone", "../automations/nightly"} {
-		if err := s.Delete(id); !errors.Is(err, ErrNotFound) {
-			t.Errorf("deleting %q: %v", id, err)
+		if err := s.Update(id, func(*Automation) error { return nil }); !errors.Is(err, ErrNotFound) {
+			t.Errorf("updating %q: %v", id, err)
 		}
-	}
-	err := s.Delete("nightly")
-	if left, _ := os.ReadDir(s.dir); err != nil || len(left) > 0 {
-		t.Errorf("%v, left %v", err, left)
 	}
 }
 

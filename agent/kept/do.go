@@ -131,7 +131,7 @@ func (s *Store) begin(ctx context.Context, r *record, a Action) (_ *intent, err 
 // commit turns an intent into an entry.
 func (s *Store) commit(ctx context.Context, r *record, a Action, in *intent) (Entry, error) {
 	if narrowed, _, err := s.narrow(ctx, r); err == nil {
-		if a.finish(narrowed); !narrowed.holdsWork() {
+		if s.finish(a, narrowed); !narrowed.holdsWork() {
 			return Entry{}, in.drop()
 		}
 		if r.listed = s.save(entriesDir, narrowed) == nil; r.listed {
@@ -144,7 +144,7 @@ func (s *Store) commit(ctx context.Context, r *record, a Action, in *intent) (En
 }
 
 // finish applies what an action says about its entry.
-func (a Action) finish(r *record) {
+func (s *Store) finish(a Action, r *record) {
 	if a.Passing != nil {
 		r.Nodes = slices.DeleteFunc(r.Nodes, func(n node) bool { return a.Passing(string(n.Path)) })
 		for i, h := range r.Repos {
@@ -154,8 +154,8 @@ func (a Action) finish(r *record) {
 	for i, n := range r.Nodes {
 		r.Nodes[i].Plain = a.Plain != nil && a.Plain(string(n.Path))
 	}
-	if a.ByLine {
-		noteLines(r.Nodes)
+	if a.ByLine && !s.noteLines(r.Nodes) {
+		r.Nodes = nil
 	}
 }
 

@@ -91,7 +91,8 @@ type Action struct {
 	// the unchanged files of a checkout.
 	Plain func(path string) bool
 	// ByLine says that the files each hold many things, as settings do. A restore then takes
-	// back only this action's lines, and leaves later edits where it can.
+	// back only this action's lines, and leaves later edits where it can. An action that only
+	// adds lines leaves no entry.
 	ByLine bool
 }
 

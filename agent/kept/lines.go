@@ -3,6 +3,7 @@ package kept
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -20,13 +21,20 @@ func digestLines(text string, lines map[string]string) string {
 	return digests.String()
 }
 
-// noteLines records how an action has left its files.
-func noteLines(nodes []node) {
+// noteLines records how an action has left its files, and reports whether they lost any line.
+func (s *Store) noteLines(nodes []node) (lost bool) {
 	for i, n := range nodes {
-		if now := peek(n.Path); now.Type == File && now.Content != nil && (n.Type == File || n.Type == "") {
-			nodes[i].After = new(digestLines(string(now.Content), map[string]string{}))
+		now, lines := peek(n.Path), map[string]string{}
+		was, err := s.read(n.Sum)
+		if now.Type != File || now.Content == nil || n.Type != "" && (n.Type != File || err != nil) {
+			lost = lost || n.Sum != ""
+			continue
 		}
+		nodes[i].After = new(digestLines(string(now.Content), lines))
+		edits := udiff.Lines(digestLines(string(was), lines), *nodes[i].After)
+		lost = lost || slices.ContainsFunc(edits, func(e udiff.Edit) bool { return e.End > e.Start })
 	}
+	return lost
 }
 
 // byLine returns a file as it is now, less the changes of the node's action. It reports

@@ -1,7 +1,6 @@
 package kept
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -61,20 +60,15 @@ func (s *Store) restore(ctx context.Context, from *record, why phrase.Phrase, ro
 		mend = func(context.Context, *record) error { return errors.ErrUnsupported }
 	}
 	return s.do(ctx, r, a, func() error {
+		w := writer{store: s, sync: rollback || a.ByLine, found: statesOf(r.Nodes)}
 		for i, n := range nodes {
-			text, merged := s.byLine(n)
-			if !merged {
-				continue
+			if text, merged := s.byLine(n); merged {
+				sum, err := s.put(strings.NewReader(text))
+				if err != nil {
+					return err
+				}
+				nodes[i].state = state{File, w.found[n.Path].Mode, sum}
 			}
-			sum, err := s.put(strings.NewReader(text))
-			if err != nil {
-				return err
-			}
-			nodes[i].state = state{File, cmp.Or(n.Mode, 0o600), sum}
-		}
-		w := writer{store: s, sync: rollback || a.ByLine, found: map[rawPath]state{}}
-		for _, n := range r.Nodes {
-			w.found[n.Path] = n.state
 		}
 		for _, h := range from.Repos {
 			if err := (&writer{store: s, sync: rollback}).write(h.missing()); err != nil {
@@ -92,6 +86,14 @@ func (s *Store) restore(ctx context.Context, from *record, why phrase.Phrase, ro
 		}
 		return nil
 	}, mend)
+}
+
+func statesOf(nodes []node) map[rawPath]state {
+	states := map[rawPath]state{}
+	for _, n := range nodes {
+		states[n.Path] = n.state
+	}
+	return states
 }
 
 // writer makes paths as some nodes have them.

@@ -3,14 +3,18 @@ package settings
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
+	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 )
 
 // TestProvider asks an address which models it serves, which tries the address
@@ -56,6 +60,51 @@ func clientSettings(w *workspace.Workspace, p config.Provider) (providers.Config
 }
 
 // SaveProvider stores a provider and its key in the home, and makes it the default.
-func SaveProvider(home *workspace.Home, p config.Provider, key string) error {
-	return refusal.Invalid.Mark(config.SaveFirstRun(home.Dir, p, strings.TrimSpace(key)))
+func SaveProvider(ctx context.Context, home *workspace.Home, p config.Provider, key string) error {
+	return keep(ctx, home, kept.About{Why: phrase.New("Set up the provider %s", p.Name)}, func() error {
+		return refusal.Invalid.Mark(config.SaveFirstRun(home.Dir, p, strings.TrimSpace(key)))
+	})
+}
+
+// CheckNewKey refuses a key that would replace a stored one, if the provider refuses it and
+// not that one. It asks for a few tokens, since many servers list their models to anyone.
+func CheckNewKey(ctx context.Context, w *workspace.Workspace, p config.Provider, key string) error {
+	cfg, err := w.Home.Config()
+	if key = strings.TrimSpace(key); err != nil || key == "" {
+		return err
+	}
+	p.APIKeyEnv = cfg.PlaceKey(p, key)
+	settings, err := clientSettings(w, p)
+	stored := cfg.Key(p.APIKeyEnv)
+	if err != nil || stored == "" || stored == key {
+		return err
+	}
+	settings.Model, settings.MaxTokens = cmp.Or(p.Default, settings.Model), 16
+	why, refused := tryKey(ctx, p.Kind, settings, key)
+	if !refused {
+		return nil
+	}
+	// The stored key goes only to an address that it is set up for.
+	if settings.APIKey != "" {
+		if _, alsoRefused := tryKey(ctx, p.Kind, settings, stored); alsoRefused {
+			return nil
+		}
+	}
+	return refusal.Invalid.Errorf("nothing was saved, and the stored key stays: %s", why)
+}
+
+func tryKey(ctx context.Context, kind string, settings providers.Config, key string) (why phrase.Phrase, refused bool) {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	settings.APIKey = key
+	client, err := providers.New(kind, settings)
+	var chunks <-chan providers.Chunk
+	if err == nil {
+		chunks, err = client.Stream(ctx, providers.Request{Effort: "off", Messages: []*providers.Message{{Role: providers.RoleUser, Content: "Hi"}}})
+	}
+	if err == nil {
+		err = (<-chunks).Err
+	}
+	failure, failed := errors.AsType[*providers.Error](err)
+	return phrase.Of(err), failed && failure.Fault == providers.FaultAuth
 }

@@ -4,14 +4,22 @@
 package settings
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/gofrs/flock"
+
+	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/trust"
+	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
 	"reasonix/tools/disk/realpath"
 )
 
@@ -36,14 +44,43 @@ func checkInUse(w *workspace.Workspace, inProject bool) error {
 // checkLink refuses a project's file that leads out of the project. The agent can
 // make such a link, and would so choose what a person's edit overwrites.
 func checkLink(w *workspace.Workspace, file string) error {
-	if real := realpath.Of(file); file != File(w, false) && (!realpath.Within(real, w.Dir) || realpath.Within(real, w.Home.Dir)) {
+	real := realpath.Of(file)
+	if target, err := os.Readlink(real); err == nil && file != File(w, false) {
+		return refusal.Conflict.Errorf("%s is a link to %s, which does not exist; remove the link", file, target)
+	}
+	if file != File(w, false) && (!realpath.Within(real, w.Dir) || realpath.Within(real, w.Home.Dir)) {
 		return refusal.Conflict.Errorf("%s is a link to a file outside the project; edit it by hand", file)
 	}
 	return nil
 }
 
+// CheckProjectFiles refuses a project in which any file that may declare servers leads out of it.
+func CheckProjectFiles(w *workspace.Workspace) error {
+	return cmp.Or(checkLink(w, filepath.Join(w.Dir, config.MCPFile)), checkLink(w, File(w, true)))
+}
+
+// keep puts a change of the home's settings and keys, and of any other files, through the
+// door. Changes take turns, also with other processes, since one that fails is taken back.
+func keep(ctx context.Context, home *workspace.Home, about kept.About, change func() error, others ...string) error {
+	if err := os.MkdirAll(home.Dir, 0o700); err != nil {
+		return disk.Explain(err)
+	}
+	lock := flock.New(home.Path("settings.lock"))
+	if err := lock.Lock(); err != nil {
+		return disk.Explain(err)
+	}
+	defer lock.Close()
+	about.Kind = kept.Setting
+	action := kept.Action{About: about, ByLine: true}
+	for _, file := range append(others, home.Path(config.UserFile), home.Path(config.EnvFile)) {
+		action.Paths = append(action.Paths, realpath.Of(file))
+	}
+	_, err := home.Kept.Do(ctx, action, change)
+	return err
+}
+
 // edit makes a change to one key of a file.
-func edit(w *workspace.Workspace, file, key string, change func() error) error {
+func edit(ctx context.Context, w *workspace.Workspace, why phrase.Phrase, file, key string, change func() error) error {
 	if err := checkLink(w, file); err != nil {
 		return err
 	}
@@ -55,7 +92,11 @@ func edit(w *workspace.Workspace, file, key string, change func() error) error {
 	trusted := slices.DeleteFunc(slices.Clone(before.Plugins), func(server config.Plugin) bool {
 		return server.Source != file || w.AdmitServer(server) != nil
 	})
-	if err := change(); err != nil {
+	about := kept.About{Why: why}
+	if file != File(w, false) {
+		about.Workspace = w.Dir
+	}
+	if err := keep(ctx, w.Home, about, change, file); err != nil {
 		return err
 	}
 	after, err := w.Config()

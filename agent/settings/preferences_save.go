@@ -1,7 +1,9 @@
 package settings
 
 import (
+	"context"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/permission"
+	"reasonix/providers/phrase"
 )
 
 // effortKey stands for the effort of the default model's provider.
@@ -47,25 +50,60 @@ func preferenceSavers() map[string]preferenceSaver {
 	}
 }
 
-// SetPreference saves one of Preferences.Values in the user's file or the
-// project's, keeping all else there. Empty text removes the key.
-func SetPreference(w *workspace.Workspace, inProject bool, key, text string) error {
-	if key == effortKey && !inProject {
-		return setDefaultEffort(w.Home, text)
+// StaleError says that a setting has been changed since the form that would overwrite it was shown.
+type StaleError struct {
+	Key string
+	// Now is what the file says, and Yours what the form would save.
+	Now, Yours string
+	// Both is, for a list, Now with the entries that the form adds and without those that it removes.
+	Both string
+}
+
+func (e *StaleError) Error() string        { return e.Phrase().String() }
+func (e *StaleError) Is(target error) bool { return target == refusal.Conflict }
+
+// Phrase makes the error a phrase.Speaker.
+func (e *StaleError) Phrase() phrase.Phrase {
+	return phrase.New("not saved: %s has been changed since you opened it; it is now %q, and yours is %q", e.Key, e.Now, e.Yours)
+}
+
+// checkFresh passes if the file has one of the values that a form has seen, or if there are none.
+func checkFresh(w *workspace.Workspace, inProject bool, key, text string, seen []string) error {
+	prefs, err := ReadPreferences(w, inProject)
+	now, yours := entriesOf(prefs.Values[key].Written), entriesOf(text)
+	if err != nil || len(seen) == 0 || slices.Equal(now, yours) || slices.ContainsFunc(seen, func(was string) bool { return slices.Equal(entriesOf(was), now) }) {
+		return err
 	}
+	was := entriesOf(seen[0])
+	both := slices.DeleteFunc(slices.Clone(now), func(entry string) bool { return slices.Contains(was, entry) && !slices.Contains(yours, entry) })
+	for _, entry := range yours {
+		if !slices.Contains(was, entry) && !slices.Contains(both, entry) {
+			both = append(both, entry)
+		}
+	}
+	return &StaleError{key, strings.Join(now, "\n"), strings.Join(yours, "\n"), strings.Join(both, "\n")}
+}
+
+// SetPreference saves one of Preferences.Values in the user's file or the project's,
+// keeping all else there. Empty text removes the key. Seen is what the form showed.
+func SetPreference(ctx context.Context, w *workspace.Workspace, inProject bool, key, text string, seen ...string) error {
 	save, ok := preferenceSavers()[key]
-	if !ok {
+	if !ok && (key != effortKey || inProject) {
 		return refusal.Invalid.Errorf("%q cannot be changed here; edit the file", key)
 	}
 	if err := checkInUse(w, inProject); err != nil {
 		return err
 	}
 	file, text := File(w, inProject), strings.TrimSpace(text)
-	return edit(w, file, key, func() error {
-		if text == "" {
+	return edit(ctx, w, phrase.New("Changed the setting %s", key), file, key, func() error {
+		switch err := checkFresh(w, inProject, key, text, seen); {
+		case err != nil:
+			return err
+		case key == effortKey:
+			return setDefaultEffort(w.Home, text)
+		case text == "":
 			return config.Unset(file, key)
-		}
-		if strings.HasSuffix(key, "_model") {
+		case strings.HasSuffix(key, "_model"):
 			if err := checkModel(w, inProject, text); err != nil {
 				return err
 			}

@@ -2,15 +2,16 @@ package settings
 
 import (
 	"cmp"
-	"fmt"
-	"hash/crc32"
+	"context"
 	"os"
 	"slices"
 	"strings"
 
+	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
+	"reasonix/providers/phrase"
 )
 
 // KeyState is where a provider's key is found.
@@ -107,47 +108,55 @@ func (p Provider) over(old config.Provider) config.Provider {
 }
 
 // AddProvider saves a new provider, and its key if one is given, in the home.
-func AddProvider(home *workspace.Home, p Provider, key string) error {
-	cfg, err := home.Config()
-	if err != nil {
-		return err
-	}
-	if old, err := providerNamed(cfg, p.Name); err == nil && old.Source != "" {
-		return refusal.Conflict.Errorf("there is a provider %q already; choose another name, or edit that one", p.Name)
-	}
-	// The stand-in is gone once the file has a provider, so one in use is written down.
-	if standIn := cfg.Providers[0]; standIn.Source == "" && standIn.Name != p.Name && cfg.Ready() {
-		if err := putProvider(home, standIn, ""); err != nil {
+func AddProvider(ctx context.Context, home *workspace.Home, p Provider, key string) error {
+	return keep(ctx, home, kept.About{Why: phrase.New("Added the provider %s", p.Name)}, func() error {
+		cfg, err := home.Config()
+		if err != nil {
 			return err
 		}
-	}
-	return putProvider(home, p.over(config.Provider{}), key)
+		if old, err := providerNamed(cfg, p.Name); err == nil && old.Source != "" {
+			return refusal.Conflict.Errorf("there is a provider %q already; choose another name, or edit that one", p.Name)
+		}
+		// The stand-in is gone once the file has a provider, so one in use is written down.
+		if standIn := cfg.Providers[0]; standIn.Source == "" && standIn.Name != p.Name && cfg.Ready() {
+			if err := putProvider(home, cfg, standIn, ""); err != nil {
+				return err
+			}
+		}
+		return putProvider(home, cfg, p.over(config.Provider{}), key)
+	})
 }
 
 // EditProvider changes the provider of p's name, and its key if one is given. Of a
 // project's provider only the key changes, as its entry may lean on the user's.
-func EditProvider(w *workspace.Workspace, p Provider, key string) error {
-	cfg, err := w.Config()
-	if err != nil {
-		return err
+func EditProvider(ctx context.Context, w *workspace.Workspace, p Provider, key string) error {
+	why := phrase.New("Changed the provider %s", p.Name)
+	if key = strings.TrimSpace(key); key != "" {
+		why = phrase.New("Replaced the key of %s", p.Name)
 	}
-	old, err := providerNamed(cfg, p.Name)
-	switch {
-	case err != nil:
-		return err
-	case !fromProject(w.Home, old):
-		return putProvider(w.Home, p.over(old), key)
-	case strings.TrimSpace(key) == "":
-		return nil
-	}
-	return config.SaveKey(w.Home.Dir, old.APIKeyEnv, key)
+	return keep(ctx, w.Home, kept.About{Why: why}, func() error {
+		cfg, err := w.Config()
+		if err != nil {
+			return err
+		}
+		old, err := providerNamed(cfg, p.Name)
+		switch {
+		case err != nil:
+			return err
+		case !fromProject(w.Home, old):
+			return putProvider(w.Home, cfg, p.over(old), key)
+		case key == "":
+			return nil
+		}
+		return config.SaveKey(w.Home.Dir, old.APIKeyEnv, key)
+	})
 }
 
-func putProvider(home *workspace.Home, p config.Provider, key string) error {
+func putProvider(home *workspace.Home, cfg *config.Config, p config.Provider, key string) error {
 	if key = strings.TrimSpace(key); strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' }) {
 		return refusal.Invalid.Errorf("the key holds a space, a quote or a hidden character; copy it again")
 	} else if key != "" {
-		p.APIKeyEnv = cmp.Or(p.APIKeyEnv, keyVariable(p.Name))
+		p.APIKeyEnv = cfg.PlaceKey(p, key)
 	}
 	err := config.PutProvider(home.Path(config.UserFile), p)
 	if err == nil && key != "" {
@@ -156,33 +165,28 @@ func putProvider(home *workspace.Home, p config.Provider, key string) error {
 	return err
 }
 
-// keyVariable makes "my-gateway" into MY_GATEWAY_API_KEY.
-func keyVariable(provider string) string {
-	words := strings.FieldsFunc(strings.ToUpper(provider), func(r rune) bool { return (r < 'A' || r > 'Z') && (r < '0' || r > '9') })
-	if len(words) == 0 || words[0][0] <= '9' {
-		// Names with no Latin letter in front must not all share one variable.
-		words = []string{fmt.Sprintf("P%08X", crc32.ChecksumIEEE([]byte(provider)))}
-	}
-	return strings.Join(append(words, "API_KEY"), "_")
-}
-
 // RemoveProvider takes a provider out of the file that declares it. With
 // forgetKey its stored key goes too, unless another provider uses that.
-func RemoveProvider(w *workspace.Workspace, name string, forgetKey bool) error {
-	s, err := w.Setup()
+func RemoveProvider(ctx context.Context, w *workspace.Workspace, name string, forgetKey bool) error {
+	cfg, err := w.Config()
 	if err != nil {
 		return err
 	}
-	old, err := providerNamed(s.Config, name)
-	if err == nil && old.Source != "" {
-		err = edit(w, old.Source, "", func() error { return config.RemoveProvider(old.Source, name) })
-	}
-	if err != nil || !forgetKey || old.APIKeyEnv == "" {
+	old, err := providerNamed(cfg, name)
+	if err != nil {
 		return err
 	}
-	left, err := w.Config()
-	if err != nil || slices.ContainsFunc(left.Providers, func(p config.Provider) bool { return p.Source != "" && p.APIKeyEnv == old.APIKeyEnv }) {
-		return err
-	}
-	return config.SaveKey(w.Home.Dir, old.APIKeyEnv, "")
+	return edit(ctx, w, phrase.New("Removed the provider %s", name), cmp.Or(old.Source, File(w, false)), "", func() (err error) {
+		if old.Source != "" {
+			err = config.RemoveProvider(old.Source, name)
+		}
+		if err != nil || !forgetKey || old.APIKeyEnv == "" {
+			return err
+		}
+		left, err := w.Config()
+		if err != nil || slices.ContainsFunc(left.Providers, func(p config.Provider) bool { return p.Source != "" && p.APIKeyEnv == old.APIKeyEnv }) {
+			return nil // While the settings cannot be read, another provider may be using the key.
+		}
+		return config.SaveKey(w.Home.Dir, old.APIKeyEnv, "")
+	})
 }

@@ -1,15 +1,18 @@
 package settings
 
 import (
+	"context"
 	"fmt"
 	"hash/crc32"
 	"net/url"
 	"slices"
 	"strings"
 
+	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
+	"reasonix/providers/phrase"
 )
 
 func remote(home *workspace.Home, name string) (config.Remote, error) {
@@ -25,13 +28,13 @@ func remote(home *workspace.Home, name string) (config.Remote, error) {
 
 // tokenVariable is one that no other server's name leads to.
 func tokenVariable(remote string) string {
-	return fmt.Sprintf("%s_%08X_TOKEN", strings.TrimSuffix(keyVariable(remote), "_API_KEY"), crc32.ChecksumIEEE([]byte(remote)))
+	return config.KeyVariable(remote, "TOKEN", func(string) bool { return true })
 }
 
 // SaveRemote attaches another server or, with replace, changes the one of that name.
 // The address may be a login link, token and all. An empty token keeps the saved
 // one, but never for another address.
-func SaveRemote(home *workspace.Home, name, address, token string, replace bool) error {
+func SaveRemote(ctx context.Context, home *workspace.Home, name, address, token string, replace bool) error {
 	old, err := remote(home, name)
 	if err != nil {
 		return err
@@ -55,20 +58,26 @@ func SaveRemote(home *workspace.Home, name, address, token string, replace bool)
 	case old.TokenEnv != "" && remote.URL != strings.TrimRight(old.URL, "/"):
 		return refusal.Invalid.Errorf("the saved token is not sent to a new address; give the token again")
 	}
-	if err = config.PutRemote(home.Path(config.UserFile), remote); err == nil && token != "" {
-		err = config.SaveKey(home.Dir, remote.TokenEnv, token)
-	}
-	return err
+	return keep(ctx, home, kept.About{Why: phrase.New("Changed the attached server %s", name)}, func() error {
+		if err := config.PutRemote(home.Path(config.UserFile), remote); err != nil || token == "" {
+			return err
+		}
+		return config.SaveKey(home.Dir, remote.TokenEnv, token)
+	})
 }
 
 // RemoveRemote detaches a server, and forgets the token that SaveRemote stored.
-func RemoveRemote(home *workspace.Home, name string) error {
+func RemoveRemote(ctx context.Context, home *workspace.Home, name string) error {
 	old, err := remote(home, name)
 	if err != nil {
 		return err
 	}
-	if err = config.RemoveRemote(home.Path(config.UserFile), name); err == nil && old.TokenEnv == tokenVariable(name) {
-		err = config.SaveKey(home.Dir, old.TokenEnv, "")
-	}
-	return err
+	// The checksum tells a variable that was made up for this name from one that the user chose.
+	ours := strings.HasSuffix(old.TokenEnv, fmt.Sprintf("_%08X_TOKEN", crc32.ChecksumIEEE([]byte(name))))
+	return keep(ctx, home, kept.About{Why: phrase.New("Detached the server %s", name)}, func() error {
+		if err := config.RemoveRemote(home.Path(config.UserFile), name); err != nil || !ours {
+			return err
+		}
+		return config.SaveKey(home.Dir, old.TokenEnv, "")
+	})
 }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -71,7 +72,7 @@ func FindServer(load func() (*config.Config, error), name string) (config.Plugin
 }
 
 // AddServer declares a new server in the user's file or the project's.
-func AddServer(w *workspace.Workspace, inProject bool, server config.Plugin) error {
+func AddServer(ctx context.Context, w *workspace.Workspace, inProject bool, server config.Plugin) error {
 	old, err := FindServer(w.Config, server.Name)
 	if err == nil {
 		return refusal.Conflict.Errorf("%s already declares %q; choose another name, or edit that one", old.Source, old.Name)
@@ -82,13 +83,13 @@ func AddServer(w *workspace.Workspace, inProject bool, server config.Plugin) err
 	if err != nil {
 		return err
 	}
-	return PutServer(w, File(w, inProject), server)
+	return PutServer(ctx, w, File(w, inProject), server)
 }
 
 // EditServer changes the transport, command, arguments, variables, address and
 // headers of the server of that name. Its other settings stay, and so does its
 // wait for acceptance, since a form does not show all that may have changed.
-func EditServer(w *workspace.Workspace, change config.Plugin) error {
+func EditServer(ctx context.Context, w *workspace.Workspace, change config.Plugin) error {
 	old, err := FindServer(w.Config, change.Name)
 	if err != nil {
 		return err
@@ -102,14 +103,14 @@ func EditServer(w *workspace.Workspace, change config.Plugin) error {
 		return err
 	}
 	if w.AdmitServer(old) != nil {
-		return edit(w, old.Source, "", func() error { return config.PutPlugin(old.Source, server) })
+		return edit(ctx, w, serverChanged(server), old.Source, "", func() error { return config.PutPlugin(old.Source, server) })
 	}
-	return PutServer(w, old.Source, server)
+	return PutServer(ctx, w, old.Source, server)
 }
 
 // PutServer saves a server in a file, in place of any of its name there, and accepts it.
-func PutServer(w *workspace.Workspace, file string, server config.Plugin) error {
-	if err := edit(w, file, "plugins", func() error { return config.PutPlugin(file, server) }); err != nil {
+func PutServer(ctx context.Context, w *workspace.Workspace, file string, server config.Plugin) error {
+	if err := edit(ctx, w, serverChanged(server), file, "plugins", func() error { return config.PutPlugin(file, server) }); err != nil {
 		return err
 	}
 	saved, err := FindServer(w.Declared, server.Name)
@@ -125,6 +126,10 @@ func PutServer(w *workspace.Workspace, file string, server config.Plugin) error 
 	return w.Home.Trust.Accept(w.Dir, trust.PluginItem(saved))
 }
 
+func serverChanged(server config.Plugin) phrase.Phrase {
+	return phrase.New("Changed the MCP server %s", server.Name)
+}
+
 // sameProgram reports whether two declarations run or reach the same thing.
 func sameProgram(a, b config.Plugin) bool {
 	return a.Command == b.Command && slices.Equal(a.Args, b.Args) && maps.Equal(a.Env, b.Env) &&
@@ -133,13 +138,13 @@ func sameProgram(a, b config.Plugin) bool {
 
 // SwitchServer switches a server on or off. That accepts nothing: whoever switches one
 // on has not been shown what it runs.
-func SwitchServer(w *workspace.Workspace, server config.Plugin, on bool) error {
+func SwitchServer(ctx context.Context, w *workspace.Workspace, server config.Plugin, on bool) error {
 	written := *server.Raw
 	written.Disabled = !on
-	return edit(w, server.Source, "", func() error { return config.PutPlugin(server.Source, written) })
+	return edit(ctx, w, serverChanged(server), server.Source, "", func() error { return config.PutPlugin(server.Source, written) })
 }
 
 // RemoveServer takes a server out of the file that declares it.
-func RemoveServer(w *workspace.Workspace, server config.Plugin) error {
-	return edit(w, server.Source, "", func() error { return config.RemovePlugin(server.Source, server.Name) })
+func RemoveServer(ctx context.Context, w *workspace.Workspace, server config.Plugin) error {
+	return edit(ctx, w, phrase.New("Removed the MCP server %s", server.Name), server.Source, "", func() error { return config.RemovePlugin(server.Source, server.Name) })
 }

@@ -23,18 +23,18 @@ func remembered(in invocation) (receipt, error) {
 	if before, after, ok := strings.Cut(name, "/"); ok && (before == string(memory.Global) || before == string(memory.Project)) {
 		scope, name = memory.Scope(before), after
 	}
-	facts := in.c.Workspace.Memory()
+	facts := in.c.Workspace.MemoryOf(in.c.ID())
 	fact, err := facts.Read(scope, name)
 	switch {
 	case err != nil:
 		return receipt{}, err
 	case verb == "delete":
-		return say(phrase.New("Deleted %s.", factName(fact))), facts.Delete(fact.Scope, fact.Name)
+		return say(phrase.New("Deleted %s.", factName(fact))), facts.Delete(in.ctx, fact.Scope, fact.Name)
 	case verb == "edit" && text == "":
 		return receipt{}, refusal.Invalid.Errorf("give the new text after the name, or edit %s", fact.Path)
 	case verb == "edit":
 		fact.Content = text
-		_, err = facts.Save(fact)
+		_, err = facts.Save(in.ctx, fact)
 		return say(phrase.New("Saved %s.", factName(fact))), err
 	}
 	head := phrase.New("%s (%s, in %s) %s", factName(fact), blurb(fact.Type), code(fact.Path), blurb(fact.Description))

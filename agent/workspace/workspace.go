@@ -98,7 +98,16 @@ func (w *Workspace) secretEnv() []string {
 // Memory holds the facts of the project, which its worktrees share, and the global ones.
 func (w *Workspace) Memory() *memory.Store {
 	_, main := git.Roots(w.Dir)
-	return memory.Open(w.Home.Dir, main)
+	facts := memory.Open(w.Home.Kept, w.Home.Dir, main)
+	facts.About.Workspace = w.Dir
+	return facts
+}
+
+// MemoryOf is Memory for a conversation, which is told of what its changes replace.
+func (w *Workspace) MemoryOf(conversation string) *memory.Store {
+	facts := w.Memory()
+	facts.About.Conversation = conversation
+	return facts
 }
 
 // Tracker keeps the checkpoints of a conversation that works in the folder work.

@@ -75,7 +75,12 @@ func (f *firstRun) run(ctx context.Context) error {
 	if err := f.chooseModel(ctx, &p, listed); err != nil {
 		return err
 	}
-	if err := settings.SaveProvider(f.host.Home, p, key); err != nil {
+	if !f.noTest {
+		if err := settings.CheckNewKey(ctx, f.host.Workspace(""), p, key); err != nil {
+			return err
+		}
+	}
+	if err := settings.SaveProvider(ctx, f.host.Home, p, key); err != nil {
 		return err
 	}
 	f.confirm(p, key)

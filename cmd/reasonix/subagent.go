@@ -88,18 +88,18 @@ func (s *profiles) create(_ context.Context, h *host.Host, args []string) error 
 	return err
 }
 
-func (s *profiles) edit(_ context.Context, h *host.Host, args []string) error {
+func (s *profiles) edit(ctx context.Context, h *host.Host, args []string) error {
 	if err := s.readPrompt(); err != nil {
 		return err
 	}
-	return settings.EditProfile(h.Workspace(""), args[0], s.apply)
+	return settings.EditProfile(ctx, h.Workspace(""), args[0], s.apply)
 }
 
-func (s *profiles) delete(_ context.Context, h *host.Host, args []string) error {
+func (s *profiles) delete(ctx context.Context, h *host.Host, args []string) error {
 	if !s.yes {
 		return cmdline.Usagef("add --yes to delete %s", args[0])
 	}
-	return settings.DeleteProfile(h.Workspace(""), args[0])
+	return settings.DeleteProfile(ctx, h.Workspace(""), args[0])
 }
 
 func (s *profiles) readPrompt() (err error) {

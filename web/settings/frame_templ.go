@@ -812,7 +812,7 @@ func editLink(href, name string) templ.Component {
 	})
 }
 
-// removeButton fetches the dialog that asks first.
+// removeButton acts at once, for what goes is kept.
 func removeButton(url, name string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -830,7 +830,7 @@ func removeButton(url, name string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = ui.IconButton("trash", ui.T(ctx, "Remove %s", name), templ.Attributes{"hx-get": url, "hx-swap": "none"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.IconButton("trash", ui.T(ctx, "Remove %s", name), templ.Attributes{"hx-post": url, "hx-sync": "drop", "hx-swap": "none"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -94,6 +94,10 @@ func (c *Config) modelSettings() []modelSetting {
 
 func (c *Config) find(ref string) (Model, bool) {
 	forms := []func(p Provider, model string) bool{
+		// Two providers' names may differ only in case.
+		func(p Provider, model string) bool {
+			return p.Name+"/"+model == ref || p.Name == ref && model == cmp.Or(p.Default, p.Models[0])
+		},
 		func(p Provider, model string) bool {
 			return strings.EqualFold(p.Name, ref) && model == cmp.Or(p.Default, p.Models[0])
 		},

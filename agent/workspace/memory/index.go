@@ -75,7 +75,7 @@ func (x *index) set(file, entry string) {
 }
 
 func (x index) write() error {
-	text := fmt.Sprintf("%s%d -->\n%s\n", indexMark, version, strings.Join(x.lines, "\n"))
+	text := strings.Join(append([]string{fmt.Sprintf("%s%d -->", indexMark, version)}, x.lines...), "\n") + "\n"
 	return disk.Replace(x.path, []byte(text), 0o600)
 }
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"reasonix/agent/kept"
 	"reasonix/tools"
 )
 
@@ -37,6 +38,10 @@ func use(t *testing.T, s *Store, name, args string, verdict error) (string, tool
 	return result, asked, err
 }
 
+func open(t *testing.T, home, root string) *Store {
+	return Open(&kept.Store{Dir: t.TempDir()}, home, root)
+}
+
 func pinned(s *Store) string {
 	text, _ := s.Index()
 	return text
@@ -44,13 +49,13 @@ func pinned(s *Store) string {
 
 func TestRememberAndForgetNeedAPerson(t *testing.T) {
 	home, no := t.TempDir(), errors.New("no")
-	s := Open(home, "/project")
+	s := open(t, home, "/project")
 	const fact = `{"name":"db port","description":"数据库端口","content":"It is 5433.","path":"/elsewhere"}`
 	if _, asked, err := use(t, s, "remember", fact, no); err != no || pinned(s) != "" || asked.Effect != tools.EffectMemory || !strings.Contains(asked.Preview, "5433") {
 		t.Fatalf("%+v, %v", asked, err)
 	}
 	use(t, s, "remember", fact, nil)
-	if index := pinned(s); !strings.Contains(index, "[db-port](db-port.md) — 数据库端口") || strings.Contains(index, "5433") || pinned(Open(home, "/other")) != "" {
+	if index := pinned(s); !strings.Contains(index, "[db-port](db-port.md) — 数据库端口") || strings.Contains(index, "5433") || pinned(open(t, home, "/other")) != "" {
 		t.Error(index)
 	}
 	for _, args := range []string{`{"name":"DB-Port.md"}`, `{"query":"端口是多少"}`, `{"query":"5433"}`} {
@@ -74,7 +79,7 @@ func TestRememberAndForgetNeedAPerson(t *testing.T) {
 func TestBadFactsAreRefused(t *testing.T) {
 	home := t.TempDir()
 	write(t, home, "outside.md", "secret")
-	s := Open(home, "/project")
+	s := open(t, home, "/project")
 	bad := []Fact{{Name: "x", Scope: "../..", Content: "c"}, {Name: "x", Type: "odd", Content: "c"}, {Name: "x"}, {Name: "x", Content: strings.Repeat("c", maxContent+1)}}
 	for _, name := range []string{"../../outside", filepath.Join(home, "outside"), `a\b`, "", "..", ".lock", "Memory", strings.Repeat("n", 300)} {
 		bad = append(bad, Fact{Name: name, Content: "c"})
@@ -83,7 +88,7 @@ func TestBadFactsAreRefused(t *testing.T) {
 		}
 	}
 	for _, fact := range bad {
-		if _, err := s.Save(fact); !errors.Is(err, ErrInvalid) {
+		if _, err := s.Save(t.Context(), fact); !errors.Is(err, ErrInvalid) {
 			t.Errorf("saving %q: %v", fact.Name, err)
 		}
 	}
@@ -97,7 +102,7 @@ func TestStoredFormats(t *testing.T) {
 	}
 	const newer = "---\nformat: 2\n---\nx"
 	write(t, home, "memory/global/newer.md", newer)
-	s := Open(home, "/my/app")
+	s := open(t, home, "/my/app")
 	facts, problems := s.List()
 	var got []string
 	for _, fact := range facts {
@@ -112,23 +117,23 @@ func TestStoredFormats(t *testing.T) {
 	if index := pinned(s); strings.Count(index, "cut from stable") != 1 || strings.Count(index, "Likes quince") != 1 {
 		t.Error(index)
 	}
-	_, err := s.Save(Fact{Name: "newer", Scope: Global, Content: "y"})
+	_, err := s.Save(t.Context(), Fact{Name: "newer", Scope: Global, Content: "y"})
 	if data, _ := os.ReadFile(filepath.Join(home, "memory/global/newer.md")); err == nil || string(data) != newer {
 		t.Errorf("%q, %v", data, err)
 	}
 }
 
 func TestFilesEditedByHand(t *testing.T) {
-	s := Open(t.TempDir(), "/project")
+	s := open(t, t.TempDir(), "/project")
 	write(t, s.dirs[Global], "MEMORY.md", "\ufeffMy own note.\r\n* [Tea](<My Tea.MD>): green\r\n", "My Tea.MD", "Green tea.", "unlisted.md", "# Has a cat\r\n")
-	gone, err := s.Save(Fact{Name: "gone", Scope: Global, Content: "Soon gone."})
+	gone, err := s.Save(t.Context(), Fact{Name: "gone", Scope: Global, Content: "Soon gone."})
 	if err = errors.Join(err, os.Remove(gone.Path)); err != nil {
 		t.Fatal(err)
 	}
 	if index := pinned(s); !strings.HasSuffix(index, "## global\nMy own note.\n* [Tea](<My Tea.MD>): green\n- [unlisted](unlisted.md) — Has a cat\n") {
 		t.Error(index)
 	}
-	if err := s.Delete(Global, "my tea"); err != nil || strings.Contains(pinned(s), "Tea") {
+	if err := s.Delete(t.Context(), Global, "my tea"); err != nil || strings.Contains(pinned(s), "Tea") {
 		t.Errorf("%v\n%s", err, pinned(s))
 	}
 }
@@ -138,11 +143,11 @@ func TestManyFacts(t *testing.T) {
 	var all sync.WaitGroup
 	for i := range 30 {
 		all.Go(func() {
-			Open(home, "/p").Save(Fact{Name: fmt.Sprint("f", i), Description: strings.Repeat("字", 290), Content: "c"})
+			open(t, home, "/p").Save(t.Context(), Fact{Name: fmt.Sprint("f", i), Description: strings.Repeat("字", 290), Content: "c"})
 		})
 	}
 	all.Wait()
-	s := Open(home, "/p")
+	s := open(t, home, "/p")
 	x, err := readIndex(s.dirs[Project])
 	if index := pinned(s); err != nil || len(x.lines) != 30 || utf8.RuneCountInString(index) > maxPinned+250 || !strings.Contains(index, "more lines") {
 		t.Errorf("%v, %d lines\n%s", err, len(x.lines), index)
@@ -177,9 +182,9 @@ func TestOff(t *testing.T) {
 	home := t.TempDir()
 	write(t, home, "AGENTS.md", "x", "memory/global/a.md", "x", "memory/global/MEMORY.md", "x")
 	t.Setenv("REASONIX_MEMORY", "OFF")
-	s := Open(home, home)
+	s := open(t, home, home)
 	facts, _ := s.List()
-	_, err := s.Save(Fact{Name: "b", Content: "c"})
+	_, err := s.Save(t.Context(), Fact{Name: "b", Content: "c"})
 	if len(facts)+len(s.Tools()) > 0 || pinned(s)+LoadInstructions(home, home, home, nil).Prompt() != "" || !errors.Is(err, ErrOff) {
 		t.Errorf("%v, %v", facts, err)
 	}

@@ -4,6 +4,7 @@
 package memory
 
 import (
+	"context"
 	"crypto/sha1"
 	"encoding/hex"
 	"errors"
@@ -16,10 +17,13 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/npm"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 	"reasonix/tools/disk/document"
+	"reasonix/tools/disk/realpath"
 )
 
 // Errors wrap these.
@@ -46,18 +50,21 @@ const (
 // Store is the global memory and one project's. It keeps nothing in memory, so
 // any number of stores and processes may share the folders.
 type Store struct {
-	dirs map[Scope]string
+	// About says where changes come from, for the door that keeps what they replace.
+	About kept.About
+	door  *kept.Store
+	dirs  map[Scope]string
 }
 
 // Open returns the memory of the project whose main checkout is at root.
-func Open(home, root string) *Store {
+func Open(door *kept.Store, home, root string) *Store {
 	sum := sha1.Sum([]byte(root))
 	project := filepath.Join(home, "memory", hex.EncodeToString(sum[:8]))
 	// The npm package's folder for the project, if there is one, stays in use.
 	if inherited := npm.MemoryFolder(home, root); !exists(project) && exists(inherited) {
 		project = inherited
 	}
-	return &Store{map[Scope]string{Project: project, Global: filepath.Join(home, "memory", "global")}}
+	return &Store{door: door, dirs: map[Scope]string{Project: project, Global: filepath.Join(home, "memory", "global")}}
 }
 
 func exists(path string) bool {
@@ -132,7 +139,7 @@ func (s *Store) Read(scope Scope, name string) (Fact, error) {
 
 // Save writes a fact in place of any of the same name and scope, and returns it
 // as stored. The scope and the type default to "project".
-func (s *Store) Save(fact Fact) (Fact, error) {
+func (s *Store) Save(ctx context.Context, fact Fact) (Fact, error) {
 	fact, _, err := s.prepare(fact)
 	if err != nil {
 		return fact, err
@@ -141,7 +148,8 @@ func (s *Store) Save(fact Fact) (Fact, error) {
 	if err != nil {
 		return fact, err
 	}
-	return fact, s.change(fact, fact.entry(), func() error { return disk.Replace(fact.Path, data, 0o600) })
+	why := phrase.New("Changed the memory %s", fact.Name)
+	return fact, s.change(ctx, why, fact, fact.entry(), func() error { return disk.Replace(fact.Path, data, 0o600) })
 }
 
 // prepare checks a fact and gives it its file. It also returns the one that it
@@ -162,28 +170,28 @@ func (s *Store) prepare(fact Fact) (prepared, old Fact, err error) {
 	return fact, old, nil
 }
 
-// Delete removes a fact for good.
-func (s *Store) Delete(scope Scope, name string) error {
+// Delete removes a fact.
+func (s *Store) Delete(ctx context.Context, scope Scope, name string) error {
 	fact, err := s.Read(scope, name)
 	if err != nil {
 		return err
 	}
-	return s.change(fact, "", func() error { return os.Remove(fact.Path) })
+	return s.change(ctx, phrase.New("Deleted the memory %s", fact.Name), fact, "", func() error { return kept.RemoveAll(realpath.Own(fact.Path)) })
 }
 
-// archive moves a fact to where only a person finds it.
-func (s *Store) archive(fact Fact) error {
-	return s.change(fact, "", func() error {
-		dir := filepath.Join(s.dirs[fact.Scope], ".archive")
-		if err := os.MkdirAll(dir, 0o700); err != nil {
+// archive moves a fact to where only a person finds it, also after it has left kept work.
+func (s *Store) archive(ctx context.Context, fact Fact) error {
+	target := filepath.Join(s.dirs[fact.Scope], ".archive", time.Now().UTC().Format("20060102-150405.000000-")+filepath.Base(fact.Path))
+	return s.change(ctx, phrase.New("Forgot the memory %s", fact.Name), fact, "", func() error {
+		if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 			return err
 		}
-		return os.Rename(fact.Path, filepath.Join(dir, time.Now().UTC().Format("20060102-150405.000000-")+filepath.Base(fact.Path)))
-	})
+		return os.Rename(fact.Path, target)
+	}, target)
 }
 
-// change runs act on a fact's file and sets its entry in the index, under a lock.
-func (s *Store) change(fact Fact, entry string, act func() error) error {
+// change runs act on a fact's file and on any others, and sets its entry in the index, under a lock.
+func (s *Store) change(ctx context.Context, why phrase.Phrase, fact Fact, entry string, act func() error, others ...string) error {
 	dir := s.dirs[fact.Scope]
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return disk.Explain(err)
@@ -197,9 +205,17 @@ func (s *Store) change(fact Fact, entry string, act func() error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", index.path, err)
 	}
-	if err := act(); err != nil {
-		return err
+	action := kept.Action{About: s.About, ByLine: true}
+	action.Kind, action.Why, action.Folder = kept.Memory, why, ""
+	for _, path := range append(others, fact.Path, index.path) {
+		action.Paths = append(action.Paths, realpath.Own(path), realpath.Of(path))
 	}
-	index.set(filepath.Base(fact.Path), entry)
-	return index.write()
+	_, err = s.door.Do(ctx, action, func() error {
+		if err := act(); err != nil {
+			return err
+		}
+		index.set(filepath.Base(fact.Path), entry)
+		return index.write()
+	})
+	return err
 }

@@ -93,7 +93,7 @@ func (s *Store) remember(ctx context.Context, call *tools.Call, fact Fact) (stri
 	if err := call.Authorize(ctx, fact.action("remember", preview)); err != nil {
 		return "", err
 	}
-	if _, err := s.Save(fact); err != nil {
+	if _, err := s.Save(ctx, fact); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("Saved %s to %s memory.", fact.Name, fact.Scope), nil
@@ -107,7 +107,7 @@ func (s *Store) forget(ctx context.Context, call *tools.Call, args lookup) (stri
 	if err := call.Authorize(ctx, fact.action("forget", fact.show())); err != nil {
 		return "", err
 	}
-	if err := s.archive(fact); err != nil {
+	if err := s.archive(ctx, fact); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("Archived %s from %s memory. Disregard it from now on.", fact.Name, fact.Scope), nil

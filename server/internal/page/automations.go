@@ -68,7 +68,7 @@ func (p *Page) editAutomation(w http.ResponseWriter, r *http.Request, a automati
 func (p *Page) saveAutomation(w http.ResponseWriter, r *http.Request) error {
 	// What is no number counts as no cap, which the host refuses.
 	limit, _ := strconv.ParseFloat(strings.TrimSpace(r.FormValue("cap")), 64)
-	id, secret, err := p.Automations.Save(chi.URLParam(r, "id"), automation.Spec{
+	id, secret, err := p.Automations.Save(r.Context(), chi.URLParam(r, "id"), automation.Spec{
 		Name: r.FormValue("name"), Prompt: typed(r), Workspace: r.FormValue("workspace"),
 		Preset: r.FormValue("preset"), Model: r.FormValue("model"), CapUSD: limit,
 		Schedule: automation.Schedule{Cron: r.FormValue("cron"), Zone: r.FormValue("zone")},
@@ -115,25 +115,19 @@ func (p *Page) testNotification(w http.ResponseWriter, r *http.Request, a automa
 func confirmNewSecret(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
 	return render(w, r, ui.Confirm(ui.T(ctx, "Replace the secret?"),
-		ui.T(ctx, "Senders that use the old secret are refused from then on."), ui.T(ctx, "Replace the secret"), here(r)))
+		ui.T(ctx, "Senders that use the old secret are refused from then on, unless you restore it from Kept."), ui.T(ctx, "Replace the secret"), here(r)))
 }
 
 func (p *Page) replaceSecret(w http.ResponseWriter, r *http.Request, a automation.Automation) error {
-	secret, err := p.Automations.NewSecret(a.ID)
+	secret, err := p.Automations.NewSecret(r.Context(), a.ID)
 	if err != nil {
 		return err
 	}
 	return render(w, r, automations.Secret(pageAddress(r), a.ID, secret))
 }
 
-func confirmDeleteAutomation(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	return render(w, r, ui.Confirm(ui.T(ctx, "Delete this automation?"),
-		ui.T(ctx, "Its conversations stay, and a run that is at work goes on."), ui.T(ctx, "Delete"), here(r)))
-}
-
 func (p *Page) deleteAutomation(w http.ResponseWriter, r *http.Request) error {
-	if err := p.Automations.Delete(chi.URLParam(r, "id")); err != nil {
+	if err := p.Automations.Delete(r.Context(), chi.URLParam(r, "id")); err != nil {
 		return err
 	}
 	return done(w)

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"context"
 	"net/http"
 	"os"
 	"slices"
@@ -72,14 +71,6 @@ func (p *Page) readSettingsForm(r *http.Request) error {
 		return refusal.Invalid.Errorf("The workspace %s is no longer there, so nothing was changed.", dir)
 	}
 	return nil
-}
-
-// confirmRemoval serves the dialog that asks before the thing named goes.
-func (p *Page) confirmRemoval(consequence func(context.Context) string) http.HandlerFunc {
-	return p.handle(func(w http.ResponseWriter, r *http.Request) error {
-		ctx := r.Context()
-		return render(w, r, ui.Confirm(ui.T(ctx, "Remove %s?", r.FormValue("name")), consequence(ctx), ui.T(ctx, "Remove"), here(r)+"?"+r.URL.RawQuery))
-	})
 }
 
 func (p *Page) place(r *http.Request) settings.Place {

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"context"
 	"net/http"
 
 	"github.com/a-h/templ"
@@ -10,7 +9,6 @@ import (
 	"reasonix/agent/slash"
 	"reasonix/agent/workspace/skills"
 	"reasonix/web/settings"
-	"reasonix/web/ui"
 )
 
 func (p *Page) skillList(r *http.Request) (templ.Component, error) {
@@ -90,13 +88,9 @@ func fillProfile(r *http.Request, profile *skills.Skill) {
 }
 
 func (p *Page) editProfile(r *http.Request) error {
-	return edit.EditProfile(p.opened(r), r.FormValue("name"), func(profile *skills.Skill) { fillProfile(r, profile) })
-}
-
-func fileGoes(ctx context.Context) string {
-	return ui.T(ctx, "Its file is deleted, and no copy is kept.")
+	return edit.EditProfile(r.Context(), p.opened(r), r.FormValue("name"), func(profile *skills.Skill) { fillProfile(r, profile) })
 }
 
 func (p *Page) removeProfile(r *http.Request) error {
-	return edit.DeleteProfile(p.opened(r), r.FormValue("name"))
+	return edit.DeleteProfile(r.Context(), p.opened(r), r.FormValue("name"))
 }

@@ -39,10 +39,10 @@ func (p *Page) factForm(r *http.Request) (templ.Component, error) {
 }
 
 func (p *Page) editFact(r *http.Request) error {
-	_, err := p.opened(r).Memory().Save(typedFact(r))
+	_, err := p.opened(r).Memory().Save(r.Context(), typedFact(r))
 	return err
 }
 
 func (p *Page) removeFact(r *http.Request) error {
-	return p.opened(r).Memory().Delete(memory.Scope(r.FormValue("scope")), r.FormValue("name"))
+	return p.opened(r).Memory().Delete(r.Context(), memory.Scope(r.FormValue("scope")), r.FormValue("name"))
 }

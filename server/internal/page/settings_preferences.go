@@ -1,6 +1,8 @@
 package page
 
 import (
+	"cmp"
+	"errors"
 	"net/http"
 
 	"github.com/a-h/templ"
@@ -49,12 +51,18 @@ func (p *Page) postPreference(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	workspace, key := p.workspace(r), r.FormValue("key")
-	if err := edit.SetPreference(p.Host.Workspace(workspace), inProject(r), key, r.FormValue("value")); err != nil {
+	refused := edit.SetPreference(r.Context(), p.Host.Workspace(workspace), inProject(r), key, r.FormValue("value"), r.Form["seen"]...)
+	form, err := p.preferences(r, inProject(r))
+	if stale, ok := errors.AsType[*edit.StaleError](refused); ok && err == nil && fromScript(r) {
+		w.Header().Set("HX-Reswap", "none")
+		return renderStatus(w, r, http.StatusUnprocessableEntity, form.Stale(stale))
+	}
+	if err := cmp.Or(refused, err); err != nil {
 		return err
 	}
-	form, err := p.preferences(r, inProject(r))
-	if err != nil {
-		return err
+	if r.FormValue("settled") != "" {
+		w.Header().Set("HX-Refresh", "true") // The field still holds the other value.
+		return done(w)
 	}
 	return render(w, r, form.Saved(key, p.brokenSettings(workspace)))
 }

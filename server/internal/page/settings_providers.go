@@ -51,7 +51,7 @@ func (p *Page) addProvider(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return edit.AddProvider(p.Host.Home, provider, r.FormValue("key"))
+	return edit.AddProvider(r.Context(), p.Host.Home, provider, r.FormValue("key"))
 }
 
 func (p *Page) editProvider(r *http.Request) error {
@@ -62,7 +62,7 @@ func (p *Page) editProvider(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return edit.EditProvider(p.opened(r), provider, r.FormValue("key"))
+	return edit.EditProvider(r.Context(), p.opened(r), provider, r.FormValue("key"))
 }
 
 // typedProvider lays the form over a provider, if the form has its fields.
@@ -131,5 +131,5 @@ func (p *Page) askToRemoveProvider(w http.ResponseWriter, r *http.Request) error
 }
 
 func (p *Page) removeProvider(r *http.Request) error {
-	return edit.RemoveProvider(p.opened(r), r.FormValue("name"), r.FormValue("forget") != "")
+	return edit.RemoveProvider(r.Context(), p.opened(r), r.FormValue("name"), r.FormValue("forget") != "")
 }

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"context"
 	"net/http"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 	"reasonix/agent/attach"
 	edit "reasonix/agent/settings"
 	"reasonix/web/settings"
-	"reasonix/web/ui"
 )
 
 func (p *Page) remoteList(r *http.Request) (templ.Component, error) {
@@ -31,15 +29,11 @@ func (p *Page) getRemoteForm(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (p *Page) saveRemote(r *http.Request) error {
-	return edit.SaveRemote(p.Host.Home, trimmed(r, "name"), trimmed(r, "url"), trimmed(r, "token"), r.FormValue("replace") != "")
-}
-
-func remoteGoes(ctx context.Context) string {
-	return ui.T(ctx, "The server keeps running, with all its conversations. Its saved token is forgotten here.")
+	return edit.SaveRemote(r.Context(), p.Host.Home, trimmed(r, "name"), trimmed(r, "url"), trimmed(r, "token"), r.FormValue("replace") != "")
 }
 
 func (p *Page) removeRemote(r *http.Request) error {
-	return edit.RemoveRemote(p.Host.Home, r.FormValue("name"))
+	return edit.RemoveRemote(r.Context(), p.Host.Home, r.FormValue("name"))
 }
 
 func getRemoteState(w http.ResponseWriter, r *http.Request, s *attach.Server) error {

@@ -50,11 +50,15 @@ func (p *Page) getServer(w http.ResponseWriter, r *http.Request) error {
 
 // onServer acts on a server, and answers with its entry.
 func (p *Page) onServer(act func(*workspace.Workspace, string) error) http.HandlerFunc {
+	return p.afterServer(func(r *http.Request) error { return act(p.opened(r), r.FormValue("name")) })
+}
+
+func (p *Page) afterServer(act func(*http.Request) error) http.HandlerFunc {
 	return p.handle(func(w http.ResponseWriter, r *http.Request) error {
 		if err := p.readSettingsForm(r); err != nil {
 			return err
 		}
-		if err := act(p.opened(r), r.FormValue("name")); err != nil {
+		if err := act(r); err != nil {
 			return err
 		}
 		return p.getServer(w, r)
@@ -66,7 +70,7 @@ func (p *Page) addServer(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return edit.AddServer(p.opened(r), inProject(r), server)
+	return edit.AddServer(r.Context(), p.opened(r), inProject(r), server)
 }
 
 func (p *Page) editServer(r *http.Request) error {
@@ -78,7 +82,7 @@ func (p *Page) editServer(r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return edit.EditServer(p.opened(r), server)
+	return edit.EditServer(r.Context(), p.opened(r), server)
 }
 
 // typedServer reads the fields of the chosen transport.
@@ -154,25 +158,24 @@ func (p *Page) serverForm(r *http.Request) (templ.Component, error) {
 	return settings.ServerForm(p.place(r), server.Declared), err
 }
 
-func serverGoes(ctx context.Context) string {
-	return ui.T(ctx, "The server is stopped, and taken out of the file that declares it.")
-}
-
 func (p *Page) removeServer(r *http.Request) error {
-	return changeServer(p.opened(r), r.FormValue("name"), edit.RemoveServer)
+	return p.changeServer(r, edit.RemoveServer)
 }
 
-func switchServer(on bool) func(*workspace.Workspace, string) error {
-	return func(w *workspace.Workspace, name string) error {
-		return changeServer(w, name, func(w *workspace.Workspace, server config.Plugin) error { return edit.SwitchServer(w, server, on) })
-	}
+func (p *Page) switchServer(on bool) http.HandlerFunc {
+	return p.afterServer(func(r *http.Request) error {
+		return p.changeServer(r, func(ctx context.Context, w *workspace.Workspace, server config.Plugin) error {
+			return edit.SwitchServer(ctx, w, server, on)
+		})
+	})
 }
 
 // changeServer also starts or stops the server, as the change calls for.
-func changeServer(w *workspace.Workspace, name string, change func(*workspace.Workspace, config.Plugin) error) error {
-	server, err := edit.FindServer(w.Config, name)
+func (p *Page) changeServer(r *http.Request, change func(context.Context, *workspace.Workspace, config.Plugin) error) error {
+	w := p.opened(r)
+	server, err := edit.FindServer(w.Config, r.FormValue("name"))
 	if err == nil {
-		err = change(w, server)
+		err = change(r.Context(), w, server)
 	}
 	if err == nil {
 		_, _, err = edit.Servers(w)

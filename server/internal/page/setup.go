@@ -82,7 +82,10 @@ func (p *Page) saveSetup(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	provider.Settle(listed)
-	if err := settings.SaveProvider(p.Host.Home, provider, r.FormValue("key")); err != nil {
+	if err := settings.CheckNewKey(r.Context(), p.Host.Workspace(""), provider, r.FormValue("key")); err != nil {
+		return err
+	}
+	if err := settings.SaveProvider(r.Context(), p.Host.Home, provider, r.FormValue("key")); err != nil {
 		return err
 	}
 	c, err := p.Host.Get(r.FormValue("back"))

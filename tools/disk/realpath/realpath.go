@@ -20,3 +20,6 @@ func Within(path, root string) bool {
 	rel, err := filepath.Rel(root, path)
 	return err == nil && filepath.IsLocal(rel)
 }
+
+// Own is Of for a path that may itself be a link: it names the link, not where that leads.
+func Own(path string) string { return filepath.Join(Of(filepath.Dir(path)), filepath.Base(path)) }

@@ -34,6 +34,9 @@ func (c *command) addCommand() *cobra.Command {
 }
 
 func (c *command) add(server config.Plugin, project, replace bool) error {
+	if err := settings.CheckProjectFiles(c.workspace); project && err != nil {
+		return err
+	}
 	file := settings.File(c.workspace, project)
 	if old, err := c.declared(server.Name); err == nil && (old.Project || !project) {
 		if !replace {
@@ -51,7 +54,7 @@ func (c *command) add(server config.Plugin, project, replace bool) error {
 
 // install saves a server and accepts it, since a person asked for it by name.
 func (c *command) install(file string, server config.Plugin) error {
-	if err := settings.PutServer(c.workspace, file, server); err != nil {
+	if err := settings.PutServer(c.ctx, c.workspace, file, server); err != nil {
 		return err
 	}
 	fmt.Fprintf(c.out, "Saved %s (%s) in %s\n", document.OneLine(server.Name), summary(server), file)

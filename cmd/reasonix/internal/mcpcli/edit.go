@@ -11,7 +11,7 @@ func (c *command) remove(name string) error {
 	if err != nil {
 		return err
 	}
-	if err := settings.RemoveServer(c.workspace, server); err != nil {
+	if err := settings.RemoveServer(c.ctx, c.workspace, server); err != nil {
 		return err
 	}
 	fmt.Fprintf(c.out, "Removed %s from %s\n", server.Name, server.Source)
@@ -26,7 +26,7 @@ func (c *command) toggle(name string, disabled bool) error {
 	if err != nil {
 		return err
 	}
-	if err := settings.SwitchServer(c.workspace, server, !disabled); err != nil {
+	if err := settings.SwitchServer(c.ctx, c.workspace, server, !disabled); err != nil {
 		return err
 	}
 	done := "Enabled"

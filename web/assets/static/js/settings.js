@@ -15,6 +15,13 @@ on("submit", "form.pref.htmx-request", (_, event) => {
   event.stopPropagation();
 });
 
+// A change may be sent before the answers to earlier ones have said what the file holds.
+on("htmx:config:request", "form.pref", (form, { detail: { ctx } }) => {
+  if (!form.matches(".htmx-request")) form.unanswered = [];
+  for (const value of form.unanswered) ctx.request.body.append("seen", value);
+  form.unanswered.push(ctx.request.body.get("value"));
+});
+
 // This event comes before htmx follows the redirect that a saved editor answers with.
 document.addEventListener("htmx:before:response", ({ detail: { ctx } }) => {
   if (ctx.response.status < 400 && ctx.sourceElement.matches("form")) ctx.sourceElement.removeAttribute("data-unsaved");

@@ -98,7 +98,6 @@ func TestAnAutomationFromItsFormToItsDeletion(t *testing.T) {
 	tab.Click("dialog .btn", "Close")
 
 	fromMenu(tab, "Delete")
-	tab.Click("dialog .danger", "")
 	tab.See(".empty", "No automations yet")
 	run.State()
 }

@@ -33,7 +33,6 @@ func TestTheProfileEditorNeverFlattensARichSkill(t *testing.T) {
 	const file = ".reasonix/skills/scout/SKILL.md"
 	holds(t, r.Read(file), "runAs: subagent", "effort: low", "read-only: true", "[read_file, grep]", "Look first.\nThen report.")
 	tab.Click("button", "Remove scout")
-	tab.Click("dialog .danger", "Remove")
 	if tab.Gone(".entry", "scout"); r.Exists(file) {
 		t.Error("the profile's file stayed")
 	}
@@ -69,7 +68,6 @@ func TestFactsAreAddedEditedAndDeleted(t *testing.T) {
 	holds(t, r.Read(inHome(r, "memory/global/fruit.md")), "type: user", "Likes quince")
 
 	tab.Click("button", "Remove fruit")
-	tab.Click("dialog .danger", "Remove")
 	tab.Gone(".entry", "fruit")
 	index := r.Read(inHome(r, "memory/global/MEMORY.md"))
 	holds(t, index, "Releases come from stable")

@@ -58,7 +58,6 @@ func TestALocalServerIsAddedEditedAndRemovedDuringATurn(t *testing.T) {
 	tab.See(greeter, "Ready")
 
 	tab.Click("button", "Remove greeter")
-	tab.Click("dialog .danger", "Remove")
 	tab.Gone(".entry", "greeter")
 	tab.See(older, "Ready")
 	lacks(t, r.Read("reasonix.toml"), "greeter")
