@@ -110,13 +110,4 @@ func (c Conversation) progress() (current string, done int) {
 	return current, done
 }
 
-func (c Conversation) runningJobs() (n int) {
-	for _, job := range c.Jobs {
-		if job.Running {
-			n++
-		}
-	}
-	return n
-}
-
 func (c Conversation) pursuing() bool { return c.Goal != nil && c.Goal.Status == event.GoalActive }

@@ -167,7 +167,7 @@ func (c Conversation) tray() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if jobs := c.runningJobs(); jobs > 0 {
+		if jobs := c.RunningJobs(); jobs > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<div class=\"tray-row\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -25,16 +25,16 @@ type File struct {
 }
 
 // Driver acts on one conversation, as the methods of conversation.Conversation do. It takes
-// ids as a Mirror shows them, and is good for one request.
+// ids as a Mirror shows them, and is good for the request whose context made it.
 type Driver interface {
-	Send(ctx context.Context, text string, files []File) (conversation.Receipt, error)
-	Cancel(ctx context.Context) error
-	Answer(ctx context.Context, card string, answer event.Answer) error
-	Configure(ctx context.Context, change conversation.Change) error
-	Revoke(ctx context.Context, grant string) error
-	SendQueued(ctx context.Context) error
-	EditQueued(ctx context.Context, message, text string) error
-	Withdraw(ctx context.Context, message string) error
+	Send(text string, files []File) (conversation.Receipt, error)
+	Cancel() error
+	Answer(card string, answer event.Answer) error
+	Configure(change conversation.Change) error
+	Revoke(grant string) error
+	SendQueued() error
+	EditQueued(message, text string) error
+	Withdraw(message string) error
 }
 
 // driving asks afresh what the server advertises, since it may have been replaced.

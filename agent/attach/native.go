@@ -37,12 +37,13 @@ func (n native) models(ctx context.Context, workspace string) (refs []string) {
 	return refs
 }
 
-func (n native) driver(_ context.Context, id string) (Driver, error) {
-	return nativeDriver{n.greeting, sessionRoute(id)}, nil
+func (n native) driver(ctx context.Context, id string) (Driver, error) {
+	return nativeDriver{n.greeting, ctx, sessionRoute(id)}, nil
 }
 
 type nativeDriver struct {
 	*greeting
+	ctx   context.Context
 	route string
 }
 
@@ -50,43 +51,43 @@ func (d nativeDriver) item(list, segment string) string {
 	return d.route + "/" + list + "/" + escape(unalias(segment))
 }
 
-func (d nativeDriver) Send(ctx context.Context, text string, files []File) (receipt conversation.Receipt, err error) {
+func (d nativeDriver) Send(text string, files []File) (receipt conversation.Receipt, err error) {
 	input := conversation.Input{Text: text, Attachments: make([]event.Attachment, len(files))}
 	for i, file := range files {
-		if _, err := d.call(ctx, http.MethodPost, d.route+"/uploads?name="+url.QueryEscape(file.Name), file.Content, &input.Attachments[i]); err != nil {
+		if _, err := d.call(d.ctx, http.MethodPost, d.route+"/uploads?name="+url.QueryEscape(file.Name), file.Content, &input.Attachments[i]); err != nil {
 			return receipt, err
 		}
 	}
-	if _, err = d.call(ctx, http.MethodPost, d.route+"/messages", input, &receipt); receipt.Open != "" {
+	if _, err = d.call(d.ctx, http.MethodPost, d.route+"/messages", input, &receipt); receipt.Open != "" {
 		receipt.Open = d.ref(receipt.Open)
 	}
 	return receipt, err
 }
 
-func (d nativeDriver) Cancel(ctx context.Context) error {
-	return d.do(ctx, http.MethodPost, d.route+"/cancel", nil)
+func (d nativeDriver) Cancel() error {
+	return d.do(d.ctx, http.MethodPost, d.route+"/cancel", nil)
 }
 
-func (d nativeDriver) Answer(ctx context.Context, card string, answer event.Answer) error {
-	return d.do(ctx, http.MethodPost, d.item("approvals", card), answer)
+func (d nativeDriver) Answer(card string, answer event.Answer) error {
+	return d.do(d.ctx, http.MethodPost, d.item("approvals", card), answer)
 }
 
-func (d nativeDriver) Configure(ctx context.Context, change conversation.Change) error {
-	return d.do(ctx, http.MethodPatch, d.route, change)
+func (d nativeDriver) Configure(change conversation.Change) error {
+	return d.do(d.ctx, http.MethodPatch, d.route, change)
 }
 
-func (d nativeDriver) Revoke(ctx context.Context, grant string) error {
-	return d.do(ctx, http.MethodDelete, d.item("grants", grant), nil)
+func (d nativeDriver) Revoke(grant string) error {
+	return d.do(d.ctx, http.MethodDelete, d.item("grants", grant), nil)
 }
 
-func (d nativeDriver) SendQueued(ctx context.Context) error {
-	return d.do(ctx, http.MethodPost, d.route+"/queue", nil)
+func (d nativeDriver) SendQueued() error {
+	return d.do(d.ctx, http.MethodPost, d.route+"/queue", nil)
 }
 
-func (d nativeDriver) EditQueued(ctx context.Context, message, text string) error {
-	return d.do(ctx, http.MethodPatch, d.item("queue", message), map[string]string{"text": text})
+func (d nativeDriver) EditQueued(message, text string) error {
+	return d.do(d.ctx, http.MethodPatch, d.item("queue", message), map[string]string{"text": text})
 }
 
-func (d nativeDriver) Withdraw(ctx context.Context, message string) error {
-	return d.do(ctx, http.MethodDelete, d.item("queue", message), nil)
+func (d nativeDriver) Withdraw(message string) error {
+	return d.do(d.ctx, http.MethodDelete, d.item("queue", message), nil)
 }

@@ -40,9 +40,8 @@ func (s olderSession) summary() catalog.Summary {
 }
 
 type olderStatus struct {
-	SessionID, Label       string
-	Running, PendingPrompt bool
-	Used, Window           int
+	SessionID, Label string
+	Running          bool
 }
 
 func (o older) status(ctx context.Context) (olderStatus, error) {

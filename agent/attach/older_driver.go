@@ -39,33 +39,36 @@ func (o older) driver(ctx context.Context, id string) (Driver, error) {
 	if bound.header = o.header.Clone(); s.SessionID != "" {
 		bound.header.Set("X-Reasonix-Expected-Session-Id", s.SessionID)
 	}
-	return olderDriver{&bound}, nil
+	return olderDriver{&bound, ctx}, nil
 }
 
-type olderDriver struct{ *greeting }
+type olderDriver struct {
+	*greeting
+	ctx context.Context
+}
 
 func (d olderDriver) unsupported() error {
 	return d.fail(refusal.Invalid, phrase.New("from here, this version takes only text, answers and a preset; use its own page, or upgrade it"))
 }
 
-func (d olderDriver) Send(ctx context.Context, text string, files []File) (conversation.Receipt, error) {
+func (d olderDriver) Send(text string, files []File) (conversation.Receipt, error) {
 	if len(files) > 0 {
 		return conversation.Receipt{}, d.unsupported()
 	}
-	if status, err := older(d).status(ctx); err == nil && status.Running {
+	if status, err := (older{d.greeting}).status(d.ctx); err == nil && status.Running {
 		return conversation.Receipt{}, d.fail(refusal.Conflict, phrase.New("a turn is running; wait for it to end, or stop it first"))
 	}
-	return conversation.Receipt{}, d.do(ctx, http.MethodPost, "/submit", map[string]string{"input": text})
+	return conversation.Receipt{}, d.do(d.ctx, http.MethodPost, "/submit", map[string]string{"input": text})
 }
 
-func (d olderDriver) Cancel(ctx context.Context) error {
-	return d.do(ctx, http.MethodPost, "/cancel", struct{}{})
+func (d olderDriver) Cancel() error {
+	return d.do(d.ctx, http.MethodPost, "/cancel", struct{}{})
 }
 
 // Answer checks the card itself, since the server says yes to any id and uses its
 // ids again after a restart.
-func (d olderDriver) Answer(ctx context.Context, card string, answer event.Answer) error {
-	prompts, err := get[[]frame](ctx, d.greeting, "/pending-prompts")
+func (d olderDriver) Answer(card string, answer event.Answer) error {
+	prompts, err := get[[]frame](d.ctx, d.greeting, "/pending-prompts")
 	if err != nil {
 		return err
 	}
@@ -77,10 +80,10 @@ func (d olderDriver) Answer(ctx context.Context, card string, answer event.Answe
 	case i < 0:
 		return d.fail(refusal.Conflict, phrase.New("that card has been answered, or the permissions have changed"))
 	case prompts[i].Ask != nil:
-		return d.do(ctx, http.MethodPost, "/answer", prompts[i].Ask.reply(answer))
+		return d.do(d.ctx, http.MethodPost, "/answer", prompts[i].Ask.reply(answer))
 	}
 	a := prompts[i].Approval
-	return d.do(ctx, http.MethodPost, "/approve", struct {
+	return d.do(d.ctx, http.MethodPost, "/approve", struct {
 		ID         string `json:"id"`
 		Allow      bool   `json:"allow"`
 		Session    bool   `json:"session"`
@@ -89,32 +92,32 @@ func (d olderDriver) Answer(ctx context.Context, card string, answer event.Answe
 	}{a.ID, answer.Decision == event.Once || answer.Decision == event.Session, answer.Decision == event.Session, a.Generation, a.PermissionRevision})
 }
 
-func (d olderDriver) Configure(ctx context.Context, change conversation.Change) error {
+func (d olderDriver) Configure(change conversation.Change) error {
 	if change.Preset == nil || change != (conversation.Change{Preset: change.Preset}) {
 		return d.unsupported()
 	}
-	now, err := get[olderPermission](ctx, d.greeting, "/permission")
+	now, err := get[olderPermission](d.ctx, d.greeting, "/permission")
 	if err != nil {
 		return err
 	}
-	return d.do(ctx, http.MethodPost, "/permission/preset", struct {
+	return d.do(d.ctx, http.MethodPost, "/permission/preset", struct {
 		Preset   string `json:"preset"`
 		Revision int    `json:"expectedRevision"`
 	}{*change.Preset, now.Revision})
 }
 
-func (d olderDriver) Revoke(ctx context.Context, grant string) error {
-	now, err := get[olderPermission](ctx, d.greeting, "/permission")
+func (d olderDriver) Revoke(grant string) error {
+	now, err := get[olderPermission](d.ctx, d.greeting, "/permission")
 	i := slices.IndexFunc(now.Grants, func(g olderGrant) bool { return g.id() == unalias(grant) })
 	if i < 0 {
 		return err
 	}
-	return d.do(ctx, http.MethodPost, "/permission/grants/revoke", struct {
+	return d.do(d.ctx, http.MethodPost, "/permission/grants/revoke", struct {
 		olderGrant
 		Revision int `json:"expectedRevision"`
 	}{now.Grants[i], now.Revision})
 }
 
-func (d olderDriver) SendQueued(context.Context) error                 { return d.unsupported() }
-func (d olderDriver) EditQueued(context.Context, string, string) error { return d.unsupported() }
-func (d olderDriver) Withdraw(context.Context, string) error           { return d.unsupported() }
+func (d olderDriver) SendQueued() error               { return d.unsupported() }
+func (d olderDriver) EditQueued(string, string) error { return d.unsupported() }
+func (d olderDriver) Withdraw(string) error           { return d.unsupported() }

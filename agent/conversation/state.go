@@ -1,6 +1,8 @@
 package conversation
 
 import (
+	"slices"
+
 	"reasonix/agent"
 	"reasonix/agent/conversation/turn"
 	"reasonix/agent/gate"
@@ -75,4 +77,17 @@ func (c *Conversation) State() State {
 		}
 	}
 	return s
+}
+
+// Card is the pending card with an id, or else the zero one, which Answer refuses.
+func (s State) Card(id string) event.Card {
+	if i := slices.IndexFunc(s.Pending, func(card event.Card) bool { return card.ID == id }); i >= 0 {
+		return s.Pending[i]
+	}
+	return event.Card{}
+}
+
+// RunningJobs counts the jobs that have not ended.
+func (s State) RunningJobs() int {
+	return len(slices.DeleteFunc(slices.Clone(s.Jobs), func(job shell.Job) bool { return !job.Running }))
 }

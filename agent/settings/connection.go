@@ -108,3 +108,19 @@ func tryKey(ctx context.Context, kind string, settings providers.Config, key str
 	failure, failed := errors.AsType[*providers.Error](err)
 	return phrase.Of(err), failed && failure.Fault == providers.FaultAuth
 }
+
+// ModelIDs names the models that TestProvider found.
+func ModelIDs(models []providers.Model) (ids []string) {
+	for _, model := range models {
+		ids = append(ids, model.ID)
+	}
+	return ids
+}
+
+// ModelRefs names the configured models, as "provider/model".
+func ModelRefs(cfg *config.Config) (refs []string) {
+	for _, model := range cfg.Models() {
+		refs = append(refs, model.Ref)
+	}
+	return refs
+}

@@ -66,9 +66,7 @@ func ReadPreferences(w *workspace.Workspace, inProject bool) (Preferences, error
 	if !inProject {
 		cfg = user
 	}
-	for _, model := range cfg.Models() {
-		prefs.Models = append(prefs.Models, model.Ref)
-	}
+	prefs.Models = ModelRefs(cfg)
 	if provider, err := defaultProvider(cfg); err == nil {
 		pref := Preference{Written: provider.Effort, Effective: cmp.Or(provider.Effort, provider.DefaultEffort, "auto")}
 		if provider.Effort+provider.DefaultEffort != "" {

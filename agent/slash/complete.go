@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"reasonix/agent/conversation/turn"
+	"reasonix/agent/settings"
 	"reasonix/agent/workspace"
 	"reasonix/providers"
 	"reasonix/providers/phrase"
@@ -47,9 +48,7 @@ func Complete(ctx context.Context, w *workspace.Workspace, work, word string) []
 func choices(s *workspace.Setup, command string) (choices []string) {
 	switch command {
 	case "model":
-		for _, model := range s.Config.Models() {
-			choices = append(choices, model.Ref)
-		}
+		choices = settings.ModelRefs(s.Config)
 	case "effort":
 		choices = append([]string{"auto"}, providers.Efforts...)
 	case "skill":

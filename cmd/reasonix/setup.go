@@ -190,9 +190,7 @@ func (f *firstRun) test(ctx context.Context, p config.Provider, key string) ([]p
 func (f *firstRun) chooseModel(ctx context.Context, p *config.Provider, listed []providers.Model) (err error) {
 	offered := slices.Clone(p.Models)
 	if len(offered) == 0 {
-		for _, model := range listed {
-			offered = append(offered, model.ID)
-		}
+		offered = settings.ModelIDs(listed)
 	}
 	if f.model == "" {
 		preset := p.Default

@@ -110,7 +110,7 @@ func (p *Page) getAttached(w http.ResponseWriter, r *http.Request, s *attach.Ser
 		return err
 	}
 	defer m.Release()
-	t := m.fold(m.Events)
+	t := m.transcript()
 	t.Await(m.Pending)
 	frame := p.frame(web.Title(r.Context(), m.Label), "", p.workspace(r), m.State.ID)
 	for name, value := range map[string]string{
@@ -121,18 +121,22 @@ func (p *Page) getAttached(w http.ResponseWriter, r *http.Request, s *attach.Ser
 	return render(w, r, m.view().Conversation(t.Began()).AttachedScreen(frame, t))
 }
 
-func getOlderAttached(w http.ResponseWriter, r *http.Request, m mirrored) error {
-	return render(w, r, m.fold(m.Events).Before(r.FormValue("before")))
-}
-
-func getPartAttached(w http.ResponseWriter, r *http.Request, m mirrored) error {
-	return renderPart(w, r, m.fold(m.Events))
-}
-
 func getPanelAttached(w http.ResponseWriter, r *http.Request, m mirrored) error {
 	view := m.view()
 	if !view.Basic {
 		view.Link += "?" + r.URL.Query().Encode()
 	}
 	return render(w, r, view.Panel())
+}
+
+func createAttached(w http.ResponseWriter, r *http.Request, s *attach.Server) error {
+	id, err := s.Create(r.Context())
+	if err != nil {
+		return err
+	}
+	return redirect(w, r, "/s/"+id)
+}
+
+func switchAttached(w http.ResponseWriter, r *http.Request, s *attach.Server) error {
+	return reply.Done(w, s.Switch(r.Context(), chi.URLParam(r, "id")))
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"reasonix/agent/attach"
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/web"
@@ -29,6 +30,14 @@ func mirror(ctx context.Context, s *attach.Server, segment string) (mirrored, er
 		return mirrored{}, err
 	}
 	return mirrored{m, m.Read(0), s, segment}, nil
+}
+
+func (m mirrored) state() conversation.State { return m.State }
+
+func (m mirrored) transcript() *transcript.Transcript { return m.fold(m.Events) }
+
+func (m mirrored) driver(ctx context.Context) (attach.Driver, error) {
+	return m.server.Drive(ctx, m.segment)
 }
 
 func (m mirrored) view() web.Attached {
@@ -55,7 +64,7 @@ func (m mirrored) fold(events []event.Event) *transcript.Transcript {
 type mirrorFollower struct {
 	mirrored
 	shownEdition string
-	transcript   *transcript.Transcript
+	shown        *transcript.Transcript
 	// position counts the mirror's events that the page has.
 	position int
 	regions  map[string]string
@@ -73,7 +82,7 @@ func (p *Page) followAttached(r *http.Request) (*mirrorFollower, error) {
 		return nil, errStale
 	}
 	after := min(max(0, number(r.FormValue("after"))), len(m.Events))
-	return &mirrorFollower{mirrored: m, shownEdition: r.FormValue("edition"), transcript: m.fold(m.Events[:after]), position: after}, nil
+	return &mirrorFollower{mirrored: m, shownEdition: r.FormValue("edition"), shown: m.fold(m.Events[:after]), position: after}, nil
 }
 
 func (f *mirrorFollower) close()                 { f.Release() }
@@ -86,17 +95,17 @@ func (f *mirrorFollower) report(ctx context.Context, u *update) error {
 	}
 	var patches []ui.Patch
 	if f.regions == nil {
-		f.regions, patches = map[string]string{}, []ui.Patch{f.transcript.Rejoin()}
+		f.regions, patches = map[string]string{}, []ui.Patch{f.shown.Rejoin()}
 	}
 	f.position += len(f.Events)
 	if slices.ContainsFunc(f.Events, event.Is[event.Rewound]) {
-		f.transcript, f.Events = f.fold(f.Read(0).Events[:f.position]), nil
-		patches = []ui.Patch{f.transcript.Redraw(), f.transcript.Rejoin()}
+		f.shown, f.Events = f.fold(f.Read(0).Events[:f.position]), nil
+		patches = []ui.Patch{f.shown.Redraw(), f.shown.Rejoin()}
 	}
 	for _, e := range f.Events {
-		f.transcript.Add(e)
+		f.shown.Add(e)
 	}
-	f.transcript.Await(f.Pending)
+	f.shown.Await(f.Pending)
 	if err := u.add(ctx, patches...); err != nil {
 		return err
 	}
@@ -104,8 +113,8 @@ func (f *mirrorFollower) report(ctx context.Context, u *update) error {
 		f.row, u.Signals = row, append(u.Signals, "rx:attached")
 	}
 	u.Seq = f.position
-	if err := u.add(ctx, f.transcript.Patches(ctx)...); err != nil {
+	if err := u.add(ctx, f.shown.Patches(ctx)...); err != nil {
 		return err
 	}
-	return u.addChanged(ctx, f.view().Conversation(f.transcript.Began()).AttachedRegions(), f.regions)
+	return u.addChanged(ctx, f.view().Conversation(f.shown.Began()).AttachedRegions(), f.regions)
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/automation"
+	"reasonix/agent/settings"
 	"reasonix/agent/workspace/permission"
+	"reasonix/server/internal/reply"
 	"reasonix/web/automations"
 	"reasonix/web/ui"
 )
@@ -35,10 +37,7 @@ func (p *Page) getAutomations(w http.ResponseWriter, r *http.Request) error {
 
 func (p *Page) getAutomationList(w http.ResponseWriter, r *http.Request) error {
 	list, err := p.Automations.List()
-	if err != nil {
-		return err
-	}
-	return render(w, r, automations.List(list))
+	return renderOr(w, r, automations.List(list), err)
 }
 
 func (p *Page) newAutomation(w http.ResponseWriter, r *http.Request) error {
@@ -52,9 +51,7 @@ func (p *Page) newAutomation(w http.ResponseWriter, r *http.Request) error {
 func (p *Page) editAutomation(w http.ResponseWriter, r *http.Request, a automation.Automation) error {
 	form := automations.Form{Automation: a, Action: here(r), Workspaces: p.Host.Workspaces()}
 	if cfg, err := p.Host.Workspace(a.Workspace).Config(); err == nil {
-		for _, model := range cfg.Models() {
-			form.Models = append(form.Models, model.Ref)
-		}
+		form.Models = settings.ModelRefs(cfg)
 	}
 	if !slices.Contains(form.Workspaces, a.Workspace) {
 		form.Workspaces = append(form.Workspaces, a.Workspace)
@@ -75,11 +72,8 @@ func (p *Page) saveAutomation(w http.ResponseWriter, r *http.Request) error {
 		Webhook:  r.FormValue("webhook") != "",
 		Notify:   automation.Target{Service: automation.Service(r.FormValue("service")), URL: r.FormValue("address"), Page: pageAddress(r)},
 	})
-	switch {
-	case err != nil:
-		return err
-	case secret == "":
-		return done(w)
+	if err != nil || secret == "" {
+		return reply.Done(w, err)
 	}
 	return render(w, r, automations.Secret(pageAddress(r), id, secret))
 }
@@ -92,24 +86,17 @@ func getRuns(w http.ResponseWriter, r *http.Request, a automation.Automation) er
 }
 
 func (p *Page) runAutomation(w http.ResponseWriter, _ *http.Request, a automation.Automation) error {
-	if _, err := p.Automations.Run(a.ID, automation.ByHand, nil); err != nil {
-		return err
-	}
-	return done(w)
+	_, err := p.Automations.Run(a.ID, automation.ByHand, nil)
+	return reply.Done(w, err)
 }
 
 func (p *Page) pauseAutomation(w http.ResponseWriter, r *http.Request, a automation.Automation) error {
-	if err := p.Automations.Pause(a.ID, r.FormValue("paused") == "true"); err != nil {
-		return err
-	}
-	return done(w)
+	return reply.Done(w, p.Automations.Pause(a.ID, r.FormValue("paused") == "true"))
 }
 
 func (p *Page) testNotification(w http.ResponseWriter, r *http.Request, a automation.Automation) error {
-	if err := p.Automations.TestNotify(r.Context(), a.ID); err != nil {
-		return err
-	}
-	return render(w, r, ui.Toast(ui.T(r.Context(), "%s took the test message.", a.Notify.Host())))
+	err := p.Automations.TestNotify(r.Context(), a.ID)
+	return renderOr(w, r, ui.Toast(ui.T(r.Context(), "%s took the test message.", a.Notify.Host())), err)
 }
 
 func confirmNewSecret(w http.ResponseWriter, r *http.Request) error {
@@ -120,15 +107,9 @@ func confirmNewSecret(w http.ResponseWriter, r *http.Request) error {
 
 func (p *Page) replaceSecret(w http.ResponseWriter, r *http.Request, a automation.Automation) error {
 	secret, err := p.Automations.NewSecret(r.Context(), a.ID)
-	if err != nil {
-		return err
-	}
-	return render(w, r, automations.Secret(pageAddress(r), a.ID, secret))
+	return renderOr(w, r, automations.Secret(pageAddress(r), a.ID, secret), err)
 }
 
 func (p *Page) deleteAutomation(w http.ResponseWriter, r *http.Request) error {
-	if err := p.Automations.Delete(r.Context(), chi.URLParam(r, "id")); err != nil {
-		return err
-	}
-	return done(w)
+	return reply.Done(w, p.Automations.Delete(r.Context(), chi.URLParam(r, "id")))
 }

@@ -1,33 +1,26 @@
 package page
 
 import (
+	"cmp"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/go-chi/chi/v5"
 
-	"reasonix/agent/conversation"
 	"reasonix/agent/form"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
+	"reasonix/server/internal/reply"
 )
 
-func answerCard(r *http.Request, c *conversation.Conversation) error {
+func answerCard(w http.ResponseWriter, r *http.Request, c anywhere) error {
 	id := chi.URLParam(r, "card")
-	answer, err := answerTo(r, cardOf(c.State().Pending, id))
-	if err != nil {
+	d, err := c.driver(r.Context())
+	answer, unfit := answerTo(r, c.state().Card(id))
+	if err = cmp.Or(err, unfit); err != nil {
 		return err
 	}
-	return c.Answer(id, answer)
-}
-
-// cardOf is empty for a card that has been answered, which the host refuses.
-func cardOf(pending []event.Card, id string) event.Card {
-	if i := slices.IndexFunc(pending, func(card event.Card) bool { return card.ID == id }); i >= 0 {
-		return pending[i]
-	}
-	return event.Card{}
+	return reply.Done(w, d.Answer(id, answer))
 }
 
 // answerTo reads a card's form.
@@ -55,8 +48,4 @@ func answerTo(r *http.Request, card event.Card) (event.Answer, error) {
 		}
 	}
 	return answer, nil
-}
-
-func revoke(r *http.Request, c *conversation.Conversation) error {
-	return c.Gate.Revoke(chi.URLParam(r, "grant"))
 }

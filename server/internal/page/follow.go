@@ -13,7 +13,7 @@ import (
 	"reasonix/web/ui"
 )
 
-// follower keeps a page's conversation up to date. A nil one follows nothing.
+// follower keeps a page's conversation up to date.
 type follower struct {
 	page         *Page
 	conversation *conversation.Conversation
@@ -46,32 +46,23 @@ func (p *Page) follow(id string, after int) (*follower, error) {
 }
 
 func (f *follower) close() {
-	if f == nil {
-		return
-	}
 	f.events.Close()
 	f.conversation.Release()
 }
 
 func (f *follower) ready() <-chan struct{} {
-	if f == nil {
-		return nil
-	}
 	return f.events.Ready()
 }
 
 // poll fires while subagents work, whose steps are in logs of their own.
 func (f *follower) poll() <-chan time.Time {
-	if f == nil || len(f.transcript.Children) == 0 {
+	if len(f.transcript.Children) == 0 {
 		return nil
 	}
 	return time.After(500 * time.Millisecond)
 }
 
 func (f *follower) report(ctx context.Context, u *update) error {
-	if f == nil {
-		return nil
-	}
 	events, err := f.events.Take()
 	if err != nil {
 		return err

@@ -132,7 +132,14 @@ func (p *Page) followed(r *http.Request) (following, error) {
 	case id != "":
 		return p.follow(id, number(r.FormValue("after")))
 	}
-	return (*follower)(nil), nil
+	return noConversation{}, nil
 }
+
+type noConversation struct{}
+
+func (noConversation) report(context.Context, *update) error { return nil }
+func (noConversation) ready() <-chan struct{}                { return nil }
+func (noConversation) poll() <-chan time.Time                { return nil }
+func (noConversation) close()                                {}
 
 func ping(w http.ResponseWriter, _ *http.Request) { done(w) }

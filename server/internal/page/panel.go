@@ -46,13 +46,10 @@ func getActivity(w http.ResponseWriter, r *http.Request, c *conversation.Convers
 
 func getJobOutput(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	output, err := c.Jobs.Output(chi.URLParam(r, "job"))
-	if err != nil {
-		return err
-	}
 	if len(output) > shownOutput {
 		output = "…" + strings.ToValidUTF8(output[len(output)-shownOutput:], "")
 	}
-	return render(w, r, panel.JobOutput(output))
+	return renderOr(w, r, panel.JobOutput(output), err)
 }
 
 func stopJob(r *http.Request, c *conversation.Conversation) error {

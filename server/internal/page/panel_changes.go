@@ -84,10 +84,7 @@ func postCommit(w http.ResponseWriter, r *http.Request, c *conversation.Conversa
 		return err
 	}
 	commit, err := review.Commit(r.Context(), c, r.FormValue("message"), paths...)
-	if err != nil {
-		return err
-	}
-	return render(w, r, ui.Toast(ui.T(r.Context(), "Committed %s: %s", commit.Hash, commit.Subject)))
+	return renderOr(w, r, ui.Toast(ui.T(r.Context(), "Committed %s: %s", commit.Hash, commit.Subject)), err)
 }
 
 func postSuggest(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {

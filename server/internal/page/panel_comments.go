@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"reasonix/agent/conversation"
+	"reasonix/agent/markdown"
 	"reasonix/agent/refusal"
-	"reasonix/agent/slash"
 	"reasonix/web/ui"
 )
 
@@ -40,15 +40,8 @@ func sendComments(r *http.Request, c *conversation.Conversation) error {
 		if c.Side == "old" {
 			place = ui.T(ctx, "%s, before the change", place)
 		}
-		fence := "```"
-		for strings.Contains(c.Quote, fence) {
-			fence += "`"
-		}
-		message += fmt.Sprintf("\n\n%s\n%s\n%s\n%s\n%s", place, fence, c.Quote, fence, strings.TrimSpace(c.Text))
+		message += fmt.Sprintf("\n\n%s\n%s\n%s", place, markdown.Fenced("", c.Quote), strings.TrimSpace(c.Text))
 	}
-	receipt, err := slash.Send(ctx, c, conversation.Input{Text: message})
-	if err == nil && receipt.Blocked {
-		return refusal.Invalid.Errorf("%s", receipt.Phrase.Or(receipt.Text))
-	}
+	_, err := local{c, ctx}.Send(message, nil)
 	return err
 }

@@ -49,10 +49,7 @@ func getFile(w http.ResponseWriter, r *http.Request, c *conversation.Conversatio
 	}
 	defer f.File.Close()
 	content, err := contentOf(r, f)
-	if err != nil {
-		return err
-	}
-	return render(w, r, content)
+	return renderOr(w, r, content, err)
 }
 
 func contentOf(r *http.Request, f panel.Files) (templ.Component, error) {

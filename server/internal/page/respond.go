@@ -75,10 +75,7 @@ func (p *Page) inConversation(h conversationHandler) http.HandlerFunc {
 // act is inConversation for a change whose effect will arrive over the socket.
 func (p *Page) act(change func(*http.Request, *conversation.Conversation) error) http.HandlerFunc {
 	return p.inConversation(func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-		if err := change(r, c); err != nil {
-			return err
-		}
-		return done(w)
+		return reply.Done(w, change(r, c))
 	})
 }
 
@@ -100,6 +97,14 @@ func fromScript(r *http.Request) bool { return r.Header.Get("HX-Request") != "" 
 // render answers with views, one after the other.
 func render(w http.ResponseWriter, r *http.Request, views ...templ.Component) error {
 	return renderStatus(w, r, http.StatusOK, views...)
+}
+
+// renderOr is render unless there is an error, which it returns.
+func renderOr(w http.ResponseWriter, r *http.Request, view templ.Component, err error) error {
+	if err != nil {
+		return err
+	}
+	return render(w, r, view)
 }
 
 // worthCompressing is the size from which HTML no longer fits the first packets.

@@ -14,6 +14,7 @@ import (
 	"reasonix/agent/review"
 	"reasonix/agent/slash"
 	"reasonix/agent/workspace/checkpoint"
+	"reasonix/server/internal/reply"
 	"reasonix/web"
 	"reasonix/web/ui"
 )
@@ -35,10 +36,7 @@ func getRewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversat
 
 func postRewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	message, err := rewind(r, c)
-	if err != nil {
-		return err
-	}
-	return render(w, r, web.HandBack(message.Text))
+	return renderOr(w, r, web.HandBack(message.Text), err)
 }
 
 func getResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
@@ -94,10 +92,7 @@ func restoring(restore func(context.Context, *conversation.Conversation, review.
 		if conflict, ok := errors.AsType[*checkpoint.ConflictError](err); ok {
 			return render(w, r, web.Conflict(here(r), asked.Turn, conflict.Paths))
 		}
-		if err != nil {
-			return err
-		}
-		return done(w)
+		return reply.Done(w, err)
 	}
 }
 

@@ -24,25 +24,28 @@ func (p *Page) Public(r chi.Router) {
 func (p *Page) Private(r chi.Router) {
 	r = r.With(p.withViewer)
 
-	// Conversations.
+	// Conversations. One on an attached server has the id "at/NAME/ID", so the views of a
+	// local one lead to its routes by themselves.
+	for _, c := range []string{"/ui/s/{id}", "/ui/s/at/{server}/{id}"} {
+		r.Post(c+"/send/uploads", p.inEither(sendNext))
+		r.Post(c+"/send", p.inEither(sendNext))
+		r.Post(c+"/stop", p.drive(stop))
+		r.Post(c+"/settings", p.drive(pick))
+		r.Post(c+"/queue", p.drive(sendQueued))
+		r.Get(c+"/queue/{message}", p.inEither(getQueued))
+		r.Post(c+"/queue/{message}", p.drive(editQueued))
+		r.Post(c+"/queue/{message}/withdraw", p.drive(withdraw))
+		r.Post(c+"/cards/{card}", p.inEither(answerCard))
+		r.Post(c+"/grants/{grant}/revoke", p.drive(revoke))
+		r.Get(c+"/older", p.inEither(getOlder))
+		r.Get(c+"/parts/{part}", p.inEither(getPart))
+	}
 	r.Get("/", p.handle(p.getWelcome))
 	r.Get("/s/{id}", p.inConversation(p.getConversation))
 	r.Post("/ui/new/send/uploads", p.handle(p.sendFirst))
-	r.Post("/ui/s/{id}/send/uploads", p.inConversation(sendNext))
-	r.Post("/ui/s/{id}/send", p.inConversation(sendNext))
-	r.Post("/ui/s/{id}/stop", p.act(stop))
 	r.Post("/ui/new/settings", p.handle(p.pickFirst))
-	r.Post("/ui/s/{id}/settings", p.act(pick))
 	r.Get("/ui/complete", p.handle(p.complete))
-	r.Post("/ui/s/{id}/queue", p.act(sendQueued))
-	r.Get("/ui/s/{id}/queue/{message}", p.inConversation(getQueued))
-	r.Post("/ui/s/{id}/queue/{message}", p.act(editQueued))
-	r.Post("/ui/s/{id}/queue/{message}/withdraw", p.act(withdraw))
-	r.Post("/ui/s/{id}/cards/{card}", p.act(answerCard))
-	r.Post("/ui/s/{id}/grants/{grant}/revoke", p.act(revoke))
-	r.Get("/ui/s/{id}/older", p.inConversation(getOlder))
-	r.Get("/ui/s/{id}/gap", p.inConversation(getGap))
-	r.Get("/ui/s/{id}/parts/{part}", p.inConversation(getPart))
+	r.Get("/ui/s/{id}/gap", p.inEither(getGap))
 	r.Get("/ui/s/{id}/output", p.inConversation(getOutput))
 	r.Get("/ui/s/{id}/blobs/{blob}", p.inConversation(getBlob))
 	r.Get("/ui/s/{id}/messages/{seq}/rewind", p.inConversation(getRewind))
@@ -163,26 +166,13 @@ func (p *Page) Private(r chi.Router) {
 	r.Post("/ui/settings/remotes/remove", p.settingsChange("remotes", (*Page).removeRemote))
 	r.Get("/ui/settings/remotes/state/{server}", p.onAttached(getRemoteState))
 
-	// A conversation on an attached server has the id "at/NAME/ID", so the views of a
-	// local one lead to these routes by themselves.
+	// Attached servers.
 	r.Get("/ui/attached", p.handle(p.getAttachedServers))
 	r.Get("/s/at/{server}", p.onAttached(p.getOverview))
 	r.Get("/s/at/{server}/{id}", p.onAttached(p.getAttached))
-	r.Get("/ui/s/at/{server}/{id}/older", p.inMirror(getOlderAttached))
-	r.Get("/ui/s/at/{server}/{id}/parts/{part}", p.inMirror(getPartAttached))
 	r.Get("/ui/s/at/{server}/{id}/panel", p.inMirror(getPanelAttached))
 	r.Post("/ui/s/at/{server}/new", p.onAttached(createAttached))
 	r.Post("/ui/s/at/{server}/{id}/switch", p.onAttached(switchAttached))
-	r.Post("/ui/s/at/{server}/{id}/send", p.driving(sendAttached))
-	r.Post("/ui/s/at/{server}/{id}/send/uploads", p.driving(sendAttached))
-	r.Post("/ui/s/at/{server}/{id}/stop", p.drive(stopAttached))
-	r.Post("/ui/s/at/{server}/{id}/settings", p.drive(pickAttached))
-	r.Post("/ui/s/at/{server}/{id}/cards/{card}", p.inMirror(answerAttached))
-	r.Post("/ui/s/at/{server}/{id}/grants/{grant}/revoke", p.drive(revokeAttached))
-	r.Post("/ui/s/at/{server}/{id}/queue", p.drive(sendQueuedAttached))
-	r.Get("/ui/s/at/{server}/{id}/queue/{message}", p.inMirror(getQueuedAttached))
-	r.Post("/ui/s/at/{server}/{id}/queue/{message}", p.drive(editQueuedAttached))
-	r.Post("/ui/s/at/{server}/{id}/queue/{message}/withdraw", p.drive(withdrawAttached))
 }
 
 // panelTabs are the tabs of the side panel. The first is the default.
@@ -202,10 +192,10 @@ func settingsSections(ctx context.Context) []settingsSection {
 		{"permissions", "shield", ui.T(ctx, "Permissions"), (*Page).permissionSettings},
 		{"trust", "shield-check", ui.T(ctx, "Trust"), (*Page).trustSettings},
 		{"mcp", "plug", ui.T(ctx, "MCP servers"), (*Page).serverSettings},
-		{"skills", "book-open", ui.T(ctx, "Skills"), (*Page).skillList},
-		{"subagents", "bot", ui.T(ctx, "Subagents"), (*Page).profileList},
-		{"commands", "command", ui.T(ctx, "Commands"), (*Page).commandList},
-		{"hooks", "zap", ui.T(ctx, "Hooks"), (*Page).hookList},
+		{"skills", "book-open", ui.T(ctx, "Skills"), fromSetup(skillList)},
+		{"subagents", "bot", ui.T(ctx, "Subagents"), fromSetup(profileList)},
+		{"commands", "command", ui.T(ctx, "Commands"), fromSetup(commandList)},
+		{"hooks", "zap", ui.T(ctx, "Hooks"), fromSetup(hookList)},
 		{"memory", "brain", ui.T(ctx, "Memory"), (*Page).memoryList},
 		{"remotes", "globe", ui.T(ctx, "Attached servers"), (*Page).remoteList},
 		{"logins", "key-round", ui.T(ctx, "Logins"), (*Page).loginSettings},

@@ -1,15 +1,17 @@
 package page
 
 import (
+	"cmp"
 	"errors"
+	"mime/multipart"
 	"net/http"
 	"strings"
 	"unicode"
 
+	"reasonix/agent/attach"
 	"reasonix/agent/conversation"
 	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
-	"reasonix/agent/refusal"
 	"reasonix/agent/review"
 	"reasonix/agent/slash"
 	"reasonix/server/internal/reply"
@@ -25,65 +27,39 @@ func readForm(r *http.Request) error {
 	return nil
 }
 
-// send hands the composer's text and files to a conversation. A message that a
-// hook blocks is an error, so that the draft stays.
-func send(r *http.Request, c *conversation.Conversation) (conversation.Receipt, error) {
-	attachments, err := attachFiles(r, c)
-	if err != nil {
-		return conversation.Receipt{}, err
-	}
-	receipt, err := slash.Send(r.Context(), c, conversation.Input{Text: typed(r), Attachments: attachments})
-	if err == nil && receipt.Blocked {
-		err = refusal.Invalid.Errorf("%s", receipt.Phrase.Or(receipt.Text))
-	}
-	return receipt, err
-}
-
-func attachFiles(r *http.Request, c *conversation.Conversation) ([]event.Attachment, error) {
-	if r.MultipartForm == nil {
-		return nil, nil
-	}
-	var attachments []event.Attachment
-	for _, upload := range r.MultipartForm.File["file"] {
+// send hands the composer's text and files to a conversation.
+func send(r *http.Request, d attach.Driver) (conversation.Receipt, error) {
+	var files []attach.File
+	for _, upload := range cmp.Or(r.MultipartForm, &multipart.Form{}).File["file"] {
 		content, err := upload.Open()
 		if err != nil {
-			return nil, err
+			return conversation.Receipt{}, err
 		}
-		attachment, err := c.Log.Attach(upload.Filename, content)
-		content.Close()
-		if err != nil {
-			return nil, err
-		}
-		attachments = append(attachments, attachment)
+		defer content.Close()
+		files = append(files, attach.File{Name: upload.Filename, Content: content})
 	}
-	return attachments, nil
+	return d.Send(typed(r), files)
 }
 
-func sendNext(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	if err := readForm(r); err != nil {
+func sendNext(w http.ResponseWriter, r *http.Request, c anywhere) error {
+	d, err := c.driver(r.Context())
+	if err = cmp.Or(err, readForm(r)); err != nil {
 		return err
 	}
-	if asksToCommit(r) {
-		return getCommit(w, r, c)
+	if l, ok := c.(local); ok && asksToCommit(r) {
+		return getCommit(w, r, l.Conversation)
 	}
-	receipt, err := send(r, c)
-	if err != nil {
-		return err
+	receipt, err := send(r, d)
+	if err == nil && receipt.Open != "" {
+		return redirect(w, r, "/s/"+receipt.Open)
 	}
-	return renderReceipt(w, r, receipt)
+	return renderOr(w, r, web.Receipt(receipt), err)
 }
 
 // asksToCommit reports a /commit without a message, which elsewhere commits at
 // once. The page can show the suggested message first.
 func asksToCommit(r *http.Request) bool {
 	return strings.EqualFold(strings.TrimRightFunc(typed(r), unicode.IsSpace), "/commit")
-}
-
-func renderReceipt(w http.ResponseWriter, r *http.Request, receipt conversation.Receipt) error {
-	if receipt.Open != "" {
-		return redirect(w, r, "/s/"+receipt.Open)
-	}
-	return render(w, r, web.Receipt(receipt))
 }
 
 // sendFirst starts a conversation. A command such as /help or /plan needs one to
@@ -103,12 +79,9 @@ func (p *Page) sendFirst(w http.ResponseWriter, r *http.Request) error {
 	if asksToCommit(r) {
 		message, err := review.SuggestCommit(r.Context(), c)
 		c.Release()
-		if err := errors.Join(err, p.Host.Delete(c.ID())); err != nil {
-			return err
-		}
-		return render(w, r, web.HandBack("/commit "+message))
+		return renderOr(w, r, web.HandBack("/commit "+message), errors.Join(err, p.Host.Delete(c.ID())))
 	}
-	receipt, err := send(r, c)
+	receipt, err := send(r, local{c, r.Context()})
 	state := c.State()
 	c.Release()
 	// Only a conversation can hold the settings that have no picker.
@@ -132,12 +105,6 @@ func (p *Page) pickFirst(w http.ResponseWriter, r *http.Request) error {
 	return render(w, r, p.unstarted(p.workspace(r), chosenSettings(r)).Repicked())
 }
 
-func pick(r *http.Request, c *conversation.Conversation) error { return c.Configure(picked(r)) }
-
-func picked(r *http.Request) conversation.Change {
-	return conversation.Change{Preset: given(r, "preset"), Mode: given(r, "mode"), Model: given(r, "model"), Effort: given(r, "effort")}
-}
-
 // given returns a value of the request, or nil if it has none of that name.
 func given(r *http.Request, name string) *string {
 	if value := r.FormValue(name); r.Form.Has(name) {
@@ -157,11 +124,6 @@ func (p *Page) complete(w http.ResponseWriter, r *http.Request) error {
 	}
 	defer c.Release()
 	return render(w, r, web.Completions(word, slash.Complete(r.Context(), c.Workspace, c.Dir(), word)))
-}
-
-func stop(_ *http.Request, c *conversation.Conversation) error {
-	c.Cancel()
-	return nil
 }
 
 func (p *Page) completions(r *http.Request, word string) []slash.Completion {

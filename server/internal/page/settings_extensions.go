@@ -7,51 +7,45 @@ import (
 
 	edit "reasonix/agent/settings"
 	"reasonix/agent/slash"
+	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/skills"
 	"reasonix/web/settings"
 )
 
-func (p *Page) skillList(r *http.Request) (templ.Component, error) {
-	catalog, err := p.skills(r)
-	return settings.Skills(p.place(r), catalog), err
-}
-
-func (p *Page) skills(r *http.Request) (*skills.Catalog, error) {
-	s, err := p.opened(r).Setup()
-	if err != nil {
-		return nil, err
+// fromSetup makes the body of a screen that shows the workspace's files.
+func fromSetup(body func(settings.Place, *workspace.Setup) templ.Component) settingsBody {
+	return func(p *Page, r *http.Request) (templ.Component, error) {
+		s, err := p.opened(r).Setup()
+		if err != nil {
+			return nil, err
+		}
+		return body(p.place(r), s), nil
 	}
-	return s.Skills(), nil
 }
 
-func (p *Page) commandList(r *http.Request) (templ.Component, error) {
-	s, err := p.opened(r).Setup()
-	if err != nil {
-		return nil, err
-	}
-	return settings.Commands(p.place(r), slash.Custom(s)), nil
+func skillList(at settings.Place, s *workspace.Setup) templ.Component {
+	return settings.Skills(at, s.Skills())
 }
 
-func (p *Page) hookList(r *http.Request) (templ.Component, error) {
-	s, err := p.opened(r).Setup()
-	if err != nil {
-		return nil, err
-	}
-	return settings.Hooks(p.place(r), s.Hooks(), s.HookProblems), nil
+func commandList(at settings.Place, s *workspace.Setup) templ.Component {
+	return settings.Commands(at, slash.Custom(s))
 }
 
-func (p *Page) profileList(r *http.Request) (templ.Component, error) {
-	catalog, err := p.skills(r)
-	return settings.Profiles(p.place(r), catalog), err
+func hookList(at settings.Place, s *workspace.Setup) templ.Component {
+	return settings.Hooks(at, s.Hooks(), s.HookProblems)
+}
+
+func profileList(at settings.Place, s *workspace.Setup) templ.Component {
+	return settings.Profiles(at, s.Skills())
 }
 
 // newProfileForm starts from the built-in profile that the request names, if any.
 func (p *Page) newProfileForm(r *http.Request) (templ.Component, error) {
-	catalog, err := p.skills(r)
+	s, err := p.opened(r).Setup()
 	if err != nil {
 		return nil, err
 	}
-	start, _ := catalog.Find(r.FormValue("from"))
+	start, _ := s.Skills().Find(r.FormValue("from"))
 	if start.Scope != skills.Builtin {
 		start = skills.Skill{}
 	}
@@ -60,11 +54,11 @@ func (p *Page) newProfileForm(r *http.Request) (templ.Component, error) {
 }
 
 func (p *Page) profileForm(r *http.Request) (templ.Component, error) {
-	catalog, err := p.skills(r)
+	s, err := p.opened(r).Setup()
 	if err != nil {
 		return nil, err
 	}
-	profile, ok := catalog.Find(r.FormValue("name"))
+	profile, ok := s.Skills().Find(r.FormValue("name"))
 	if !ok {
 		return nil, noLongerThere(r)
 	}

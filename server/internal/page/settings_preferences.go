@@ -9,6 +9,7 @@ import (
 
 	edit "reasonix/agent/settings"
 	"reasonix/providers/phrase"
+	"reasonix/server/internal/reply"
 	"reasonix/tools/sandbox"
 	"reasonix/web/settings"
 )
@@ -62,7 +63,7 @@ func (p *Page) postPreference(w http.ResponseWriter, r *http.Request) error {
 	}
 	if r.FormValue("settled") != "" {
 		w.Header().Set("HX-Refresh", "true") // The field still holds the other value.
-		return done(w)
+		return reply.Done(w, nil)
 	}
 	return render(w, r, form.Saved(key, p.brokenSettings(workspace)))
 }

@@ -12,6 +12,7 @@ import (
 	"reasonix/agent/refusal"
 	edit "reasonix/agent/settings"
 	"reasonix/agent/workspace/config"
+	"reasonix/providers"
 	"reasonix/providers/phrase"
 	"reasonix/web/settings"
 )
@@ -107,27 +108,20 @@ func (p *Page) testProvider(w http.ResponseWriter, r *http.Request) error {
 	provider, _ := p.savedProvider(r) // a new one has only what was typed
 	provider.Name = cmp.Or(provider.Name, trimmed(r, "name"))
 	provider, err := typedProvider(r, provider)
+	var models []providers.Model
+	if err == nil {
+		tried := config.Provider{Name: provider.Name, Kind: provider.Kind, BaseURL: provider.BaseURL, APIKeyEnv: provider.KeyVariable}
+		models, err = edit.TestProvider(r.Context(), p.opened(r), tried, r.FormValue("key"))
+	}
 	if err != nil {
 		return render(w, r, settings.Failure(phrase.Of(err)))
 	}
-	tried := config.Provider{Name: provider.Name, Kind: provider.Kind, BaseURL: provider.BaseURL, APIKeyEnv: provider.KeyVariable}
-	models, err := edit.TestProvider(r.Context(), p.opened(r), tried, r.FormValue("key"))
-	if err != nil {
-		return render(w, r, settings.Failure(phrase.Of(err)))
-	}
-	var names []string
-	for _, model := range models {
-		names = append(names, model.ID)
-	}
-	return render(w, r, settings.Tested(provider.Models, names))
+	return render(w, r, settings.Tested(provider.Models, edit.ModelIDs(models)))
 }
 
 func (p *Page) askToRemoveProvider(w http.ResponseWriter, r *http.Request) error {
 	provider, err := p.savedProvider(r)
-	if err != nil {
-		return err
-	}
-	return render(w, r, settings.RemoveProvider(p.place(r), provider))
+	return renderOr(w, r, settings.RemoveProvider(p.place(r), provider), err)
 }
 
 func (p *Page) removeProvider(r *http.Request) error {

@@ -42,10 +42,7 @@ func (p *Page) savedServer(r *http.Request) (workspace.Server, error) {
 
 func (p *Page) getServer(w http.ResponseWriter, r *http.Request) error {
 	server, err := p.savedServer(r)
-	if err != nil {
-		return err
-	}
-	return render(w, r, settings.Server(p.place(r), server))
+	return renderOr(w, r, settings.Server(p.place(r), server), err)
 }
 
 // onServer acts on a server, and answers with its entry.

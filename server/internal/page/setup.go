@@ -61,14 +61,7 @@ func (p *Page) listModels(r *http.Request, provider *config.Provider) ([]provide
 func (p *Page) testSetup(w http.ResponseWriter, r *http.Request) error {
 	provider := providerOf(r)
 	listed, err := p.listModels(r, &provider)
-	if err != nil {
-		return err
-	}
-	var names []string
-	for _, model := range listed {
-		names = append(names, model.ID)
-	}
-	return render(w, r, web.Tested(provider.Default, names))
+	return renderOr(w, r, web.Tested(provider.Default, settings.ModelIDs(listed)), err)
 }
 
 func (p *Page) saveSetup(w http.ResponseWriter, r *http.Request) error {

@@ -19,10 +19,6 @@ import (
 	"reasonix/web/ui"
 )
 
-func fold(c *conversation.Conversation) *transcript.Transcript {
-	return transcript.Fold(c.ID(), c.State().Parent != "", c.Events())
-}
-
 // observe exchanges what a transcript and the view around it know of each other.
 func (p *Page) observe(ctx context.Context, t *transcript.Transcript, view *web.Conversation) {
 	view.Began = t.Began()
@@ -37,20 +33,16 @@ func (p *Page) observe(ctx context.Context, t *transcript.Transcript, view *web.
 	})
 }
 
-func getOlder(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	return render(w, r, fold(c).Before(r.FormValue("before")))
+func getOlder(w http.ResponseWriter, r *http.Request, c anywhere) error {
+	return render(w, r, c.transcript().Before(r.FormValue("before")))
 }
 
-func getGap(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	return render(w, r, fold(c).Gap(r.FormValue("from"), r.FormValue("before")))
+func getGap(w http.ResponseWriter, r *http.Request, c anywhere) error {
+	return render(w, r, c.transcript().Gap(r.FormValue("from"), r.FormValue("before")))
 }
 
-func getPart(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	return renderPart(w, r, fold(c))
-}
-
-func renderPart(w http.ResponseWriter, r *http.Request, t *transcript.Transcript) error {
-	part := t.Part(chi.URLParam(r, "part"))
+func getPart(w http.ResponseWriter, r *http.Request, c anywhere) error {
+	part := c.transcript().Part(chi.URLParam(r, "part"))
 	if part == nil {
 		return refusal.Invalid.Errorf("that part is no longer in the conversation; reload the page")
 	}

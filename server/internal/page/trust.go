@@ -4,16 +4,8 @@ import (
 	"net/http"
 
 	"reasonix/agent/conversation"
-	"reasonix/agent/workspace"
 	"reasonix/web"
 )
-
-func askForTrust(w http.ResponseWriter, r *http.Request, waiting []workspace.Untrusted, err error) error {
-	if err != nil {
-		return err
-	}
-	return render(w, r, web.Trust(waiting))
-}
 
 // postTrust accepts by fingerprint, so only what the dialog showed.
 func (p *Page) postTrust(w http.ResponseWriter, r *http.Request) error {
@@ -29,7 +21,7 @@ func (p *Page) postTrust(w http.ResponseWriter, r *http.Request) error {
 
 func (p *Page) getFirstTrust(w http.ResponseWriter, r *http.Request) error {
 	waiting, err := p.opened(r).Untrusted(p.Host.Catalog.Worktrees)
-	return askForTrust(w, r, waiting, err)
+	return renderOr(w, r, web.Trust(waiting), err)
 }
 
 func getTrust(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
@@ -37,5 +29,5 @@ func getTrust(w http.ResponseWriter, r *http.Request, c *conversation.Conversati
 	if err != nil {
 		return err
 	}
-	return askForTrust(w, r, s.Untrusted(), nil)
+	return render(w, r, web.Trust(s.Untrusted()))
 }

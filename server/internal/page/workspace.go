@@ -51,10 +51,8 @@ func getMerge(w http.ResponseWriter, r *http.Request, c *conversation.Conversati
 }
 
 func postMerge(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	if _, err := review.MergeWorktree(r.Context(), c, ""); err != nil {
-		return err
-	}
-	return render(w, r, ui.Toast(ui.T(r.Context(), "Merged into the workspace.")))
+	_, err := review.MergeWorktree(r.Context(), c, "")
+	return renderOr(w, r, ui.Toast(ui.T(r.Context(), "Merged into the workspace.")), err)
 }
 
 func getDiscard(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {

@@ -13,7 +13,6 @@ import (
 	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
-	"reasonix/tools/shell"
 )
 
 const promptWidth = 2
@@ -120,7 +119,7 @@ func (m *chat) status() string {
 	if context = i18n.Count(s.Context.Used) + " tokens"; s.Context.Window > 0 {
 		context = i18n.Percent(float64(s.Context.Used)/float64(s.Context.Window)) + " context"
 	}
-	if running := len(slices.DeleteFunc(slices.Clone(s.Jobs), func(j shell.Job) bool { return !j.Running })); running > 0 {
+	if running := s.RunningJobs(); running > 0 {
 		jobs = i18n.English.N(running, "1 job", "%d jobs")
 	}
 	model := strings.TrimSpace(s.Model[strings.IndexByte(s.Model, '/')+1:] + " " + s.Effort)
