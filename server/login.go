@@ -40,7 +40,7 @@ func withoutToken(asked url.URL) string {
 // refuse answers a request that did not get in. A browser gets the login screen
 // in place, which keeps the address that it asked for and the token after its #.
 func (s *Server) refuse(w http.ResponseWriter, r *http.Request, next string, err error) {
-	status := reply.Status(err)
+	status := reply.ProblemOf(err).Status
 	if slow, ok := errors.AsType[*auth.SlowDown](err); ok {
 		w.Header().Set("Retry-After", fmt.Sprint(slow.Wait.Seconds()))
 	}
@@ -87,7 +87,8 @@ func (s *Server) logIn(w http.ResponseWriter, r *http.Request, secret, next stri
 }
 
 func (s *Server) postToken(w http.ResponseWriter, r *http.Request) error {
-	body, err := reply.Decode[struct{ Token string }](r)
+	var body struct{ Token string }
+	err := reply.Decode(r, &body)
 	if err == nil && s.logIn(w, r, body.Token, "/") {
 		w.WriteHeader(http.StatusNoContent)
 	}

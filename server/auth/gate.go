@@ -56,7 +56,7 @@ type Gate struct {
 	secret  secret
 	cookie  string
 	logins  *logins
-	guesses *guesses
+	guesses *Throttle
 	ticket  ticket
 }
 
@@ -85,7 +85,7 @@ func Open(o Options) (*Gate, error) {
 		secret:  secret,
 		cookie:  "reasonix_" + realm,
 		logins:  newLogins(filepath.Join(o.Dir, "logins"), realm, cmp.Or(o.Lifetime, defaultLifetime)),
-		guesses: newGuesses(),
+		guesses: NewThrottle(),
 	}, nil
 }
 
@@ -119,7 +119,7 @@ func (g *Gate) Admit(r *http.Request) (ctx context.Context, done func(), err err
 	if g.mode != Token || !strings.EqualFold(scheme, "Bearer") {
 		return nil, nil, err
 	}
-	err = g.guesses.try(r, func() bool { return g.secret.matches(strings.TrimSpace(token)) })
+	err = g.guesses.Try(r, func() bool { return g.secret.matches(strings.TrimSpace(token)) })
 	return r.Context(), func() {}, err
 }
 
@@ -131,7 +131,7 @@ func (g *Gate) LogIn(w http.ResponseWriter, r *http.Request, guess, path string)
 	if g.mode == Token {
 		guess = strings.TrimSpace(guess)
 	}
-	err := g.guesses.try(r, func() bool { return g.secret.matches(guess) || g.ticket.redeem(guess) })
+	err := g.guesses.Try(r, func() bool { return g.secret.matches(guess) || g.ticket.redeem(guess) })
 	if err != nil {
 		return err
 	}

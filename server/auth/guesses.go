@@ -32,8 +32,9 @@ func (e *SlowDown) Phrase() phrase.Phrase {
 	return phrase.New("too many wrong tries from this address; try again in %s", e.Wait)
 }
 
-// guesses counts wrong guesses by client.
-type guesses struct {
+// Throttle counts wrong guesses by client. Each kind of secret has its own, so that a
+// sender with an old webhook secret locks nobody out of the page.
+type Throttle struct {
 	// turn is held while a guess is judged. Taking turns keeps bcrypt to one
 	// core, and stops parallel guesses from all passing the limit at once.
 	turn chan struct{}
@@ -41,12 +42,13 @@ type guesses struct {
 	recent, older map[netip.Prefix]*rate.Limiter
 }
 
-func newGuesses() *guesses {
-	return &guesses{turn: make(chan struct{}, 1), recent: map[netip.Prefix]*rate.Limiter{}}
+// NewThrottle returns a Throttle that has seen no guess.
+func NewThrottle() *Throttle {
+	return &Throttle{turn: make(chan struct{}, 1), recent: map[netip.Prefix]*rate.Limiter{}}
 }
 
-// try asks right about a guess, unless the request's client has none left.
-func (g *guesses) try(r *http.Request, right func() bool) error {
+// Try asks right about a guess and returns ErrWrong, or *SlowDown if the client has none left.
+func (g *Throttle) Try(r *http.Request, right func() bool) error {
 	select {
 	case g.turn <- struct{}{}:
 		defer func() { <-g.turn }()

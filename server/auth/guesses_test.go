@@ -65,12 +65,12 @@ func TestAStaleCookieIsNoGuess(t *testing.T) {
 
 func TestParallelGuessesAreJudgedOneAtATimeAndWithinTheLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g := newGuesses()
+		g := NewThrottle()
 		var judged, judging atomic.Int32
 		var wg sync.WaitGroup
 		for i := range 100 {
 			wg.Go(func() {
-				g.try(bearer(fmt.Sprintf("[2001:db8::%x]:1", i), ""), func() bool {
+				g.Try(bearer(fmt.Sprintf("[2001:db8::%x]:1", i), ""), func() bool {
 					defer judging.Add(-1)
 					if judging.Add(1) > 1 {
 						t.Error("two at once")
@@ -89,10 +89,10 @@ func TestParallelGuessesAreJudgedOneAtATimeAndWithinTheLimit(t *testing.T) {
 }
 
 func TestManyGuessersTakeBoundedMemory(t *testing.T) {
-	g, r := newGuesses(), with()
+	g, r := NewThrottle(), with()
 	for i := range 5 * maxClients {
 		r.RemoteAddr = fmt.Sprintf("[2001:db8:%x::1]:1", i)
-		g.try(r, func() bool { return false })
+		g.Try(r, func() bool { return false })
 	}
 	if n := len(g.recent) + len(g.older); n > 2*maxClients {
 		t.Errorf("%d clients are remembered", n)

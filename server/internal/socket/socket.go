@@ -42,12 +42,6 @@ type Conn struct {
 // Accept upgrades a request to a socket that only sends. On an error it has
 // already answered. The caller must Close the Conn.
 func Accept(w http.ResponseWriter, r *http.Request) (*Conn, error) {
-	return AcceptReading(w, r, func([]byte) {})
-}
-
-// AcceptReading is Accept, with incoming messages handed to receive, in order
-// and on another goroutine.
-func AcceptReading(w http.ResponseWriter, r *http.Request, receive func(message []byte)) (*Conn, error) {
 	if !r.ProtoAtLeast(1, 1) || !mentions(r, "Upgrade", "websocket") || !mentions(r, "Connection", "upgrade") {
 		err := &reply.Problem{Status: http.StatusUpgradeRequired, Code: "no_upgrade",
 			Cause: phrase.New("this is a WebSocket; a proxy must speak HTTP/1.1 and pass on the Upgrade and Connection headers (see docs/remote-box.md)")}
@@ -61,7 +55,7 @@ func AcceptReading(w http.ResponseWriter, r *http.Request, receive func(message 
 	ws.SetReadLimit(readLimit)
 	c := &Conn{ws: ws}
 	c.ctx, c.cancel = context.WithCancelCause(r.Context())
-	go c.read(receive)
+	go c.read()
 	go c.ping()
 	return c, nil
 }
@@ -91,29 +85,24 @@ func (c *Conn) Close() {
 	c.cancel(nil)
 }
 
-// read also handles pongs and the peer's close. It outlives the context, since
-// a cancelled read would cut the connection before Close could give its reason.
-func (c *Conn) read(receive func([]byte)) {
+// read handles pongs and the peer's close, and drops any message. It outlives the context,
+// since a cancelled read would cut the connection before Close could give its reason.
+func (c *Conn) read() {
 	for {
-		_, message, err := c.ws.Read(context.Background())
-		if err != nil {
+		if _, _, err := c.ws.Read(context.Background()); err != nil {
 			c.cancel(err)
 			return
-		}
-		if c.ctx.Err() == nil {
-			receive(message)
 		}
 	}
 }
 
 func (c *Conn) ping() {
-	tick := time.NewTicker(pingEvery)
-	defer tick.Stop()
+	tick := time.Tick(pingEvery)
 	for missed := 0; missed < missedPings; missed++ {
 		select {
 		case <-c.ctx.Done():
 			return
-		case <-tick.C:
+		case <-tick:
 		}
 		ctx, cancel := context.WithTimeout(c.ctx, pingEvery)
 		if c.ws.Ping(ctx) == nil {
