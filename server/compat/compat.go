@@ -4,6 +4,7 @@
 package compat
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"sync"
@@ -16,34 +17,33 @@ import (
 
 // Surface is the older routes of one server.
 type Surface struct {
-	host   *host.Host
-	closed chan struct{}
-	close  func()
+	host *host.Host
+	open context.Context
+	// Close ends the event streams, which would otherwise hold up a graceful stop.
+	Close context.CancelFunc
 
-	mu        sync.Mutex
-	selected  *selection
-	listeners map[chan frame]struct{}
+	mu sync.Mutex
+	// selected is the id of the current conversation, and coming the next announcement.
+	selected string
+	coming   *announcement
 }
 
-// selection is one conversation's time as the current one.
-type selection struct {
-	id string
-	// after is its last event when it became current, and fresh whether it was new.
+// announcement is a frame that is in no log. Each stream goes along their chain at its own pace.
+type announcement struct {
+	// made is closed once the rest is set.
+	made  chan struct{}
+	frame frame
+	// after is the last event that a conversation had when it became the current one.
 	after int
-	fresh bool
-	// replaced is closed once next is set.
-	replaced chan struct{}
-	next     *selection
+	next  *announcement
 }
 
 // New returns a Surface. Its first conversation starts when a client needs one.
 func New(h *host.Host) *Surface {
-	closed := make(chan struct{})
-	return &Surface{host: h, closed: closed, close: sync.OnceFunc(func() { close(closed) }), listeners: map[chan frame]struct{}{}}
+	s := &Surface{host: h, coming: &announcement{made: make(chan struct{})}}
+	s.open, s.Close = context.WithCancel(context.Background())
+	return s
 }
-
-// Close ends the event streams, which would otherwise hold up a graceful stop.
-func (s *Surface) Close() { s.close() }
 
 type currentHandler func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error
 
@@ -59,13 +59,13 @@ func (s *Surface) onCurrent(handler currentHandler) reply.Handler {
 }
 
 // current opens the current conversation, and starts one if there is none yet or
-// it has been deleted. The caller must Release it.
-func (s *Surface) current() (*conversation.Conversation, *selection, error) {
+// it has been deleted. It also gives the first announcement since. The caller must Release it.
+func (s *Surface) current() (*conversation.Conversation, *announcement, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.selected != nil {
-		if c, err := s.host.Get(s.selected.id); !errors.Is(err, refusal.NotFound) {
-			return c, s.selected, err
+	if s.selected != "" {
+		if c, err := s.host.Get(s.selected); !errors.Is(err, refusal.NotFound) {
+			return c, s.coming, err
 		}
 	}
 	c, err := s.host.Create(conversation.New{})
@@ -73,7 +73,7 @@ func (s *Surface) current() (*conversation.Conversation, *selection, error) {
 		return nil, nil, err
 	}
 	s.choose(c)
-	return c, s.selected, nil
+	return c, s.coming, nil
 }
 
 // switchTo makes a conversation the current one, and names it in the response.
@@ -92,10 +92,15 @@ func (s *Surface) switchTo(w http.ResponseWriter, id string) error {
 
 // choose needs mu.
 func (s *Surface) choose(c *conversation.Conversation) {
-	state, previous := c.State(), s.selected
-	s.selected = &selection{id: c.ID(), after: state.Seq, fresh: state.Messages == 0, replaced: make(chan struct{})}
-	if previous != nil {
-		previous.next = s.selected
-		close(previous.replaced)
-	}
+	state := c.State()
+	s.selected = c.ID()
+	s.announce(frame{Kind: sessionChanged, SessionID: c.ID(), Reset: state.Messages == 0}, state.Seq)
+}
+
+// announce needs mu.
+func (s *Surface) announce(f frame, after int) {
+	a := s.coming
+	s.coming = &announcement{made: make(chan struct{})}
+	a.frame, a.after, a.next = f, after, s.coming
+	close(a.made)
 }

@@ -1,7 +1,6 @@
 package compat
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -14,40 +13,25 @@ import (
 // pingEvery keeps an idle stream alive through a proxy.
 const pingEvery = 15 * time.Second
 
+const sessionChanged = "session_changed"
+
 // getEvents streams what happens from now on, in whichever conversation is current.
+// When that is gone the stream ends; the client reconnects, and gets a new one.
 func (s *Surface) getEvents(w http.ResponseWriter, r *http.Request) error {
-	c, selected, err := s.current()
+	c, coming, err := s.current()
 	if err != nil {
 		return err
 	}
-	after := c.State().Seq
-	c.Release()
-
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	frames, notices := make(chan frame), s.listen()
-	defer s.unlisten(notices)
-	go s.followAll(ctx, selected, after, frames)
-
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
-	ping := time.NewTicker(pingEvery)
-	defer ping.Stop()
 	fmt.Fprint(w, ": connected\n\n")
-	for http.NewResponseController(w).Flush() == nil {
-		select {
-		case f, open := <-frames:
-			if !open {
-				return nil
-			}
-			writeFrame(w, f)
-		case f := <-notices:
-			writeFrame(w, f)
-		case <-ping.C:
-			fmt.Fprint(w, ": ping\n\n")
-		case <-s.closed:
-			return nil
+	for after := c.State().Seq; err == nil; {
+		change := s.follow(w, r, c, after, coming)
+		if c.Release(); change == nil {
+			break
 		}
+		after, coming = change.after, change.next
+		c, err = s.host.Get(change.frame.SessionID)
 	}
 	return nil
 }
@@ -57,87 +41,40 @@ func writeFrame(w http.ResponseWriter, f frame) {
 	fmt.Fprintf(w, "data: %s\n\n", data)
 }
 
-// followAll sends the frames of each conversation that becomes current, and closes
-// frames when ctx ends or one cannot be opened.
-func (s *Surface) followAll(ctx context.Context, selected *selection, after int, frames chan<- frame) {
-	defer close(frames)
-	send := func(f frame) {
-		select {
-		case frames <- f:
-		case <-ctx.Done():
-		}
-	}
-	for {
-		if c, err := s.host.Get(selected.id); err == nil {
-			follow(ctx, c, after, selected.replaced, send)
-			c.Release()
-		}
-		select {
-		case <-selected.replaced:
-		default:
-			// The client reconnects, and gets a new conversation if this one is gone.
-			return
-		}
-		selected = selected.next
-		after = selected.after
-		send(frame{Kind: "session_changed", SessionID: selected.id, Reset: selected.fresh})
-	}
-}
-
-func follow(ctx context.Context, c *conversation.Conversation, after int, replaced <-chan struct{}, send func(frame)) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	go func() {
-		select {
-		case <-replaced:
-			cancel()
-		case <-ctx.Done():
-		}
-	}()
-	live := c.Subscribe(after)
+// follow sends one conversation's frames. It returns the announcement that made another
+// the current one, or nil if the stream is over.
+func (s *Surface) follow(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, after int, coming *announcement) *announcement {
+	live, ping := c.Subscribe(after), time.Tick(pingEvery)
 	defer live.Close()
-	t := newTranslator(c.ID(), c.Events()[:after], send)
-	for changed := true; ; {
+	t := newTranslator(c.ID(), c.Events()[:after], func(f frame) { writeFrame(w, f) })
+	for changed := true; ; changed = false {
+		events, err := live.Take()
+		for _, e := range events {
+			t.translate(e)
+			changed = changed || e.Seq > 0 || event.Is[event.Changed](e)
+		}
 		// Cards wait until the events that led to them have been sent.
 		if changed {
 			if state := c.State(); state.Seq == t.last {
 				t.prompts(state.Pending)
 			}
 		}
-		events, err := live.Next(ctx)
-		if err != nil {
-			return
+		if err != nil || http.NewResponseController(w).Flush() != nil {
+			return nil
 		}
-		changed = false
-		for _, e := range events {
-			t.translate(e)
-			changed = changed || e.Seq > 0 || event.Is[event.Changed](e)
-		}
-	}
-}
-
-func (s *Surface) listen() chan frame {
-	notices := make(chan frame, 16)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.listeners[notices] = struct{}{}
-	return notices
-}
-
-func (s *Surface) unlisten(notices chan frame) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.listeners, notices)
-}
-
-// announce sends a frame that is in no log to the streams that have room for it.
-func (s *Surface) announce(f frame) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for notices := range s.listeners {
 		select {
-		case notices <- f:
-		default:
+		case <-live.Ready():
+		case <-coming.made:
+			if writeFrame(w, coming.frame); coming.frame.Kind == sessionChanged {
+				return coming
+			}
+			coming = coming.next
+		case <-ping:
+			fmt.Fprint(w, ": ping\n\n")
+		case <-r.Context().Done():
+			return nil
+		case <-s.open.Done():
+			return nil
 		}
 	}
 }

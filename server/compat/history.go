@@ -36,6 +36,5 @@ func getHistory(w http.ResponseWriter, _ *http.Request, c *conversation.Conversa
 		}
 		history = append(history, m)
 	}
-	reply.JSON(w, http.StatusOK, history)
-	return nil
+	return reply.OK(w, history, nil)
 }

@@ -36,7 +36,7 @@ type capabilities struct {
 	Problem     string              `json:"unavailableReason,omitempty"`
 }
 
-func (s *Surface) snapshot(c *conversation.Conversation) snapshot {
+func snapshotOf(c *conversation.Conversation) snapshot {
 	state, box := c.State(), sandbox.Probe()
 	grants := []grant{}
 	for _, g := range state.Grants {
@@ -48,9 +48,8 @@ func (s *Surface) snapshot(c *conversation.Conversation) snapshot {
 	}
 }
 
-func (s *Surface) getPermission(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
-	reply.JSON(w, http.StatusOK, s.snapshot(c))
-	return nil
+func getPermission(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
+	return reply.OK(w, snapshotOf(c), nil)
 }
 
 type presetResult struct {
@@ -60,21 +59,16 @@ type presetResult struct {
 	Snapshot snapshot `json:"snapshot"`
 }
 
-func (s *Surface) postPreset(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	body, err := reply.Decode[struct {
-		Preset           string
-		ExpectedRevision int
-	}](r)
-	if err != nil {
-		return err
+type presetChange struct {
+	Preset           string
+	ExpectedRevision int
+}
+
+func postPreset(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation, body presetChange) error {
+	err := c.Configure(conversation.Change{Preset: &body.Preset, ExpectedRevision: &body.ExpectedRevision})
+	if errors.Is(err, refusal.Conflict) {
+		reply.JSON(w, http.StatusConflict, presetResult{Error: err.Error(), Snapshot: snapshotOf(c)})
+		return nil
 	}
-	switch err := c.Configure(conversation.Change{Preset: &body.Preset, ExpectedRevision: &body.ExpectedRevision}); {
-	case errors.Is(err, refusal.Conflict):
-		reply.JSON(w, http.StatusConflict, presetResult{Error: err.Error(), Snapshot: s.snapshot(c)})
-	case err != nil:
-		return err
-	default:
-		reply.JSON(w, http.StatusOK, presetResult{Snapshot: s.snapshot(c)})
-	}
-	return nil
+	return reply.OK(w, presetResult{Snapshot: snapshotOf(c)}, err)
 }

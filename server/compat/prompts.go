@@ -65,20 +65,17 @@ func getPrompts(w http.ResponseWriter, _ *http.Request, c *conversation.Conversa
 	for _, card := range c.State().Pending {
 		prompts = append(prompts, promptOf(card))
 	}
-	reply.JSON(w, http.StatusOK, prompts)
-	return nil
+	return reply.OK(w, prompts, nil)
 }
 
-func postApprove(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	body, err := reply.Decode[struct {
-		ID                 string
-		Allow, Session     bool
-		PermissionRevision int
-	}](r)
-	if err != nil {
-		return err
-	}
-	card := pending(c, body.ID)
+type verdict struct {
+	ID                 string
+	Allow, Session     bool
+	PermissionRevision int
+}
+
+func postApprove(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation, body verdict) error {
+	card := c.State().Card(body.ID)
 	// The oldest clients quote no revision.
 	answer := event.Answer{Decision: event.Deny, Revision: cmp.Or(body.PermissionRevision, card.Revision)}
 	if body.Allow && body.Session {
@@ -89,15 +86,13 @@ func postApprove(w http.ResponseWriter, r *http.Request, c *conversation.Convers
 	return reply.Done(w, c.Answer(body.ID, answer))
 }
 
-func postAnswer(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	body, err := reply.Decode[struct {
-		ID      string
-		Answers []struct{ Selected []string }
-	}](r)
-	if err != nil {
-		return err
-	}
-	card := pending(c, body.ID)
+type answers struct {
+	ID      string
+	Answers []struct{ Selected []string }
+}
+
+func postAnswer(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation, body answers) error {
+	card := c.State().Card(body.ID)
 	if card.Kind != event.CardQuestion && card.ID != "" {
 		return refusal.Invalid.Errorf("that prompt is not a question; use /approve")
 	}
@@ -106,14 +101,4 @@ func postAnswer(w http.ResponseWriter, r *http.Request, c *conversation.Conversa
 		answer.Decision, answer.Text = event.Once, strings.Join(body.Answers[0].Selected, ", ")
 	}
 	return reply.Done(w, c.Answer(body.ID, answer))
-}
-
-// pending is the zero Card when none with that id waits; the host then says why.
-func pending(c *conversation.Conversation, id string) event.Card {
-	for _, card := range c.State().Pending {
-		if card.ID == id {
-			return card
-		}
-	}
-	return event.Card{}
 }

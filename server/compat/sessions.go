@@ -31,8 +31,7 @@ func (s *Surface) getSessions(w http.ResponseWriter, _ *http.Request, c *convers
 			Turns: summary.Messages, Current: summary.ID == c.ID(), Modified: summary.Updated, MetadataReady: true,
 		})
 	}
-	reply.JSON(w, http.StatusOK, sessions)
-	return nil
+	return reply.OK(w, sessions, nil)
 }
 
 func (s *Surface) postNew(w http.ResponseWriter, _ *http.Request) error {
@@ -45,8 +44,8 @@ func (s *Surface) postNew(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (s *Surface) postResume(w http.ResponseWriter, r *http.Request) error {
-	body, err := reply.Decode[struct{ SessionID, Path string }](r)
-	if err != nil {
+	var body struct{ SessionID, Path string }
+	if err := reply.Decode(r, &body); err != nil {
 		return err
 	}
 	id := cmp.Or(body.SessionID, body.Path)

@@ -41,15 +41,10 @@ func getStatus(w http.ResponseWriter, _ *http.Request, c *conversation.Conversat
 	_, model, _ := strings.Cut(state.Model, "/")
 	s := status{
 		HostID: "local", SessionID: c.ID(), Label: model, Dir: state.Dir,
-		Running: busy, Cancellable: busy, PendingPrompt: state.Status == catalog.Waiting,
+		Running: busy, Cancellable: busy, PendingPrompt: state.Status == catalog.Waiting, Jobs: state.RunningJobs(),
 		Plan: state.Mode == event.ModePlan, GoalStatus: string(event.GoalStopped),
 		Preset: state.Preset, AutoApprove: unconfined, Bypass: unconfined,
 		CacheHit: state.Totals.CacheHit, CacheMiss: state.Totals.Prompt - state.Totals.CacheHit, Gauge: state.Context,
-	}
-	for _, job := range state.Jobs {
-		if job.Running {
-			s.Jobs++
-		}
 	}
 	if goal := state.Goal; goal != nil {
 		s.Goal, s.GoalStatus = goal.Objective, string(goal.Status)
@@ -57,16 +52,13 @@ func getStatus(w http.ResponseWriter, _ *http.Request, c *conversation.Conversat
 			s.GoalStatus = "running"
 		}
 	}
-	reply.JSON(w, http.StatusOK, s)
-	return nil
+	return reply.OK(w, s, nil)
 }
 
 func getContext(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
-	reply.JSON(w, http.StatusOK, c.State().Context)
-	return nil
+	return reply.OK(w, c.State().Context, nil)
 }
 
 func getTodos(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
-	reply.JSON(w, http.StatusOK, c.State().Todos)
-	return nil
+	return reply.OK(w, c.State().Todos, nil)
 }

@@ -9,11 +9,7 @@ import (
 	"reasonix/server/internal/reply"
 )
 
-func (s *Surface) postSubmit(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	body, err := reply.Decode[struct{ Input string }](r)
-	if err != nil {
-		return err
-	}
+func (s *Surface) postSubmit(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, body struct{ Input string }) error {
 	receipt, err := slash.Send(r.Context(), c, conversation.Input{Text: body.Input})
 	if err != nil {
 		return err
@@ -28,7 +24,9 @@ func (s *Surface) postSubmit(w http.ResponseWriter, r *http.Request, c *conversa
 	}
 	// These clients look for a slash command's output on the stream.
 	if receipt.Text != "" {
-		s.announce(frame{Kind: "notice", SessionID: c.ID(), Level: "info", Text: receipt.Text})
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.announce(frame{Kind: "notice", SessionID: c.ID(), Level: "info", Text: receipt.Text}, 0)
 	}
 	w.WriteHeader(http.StatusAccepted)
 	return nil
@@ -39,11 +37,7 @@ func postCancel(w http.ResponseWriter, _ *http.Request, c *conversation.Conversa
 	return reply.Done(w, nil)
 }
 
-func postPlan(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	body, err := reply.Decode[struct{ On bool }](r)
-	if err != nil {
-		return err
-	}
+func postPlan(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, body struct{ On bool }) error {
 	mode := event.ModeNormal
 	if body.On {
 		mode = event.ModePlan

@@ -22,11 +22,10 @@ func Advertise(w http.ResponseWriter, h *host.Host) {
 
 func (a api) capabilities(w http.ResponseWriter, _ *http.Request) error {
 	Advertise(w, a.host)
-	reply.JSON(w, http.StatusOK, struct {
+	return reply.OK(w, struct {
 		Version      string              `json:"version"`
 		Capabilities []string            `json:"capabilities"`
 		Presets      []permission.Preset `json:"presets"`
 		Sandbox      sandbox.Status      `json:"sandbox"`
-	}{a.version, offered, permission.Presets(), sandbox.Probe()})
-	return nil
+	}{a.version, offered, permission.Presets(), sandbox.Probe()}, nil)
 }

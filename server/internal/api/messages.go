@@ -5,7 +5,6 @@ import (
 
 	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
-	"reasonix/agent/slash"
 	"reasonix/providers"
 	"reasonix/server/internal/reply"
 )
@@ -30,12 +29,12 @@ type message struct {
 func messages(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	var list []message
 	for _, e := range event.Visible(c.Events()) {
-		m := message{Seq: e.Seq, Time: e.Time, Citations: []event.Citation{}, Attachments: orEmpty(e.Attachments())}
+		m := message{Seq: e.Seq, Time: e.Time, Citations: []event.Citation{}, Attachments: append([]event.Attachment{}, e.Attachments()...)}
 		switch p := e.Payload.(type) {
 		case event.User:
 			m.Role, m.Content = providers.RoleUser, p.Text
 		case event.Assistant:
-			m.Role, m.Content, m.Citations = providers.RoleAssistant, p.Text, orEmpty(p.Citations)
+			m.Role, m.Content, m.Citations = providers.RoleAssistant, p.Text, append(m.Citations, p.Citations...)
 			m.Reasoning, m.Calls, m.Partial = p.Reasoning, p.Calls, p.Partial
 		case event.ToolResult:
 			m.Role, m.Content, m.Call, m.Tool, m.Failed = providers.RoleTool, p.Text, p.Call, p.Tool, p.Failed
@@ -45,25 +44,4 @@ func messages(w http.ResponseWriter, _ *http.Request, c *conversation.Conversati
 		list = append(list, m)
 	}
 	return reply.List(w, "messages", list)
-}
-
-func send(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	input, err := reply.Decode[conversation.Input](r)
-	if err != nil {
-		return err
-	}
-	receipt, err := slash.Send(r.Context(), c, input)
-	if err != nil {
-		return err
-	}
-	if receipt.Blocked {
-		return reply.Blocked(receipt.Text)
-	}
-	reply.JSON(w, http.StatusAccepted, receipt)
-	return nil
-}
-
-func cancel(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
-	c.Cancel()
-	return reply.Done(w, nil)
 }

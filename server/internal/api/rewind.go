@@ -5,16 +5,12 @@ import (
 	"net/http"
 
 	"reasonix/agent/conversation"
-	"reasonix/agent/log/event"
 	"reasonix/agent/review"
+	"reasonix/agent/workspace/git"
 	"reasonix/server/internal/reply"
 )
 
-func fork(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	body, err := reply.Decode[struct{ Before int }](r)
-	if err != nil {
-		return err
-	}
+func fork(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, body struct{ Before int }) error {
 	forked, err := c.Fork(body.Before)
 	if err != nil {
 		return err
@@ -23,25 +19,20 @@ func fork(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) 
 	return created(w, r, forked)
 }
 
-// restore makes the handler of undo or redo.
-func restore(apply func(context.Context, *conversation.Conversation, review.Restore) (*event.Changes, error)) sessionHandler {
-	return func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-		body, err := reply.Decode[review.Restore](r)
-		if err != nil {
-			return err
-		}
-		changes, err := apply(uninterrupted(r), c, body)
-		return reply.OK(w, changes, err)
-	}
+// reviewing makes the handler of a function that changes files as the body asks.
+func reviewing[Body, Result any](change func(context.Context, *conversation.Conversation, Body) (Result, error)) sessionHandler {
+	return reply.Taking(func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, body Body) error {
+		result, err := change(uninterrupted(r), c, body)
+		return reply.OK(w, result, err)
+	})
 }
 
-func rewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	body, err := reply.Decode[review.Point](r)
-	if err != nil {
-		return err
-	}
-	message, err := review.Rewind(uninterrupted(r), c, body)
-	return reply.OK(w, message, err)
+func mergeWorktree(ctx context.Context, c *conversation.Conversation, body struct{ Message string }) (git.Commit, error) {
+	return review.MergeWorktree(ctx, c, body.Message)
+}
+
+func discardWorktree(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	return reply.Done(w, review.DiscardWorktree(uninterrupted(r), c))
 }
 
 // uninterrupted lets work on files finish although the client hangs up.

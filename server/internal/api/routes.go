@@ -40,25 +40,25 @@ func Routes(r chi.Router, h *host.Host, version string) {
 		route(method, "/sessions/{id}"+path, a.open(handler))
 	}
 	session("GET", "", state)
-	session("PATCH", "", change)
+	session("PATCH", "", reply.Taking(change))
 	session("GET", "/events", events)
 	session("GET", "/messages", messages)
-	session("POST", "/messages", send)
+	session("POST", "/messages", reply.Taking(send))
 	session("POST", "/cancel", cancel)
-	session("POST", "/approvals/{card}", answer)
+	session("POST", "/approvals/{card}", reply.Taking(answer))
 	session("DELETE", "/grants/{grant}", revoke)
 	session("POST", "/queue", sendQueued)
-	session("PATCH", "/queue/{message}", editQueued)
+	session("PATCH", "/queue/{message}", reply.Taking(editQueued))
 	session("DELETE", "/queue/{message}", withdraw)
-	session("POST", "/fork", fork)
-	session("POST", "/undo", restore(review.Undo))
-	session("POST", "/redo", restore(review.Redo))
-	session("POST", "/rewind", rewind)
+	session("POST", "/fork", reply.Taking(fork))
+	session("POST", "/undo", reviewing(review.Undo))
+	session("POST", "/redo", reviewing(review.Redo))
+	session("POST", "/rewind", reviewing(review.Rewind))
 	session("POST", "/uploads", upload)
 	session("GET", "/uploads/{blob}", download)
 	session("GET", "/jobs/{job}", jobOutput)
 	session("DELETE", "/jobs/{job}", stopJob)
-	session("POST", "/worktree/merge", mergeWorktree)
+	session("POST", "/worktree/merge", reviewing(mergeWorktree))
 	session("DELETE", "/worktree", discardWorktree)
 }
 
@@ -73,12 +73,4 @@ func (a api) open(handler sessionHandler) reply.Handler {
 		defer c.Release()
 		return handler(w, r, c)
 	}
-}
-
-// orEmpty keeps a list from being encoded as null.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }

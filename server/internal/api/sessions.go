@@ -13,8 +13,8 @@ func (a api) list(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (a api) create(w http.ResponseWriter, r *http.Request) error {
-	settings, err := reply.Decode[conversation.New](r)
-	if err != nil {
+	var settings conversation.New
+	if err := reply.Decode(r, &settings); err != nil {
 		return err
 	}
 	c, err := a.host.Create(settings)
@@ -36,23 +36,20 @@ func (a api) delete(w http.ResponseWriter, r *http.Request) error {
 }
 
 func state(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
-	reply.JSON(w, http.StatusOK, c.State())
-	return nil
+	return reply.OK(w, c.State(), nil)
 }
 
-func change(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	body, err := reply.Decode[struct {
-		conversation.Change
-		conversation.LabelChange
-	}](r)
-	if err == nil && body.Change != (conversation.Change{}) {
+type changes struct {
+	conversation.Change
+	conversation.LabelChange
+}
+
+func change(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation, body changes) (err error) {
+	if body.Change != (conversation.Change{}) {
 		err = c.Configure(body.Change)
 	}
 	if err == nil && body.LabelChange != (conversation.LabelChange{}) {
 		err = c.SetLabel(body.LabelChange)
 	}
-	if err != nil {
-		return err
-	}
-	return state(w, r, c)
+	return reply.OK(w, c.State(), err)
 }

@@ -90,9 +90,6 @@ func Error(w http.ResponseWriter, err error) {
 	}{p.Code, p.Error(), unkeptOf(err)})
 }
 
-// Status is the HTTP status for an error, the host's included.
-func Status(err error) int { return ProblemOf(err).Status }
-
 // Handler is a handler that leaves its failure for Error to answer.
 type Handler func(w http.ResponseWriter, r *http.Request) error
 
@@ -103,21 +100,15 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // Decode reads a request's JSON object. An empty body counts as {}.
-func Decode[T any](r *http.Request) (value T, err error) {
-	err = decode(r, &value)
-	return value, err
-}
-
-func decode(r *http.Request, into any) error {
+func Decode[T any](r *http.Request, into *T) error {
 	body, err := io.ReadAll(r.Body)
-	if err != nil {
+	switch {
+	case err != nil:
 		return Unreadable(err)
-	}
-	if len(body) == 0 {
+	case len(body) == 0:
 		return nil
-	}
-	// encoding/json would replace the bad bytes, and so change a message unseen.
-	if !utf8.Valid(body) {
+	case !utf8.Valid(body):
+		// encoding/json would replace the bad bytes, and so change a message unseen.
 		return refusal.Invalid.Errorf("the body is not UTF-8")
 	}
 	err = json.Unmarshal(body, into)
@@ -131,6 +122,17 @@ func decode(r *http.Request, into any) error {
 		return refusal.Invalid.Errorf("the body is not JSON: %v", err)
 	}
 	return nil
+}
+
+// Taking makes a handler on some subject of one that also takes the request's JSON object.
+func Taking[Subject, Body any](h func(http.ResponseWriter, *http.Request, Subject, Body) error) func(http.ResponseWriter, *http.Request, Subject) error {
+	return func(w http.ResponseWriter, r *http.Request, subject Subject) error {
+		var body Body
+		if err := Decode(r, &body); err != nil {
+			return err
+		}
+		return h(w, r, subject, body)
+	}
 }
 
 // Unreadable explains a body that failed to arrive with err.
