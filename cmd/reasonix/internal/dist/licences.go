@@ -22,8 +22,10 @@ func licences(targets []release.Target) (release.File, error) {
 			return release.File{}, err
 		}
 	}
-	if err := addEmbedded(folders, "web"); err != nil {
-		return release.File{}, err
+	for _, root := range []string{"web", "tools"} {
+		if err := addEmbedded(folders, root); err != nil {
+			return release.File{}, err
+		}
 	}
 	text := bytes.NewBufferString("Reasonix contains the following software, under these licences.\n")
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
