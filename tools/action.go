@@ -25,6 +25,8 @@ type Action struct {
 	ReadOnly bool `json:"readOnly,omitempty"`
 	// Crosses is set when the action leaves the conversation's boundary.
 	Crosses bool `json:"crosses,omitempty"`
+	// Secret is set when the crossing shows the model a secret, or gives one to a command.
+	Secret bool `json:"secret,omitempty"`
 	// Escalation is the preset that a denied command asks to run under.
 	Escalation string `json:"escalation,omitempty"`
 	// Why says what the action crosses, and WhyPhrase is the same with its key.

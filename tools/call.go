@@ -34,6 +34,8 @@ type Call struct {
 	// Concealed reports whether a rule keeps a real path out of searches and
 	// listings. It is safe to call from many goroutines.
 	Concealed func(path string) bool
+	// Unmasks reports whether a rule or a grant lets the model see the secrets of a real path.
+	Unmasks func(path string) bool
 	// Seen returns the hash of a file as the model last saw it, or "".
 	Seen func(path string) string
 	// Progress shows more output to whoever watches. It never blocks.
@@ -49,6 +51,8 @@ type Call struct {
 	// Detail and Images are filled in by the tool.
 	Detail Detail
 	Images []providers.Image
+	// Unmasked, set by the tool, says that a person has let the result show its secrets.
+	Unmasked bool
 	// EndTurn, set by the tool, ends the turn once the step's results are stored.
 	EndTurn bool
 }

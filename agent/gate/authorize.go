@@ -21,16 +21,25 @@ type Request struct {
 	Card event.Card
 }
 
-// Authorize lets an action go ahead, by rule or by a person's word. Its error is for
-// the model to read, or tools.ErrStale if the permissions changed first.
-func (g *Gate) Authorize(ctx context.Context, r Request) error {
+func (g *Gate) standing() (preset permission.Preset, revision int, grants []permission.Grant) {
 	g.mu.Lock()
-	preset, revision := g.preset, g.revision
-	var grants []permission.Grant
+	defer g.mu.Unlock()
 	for _, grant := range g.grants {
 		grants = append(grants, grant.grant)
 	}
-	g.mu.Unlock()
+	return g.preset, g.revision, grants
+}
+
+// Allows reports whether an action would go ahead without a card.
+func (g *Gate) Allows(policy *permission.Policy, action tools.Action) bool {
+	preset, _, grants := g.standing()
+	return policy.Decide(action, preset, grants).Decision == permission.Allow
+}
+
+// Authorize lets an action go ahead, by rule or by a person's word. Its error is for
+// the model to read, or tools.ErrStale if the permissions changed first.
+func (g *Gate) Authorize(ctx context.Context, r Request) error {
+	preset, revision, grants := g.standing()
 	if preset != r.Preset {
 		return tools.ErrStale
 	}

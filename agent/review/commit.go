@@ -11,6 +11,7 @@ import (
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/git"
+	"reasonix/providers/phrase"
 )
 
 const commitPrompt = "Write the git commit message for these changes, in the language and style of the recent subjects. " +
@@ -28,11 +29,11 @@ func SuggestCommit(ctx context.Context, c *conversation.Conversation, paths ...s
 	if err != nil {
 		return "", err
 	}
-	repo, paths, err := committable(ctx, s, paths)
+	chosen, err := committable(ctx, s, paths)
 	if err != nil {
 		return "", err
 	}
-	changes, err := repo.Describe(ctx, commitDescription, paths...)
+	changes, err := chosen.repo.Describe(ctx, commitDescription, newJudge(s).shown, chosen.paths...)
 	if err != nil {
 		return "", refusal.Conflict.Mark(err)
 	}
@@ -50,17 +51,25 @@ func SuggestCommit(ctx context.Context, c *conversation.Conversation, paths ...s
 	return message, nil
 }
 
+// Committed is a commit, with a word on the files that it left out for their secrets.
+type Committed struct {
+	git.Commit
+	LeftOut phrase.Phrase
+}
+
 // Commit records the working tree's changes, or those to some paths, and tells the
 // model. An empty message stands for a suggested one.
-func Commit(ctx context.Context, c *conversation.Conversation, message string, paths ...string) (commit git.Commit, err error) {
+func Commit(ctx context.Context, c *conversation.Conversation, message string, paths ...string) (commit Committed, err error) {
 	err = whileIdle(c, func() error {
 		s, err := c.Setup()
 		if err != nil {
 			return err
 		}
-		if _, paths, err = committable(ctx, s, paths); err != nil {
+		chosen, err := committable(ctx, s, paths)
+		if err != nil {
 			return err
 		}
+		paths, commit.LeftOut = chosen.paths, leftOut(chosen.left)
 		if strings.TrimSpace(message) == "" {
 			if message, err = SuggestCommit(ctx, c, paths...); err != nil {
 				return err
@@ -68,7 +77,7 @@ func Commit(ctx context.Context, c *conversation.Conversation, message string, p
 		}
 		if err := inRepo(c, func(repo *git.Repo) error {
 			// A closed tab must not kill git while it holds the index.
-			commit, err = repo.Commit(context.WithoutCancel(ctx), message, paths...)
+			commit.Commit, err = repo.Commit(context.WithoutCancel(ctx), message, paths...)
 			return err
 		}); err != nil {
 			return err
@@ -78,29 +87,68 @@ func Commit(ctx context.Context, c *conversation.Conversation, message string, p
 	return commit, err
 }
 
-// committable narrows paths, where none means all, to the files that a Review
-// shows: what is concealed goes neither to the model nor into a commit.
-func committable(ctx context.Context, s *workspace.Setup, paths []string) (*git.Repo, []string, error) {
-	repo, err := s.Repo()
+// Unticked says, for each file of a review that a commit should leave out, why.
+func Unticked(c *conversation.Conversation, r *Review) (map[string]phrase.Phrase, error) {
+	s, err := c.Setup()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	review, err := repo.Review(ctx, paths...)
-	if err != nil {
-		return nil, nil, refusal.Conflict.Mark(err)
-	}
-	changed := len(review.Files)
-	shown := slices.DeleteFunc(review.Files, withholds(s))
-	if len(shown) == 0 {
-		return nil, nil, errNothingToCommit
-	}
-	if len(shown) < changed {
-		paths = nil
-		for _, file := range shown {
-			paths = append(paths, file.Path)
+	reasons, secrets := map[string]phrase.Phrase{}, newJudge(s)
+	for _, file := range r.Files {
+		if why := secrets.against(file); !why.IsZero() {
+			reasons[file.Path] = why
 		}
 	}
-	return repo, paths, nil
+	return reasons, nil
+}
+
+// selection is what a commit is to hold.
+type selection struct {
+	repo  *git.Repo
+	paths []string
+	// left names the files that stay out for their secrets, with the reasons.
+	left []phrase.Phrase
+}
+
+// committable narrows paths to the files that a Review shows: what is concealed goes
+// neither to the model nor into a commit. No paths means all but those that add a secret.
+func committable(ctx context.Context, s *workspace.Setup, paths []string) (chosen selection, err error) {
+	if chosen.repo, err = s.Repo(); err != nil {
+		return chosen, err
+	}
+	review, err := chosen.repo.Review(ctx, paths...)
+	if err != nil {
+		return chosen, refusal.Conflict.Mark(err)
+	}
+	unlisted, err := chosen.repo.Unlisted(ctx, review, paths...)
+	if err != nil {
+		return chosen, refusal.Conflict.Mark(err)
+	}
+	changed, secrets := slices.Concat(review.Files, unlisted), newJudge(s)
+	all := len(changed)
+	for _, file := range slices.DeleteFunc(changed, withholds(s)) {
+		if why := secrets.against(file); len(paths) == 0 && !why.IsZero() {
+			chosen.left = append(chosen.left, phrase.New("%s (%s)", file.Path, why))
+		} else {
+			chosen.paths = append(chosen.paths, file.Path)
+		}
+	}
+	switch {
+	case len(chosen.paths) == 0 && chosen.left != nil:
+		return chosen, refusal.Conflict.Errorf("%w. %s", errNothingToCommit, leftOut(chosen.left))
+	case len(chosen.paths) == 0:
+		return chosen, errNothingToCommit
+	case len(chosen.paths) == all:
+		chosen.paths = paths
+	}
+	return chosen, nil
+}
+
+func leftOut(files []phrase.Phrase) (says phrase.Phrase) {
+	if len(files) == 0 {
+		return says
+	}
+	return phrase.New("Left out: %s. Add such a file to .gitignore, or tick it in the commit dialog to commit it all the same.", phrase.Join(", ", files...))
 }
 
 // InRepository reports whether the conversation works in a git repository.

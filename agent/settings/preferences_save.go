@@ -45,6 +45,7 @@ func preferenceSavers() map[string]preferenceSaver {
 		"sandbox.workspace_root":    word,
 		"sandbox.allow_write":       paths,
 		"sandbox.forbid_read":       paths,
+		"sandbox.allow_read":        paths,
 		"sandbox.network":           flag,
 		"trust.ask_first":           flag,
 	}

@@ -33,5 +33,5 @@ func commit(in invocation) (receipt, error) {
 		message = message[1 : len(message)-1]
 	}
 	made, err := review.Commit(in.ctx, in.c, message)
-	return say(phrase.New("Committed `%s`: %s", made.Hash, made.Subject)), err
+	return say(phrase.Join("\n\n", phrase.New("Committed `%s`: %s", made.Hash, made.Subject), made.LeftOut)), err
 }

@@ -13,14 +13,11 @@ import (
 	"reasonix/tools/sandbox"
 )
 
-// hidden lists what no confined tool may reach.
+// hidden lists Reasonix's own files, which no confined tool may reach.
 func (h *Home) hidden(cfg *config.Config) []string {
 	hidden := slices.Concat([]string{h.Dir}, h.opts.SecretFiles)
-	if cfg != nil {
-		hidden = append(hidden, cfg.Sandbox.ForbidRead...)
-		if cfg.Serve.TLSKey != "" {
-			hidden = append(hidden, cfg.Serve.TLSKey)
-		}
+	if cfg != nil && cfg.Serve.TLSKey != "" {
+		hidden = append(hidden, cfg.Serve.TLSKey)
 	}
 	// People link these into a repository of dot files.
 	for _, name := range []string{config.EnvFile, config.UserFile} {
@@ -45,20 +42,11 @@ func (h *Home) secretEnv(cfg *config.Config) []string {
 // Reader is the boundary for Reasonix's own looks at a workspace. It has no /tmp of
 // its own, writes nothing, and hides the secrets whatever the preset.
 func (s *Setup) Reader() *sandbox.Boundary {
-	h, dir := s.home, s.Workspace.Dir
-	b := &sandbox.Boundary{
-		Workspace: s.Work, Hidden: h.hidden(s.Config), Readable: []string{h.Path("skills")},
-		Cache: h.Path("tool-cache"), SecretEnv: h.secretEnv(s.Config),
-	}
-	if s.Work != dir {
+	h, b := s.home, s.Workspace.guarded(s.Config, s.Work)
+	b.Readable, b.Cache, b.SecretEnv = []string{h.Path("skills")}, h.Path("tool-cache"), h.secretEnv(s.Config)
+	if s.Work != s.Workspace.Dir {
 		top, _ := git.Roots(s.Work)
 		b.Readable = append(b.Readable, top)
-		// What is forbidden in the workspace has a twin in the worktree.
-		for _, path := range s.Config.Sandbox.ForbidRead {
-			if name, err := filepath.Rel(dir, path); err == nil && realpath.Within(filepath.Join(s.Work, name), top) {
-				b.Hidden = append(b.Hidden, filepath.Join(s.Work, name))
-			}
-		}
 	}
 	return b
 }
@@ -66,7 +54,8 @@ func (s *Setup) Reader() *sandbox.Boundary {
 // Boundary is what tools may touch under a preset, with tmp as their /tmp.
 func (s *Setup) Boundary(preset permission.Preset, tmp string) *sandbox.Boundary {
 	b := s.Reader()
-	b.Tmp = tmp
+	b.Tmp, b.Secrets.Masker = tmp, s.Masker(preset)
+	b.Secrets.Arrange = s.Workspace.keeper.veil.Arranger(s.Reader(), preset == permission.ReadOnly)
 	switch preset {
 	case permission.FullAccess:
 		b.Sealed = []string{s.home.Kept.Dir}
@@ -78,7 +67,9 @@ func (s *Setup) Boundary(preset permission.Preset, tmp string) *sandbox.Boundary
 	}
 	b.Widen = func(name string) *sandbox.Boundary {
 		if wider, err := permission.ParsePreset(name); err == nil && !wider.Within(preset) {
-			return s.Boundary(wider, tmp)
+			retry := s.Boundary(wider, tmp)
+			retry.Secrets.Masker = b.Secrets.Masker // The person allowed a command, not a look at secrets.
+			return retry
 		}
 		return nil
 	}
@@ -87,8 +78,9 @@ func (s *Setup) Boundary(preset permission.Preset, tmp string) *sandbox.Boundary
 
 func (s *Setup) writable() []string {
 	root := s.Work
-	if s.Work == s.Workspace.Dir {
-		root = cmp.Or(s.Config.Sandbox.WorkspaceRoot, root)
+	// A project may narrow the root unasked, which must not open a hidden folder.
+	if set := s.Config.Sandbox.WorkspaceRoot; s.Work == s.Workspace.Dir && set != "" && (!realpath.Within(set, root) || !s.Reader().Hides(realpath.Of(set))) {
+		root = set
 	}
 	return slices.Concat([]string{root}, s.Config.Sandbox.AllowWrite, s.home.opts.AddDirs)
 }

@@ -19,6 +19,7 @@ import (
 	"reasonix/providers"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/sandbox"
+	"reasonix/tools/secret/credential"
 )
 
 // Options say where the home is, and how this process departs from its settings.
@@ -76,7 +77,7 @@ func (h *Home) plumb(ctx context.Context, gitDir, input string, args ...string) 
 	if err == nil {
 		secret = h.secretEnv(cfg)
 	}
-	return git.Plumb(ctx, &sandbox.Boundary{Workspace: gitDir, Hidden: h.hidden(cfg), SecretEnv: secret}, input, args...)
+	return git.Plumb(ctx, &sandbox.Boundary{Workspace: gitDir, Hidden: h.hidden(cfg), SecretEnv: secret, Secrets: sandbox.Secrets{Credentials: &credential.Finder{Copies: h.Path("secrets", "settings")}}}, input, args...)
 }
 
 // RealFolder makes the name of an existing folder absolute and free of links.

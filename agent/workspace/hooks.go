@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/hooks"
+	"reasonix/agent/workspace/permission"
 	"reasonix/agent/workspace/trust"
 	"reasonix/providers/phrase"
 )
@@ -82,7 +83,7 @@ func (s *Setup) keepLostHooks() {
 
 // RunHooks runs the hooks that apply, and lists those that were held back. It judges
 // each one's trust at that moment, since the agent can rewrite a script between two calls.
-func (s *Setup) RunHooks(ctx context.Context, payload hooks.Payload) (all hooks.Outcome, held []Untrusted) {
+func (s *Setup) RunHooks(ctx context.Context, payload hooks.Payload, preset permission.Preset) (all hooks.Outcome, held []Untrusted) {
 	payload.Cwd = s.Work
 	for _, hook := range s.hooks {
 		if all.Blocked || !hook.Applies(payload) {
@@ -98,7 +99,7 @@ func (s *Setup) RunHooks(ctx context.Context, payload hooks.Payload) (all hooks.
 			}
 			continue
 		}
-		outcome := hooks.Run(ctx, []hooks.Hook{hook}, payload, s.home.secretEnv(s.Config))
+		outcome := hooks.Run(ctx, []hooks.Hook{hook}, payload, hooks.Secrets{Env: s.home.secretEnv(s.Config), Masker: s.Masker(preset)})
 		outcome.Warnings = append(all.Warnings, outcome.Warnings...)
 		all = outcome
 	}

@@ -51,6 +51,7 @@ func (w *Workspace) SetupIn(work string) (_ *Setup, err error) {
 	if s.Policy, err = permission.NewPolicy(rules.Mode, slices.Concat(rules.Allow, w.Home.opts.AllowedTools), rules.Ask, rules.Deny, s.Work); err != nil {
 		return nil, refusal.Invalid.Mark(err)
 	}
+	w.keeper.learn(s.Config, s.Work)
 	reader := s.Reader()
 	s.open = func(path string) (*os.File, error) {
 		// Judging a path surveys the disk, and most of those asked for do not exist.

@@ -18,7 +18,6 @@ import (
 	_ "reasonix/providers/anthropic"
 	_ "reasonix/providers/openai"
 	_ "reasonix/providers/responses"
-	"reasonix/tools/sandbox"
 )
 
 // Workspace is one project's folder. It is safe for concurrent use.
@@ -26,6 +25,8 @@ type Workspace struct {
 	Dir     string
 	Home    *Home
 	Servers *mcp.Manager
+
+	keeper *keeper
 
 	mu sync.Mutex
 	// recent and recentErr are what the settings files held when they were read.
@@ -39,7 +40,7 @@ type Workspace struct {
 // New returns the workspace at a real path. It reads and starts nothing, so the
 // conversations of a folder that is gone can still be looked at.
 func New(home *Home, dir string) *Workspace {
-	w := &Workspace{Dir: dir, Home: home}
+	w := &Workspace{Dir: dir, Home: home, keeper: newKeeper(home)}
 	w.Servers = mcp.NewManager(mcp.Options{
 		Home: home.Dir, Workspace: dir, ExtraRoots: home.opts.AddDirs, Version: home.opts.Version,
 		SecretEnv: w.secretEnv, Admit: w.admit,
@@ -114,7 +115,7 @@ func (w *Workspace) MemoryOf(conversation string) *memory.Store {
 // Under any preset it neither copies nor restores what is hidden.
 func (w *Workspace) Tracker(conversation, work string) *checkpoint.Tracker {
 	cfg, _ := w.RecentConfig()
-	b := &sandbox.Boundary{Workspace: work, Hidden: w.Home.hidden(cfg)}
+	b := w.guarded(cfg, work)
 	if work != w.Dir {
 		b.Readable = []string{work}
 	}

@@ -65,6 +65,7 @@ func (r request) load(p sandbox.Path) (*original, error) {
 	if old.File, err = textfile.Decode(old.raw); err != nil {
 		return nil, fmt.Errorf("%s: %w; change or remove it with a command", p.Display, err)
 	}
+	r.Boundary.Secrets.Masker.Study(p.Real, bytes.NewReader(old.raw))
 	old.hash, err = textfile.Hash(bytes.NewReader(old.raw))
 	return old, err
 }

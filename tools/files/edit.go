@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"reasonix/tools/secret"
 )
 
 const editSchema = `{"type":"object","required":["path","old_string","new_string"],"properties":{
@@ -34,7 +36,7 @@ func editFile(ctx context.Context, r request, args editArgs) (string, error) {
 	case toLF(args.Old) == toLF(*args.New):
 		return "", errors.New("nothing was changed: old_string and new_string are the same, line ends aside")
 	}
-	p, err := r.resolve(args.Path)
+	p, err := r.resolve(ctx, args.Path)
 	if err != nil {
 		return "", err
 	}
@@ -50,7 +52,15 @@ func editFile(ctx context.Context, r request, args editArgs) (string, error) {
 		return "", err
 	}
 	c := change{path: p, old: old, known: recall(r.Seen(p.Real), old.hash).whole()}
-	places, err := c.replace(toLF(args.Old), toLF(*args.New), args.ReplaceAll)
+	from, err := r.restore(c, toLF(args.Old))
+	if err != nil {
+		return "", err
+	}
+	to, err := r.restore(c, toLF(*args.New))
+	if err != nil {
+		return "", err
+	}
+	places, err := c.replace(from, to, args.ReplaceAll, r.maskerOf(p))
 	if err != nil {
 		return "", fmt.Errorf("nothing was changed: %w", err)
 	}
@@ -61,8 +71,10 @@ func editFile(ctx context.Context, r request, args editArgs) (string, error) {
 	return r.commit(ctx, c, summary)
 }
 
-// replace fills in the new content and returns the offsets of the matches.
-func (c *change) replace(old, new string, all bool) (places []int, err error) {
+// replace fills in the new content and returns the offsets of the matches. What the
+// model knows only as a mask is matched whole or not at all.
+func (c *change) replace(old, new string, all bool, masker *secret.Masker) (places []int, err error) {
+	secrets := masker.Find(c.old.Text)
 	text, step := c.old.Text, 1 // "aa" is ambiguous in "aaa"
 	if all {
 		step = len(old)
@@ -72,12 +84,15 @@ func (c *change) replace(old, new string, all bool) (places []int, err error) {
 		if i < 0 {
 			break
 		}
-		at += i
+		if at += i; splits(secrets, at) || splits(secrets, at+len(old)) {
+			at += 1 - step
+			continue
+		}
 		places = append(places, at)
 	}
 	switch {
 	case len(places) == 0:
-		return nil, fmt.Errorf("old_string is not in %s. %s", c.path.Display, explainMiss(text, old, new))
+		return nil, fmt.Errorf("old_string is not in %s. %s", c.path.Display, explainMiss(masker.Mask(text), masker.Mask(old), masker.Mask(new)))
 	case len(places) > maxReplacements:
 		return nil, fmt.Errorf("old_string occurs more than %d times in %s; use a command such as sed", maxReplacements, c.path.Display)
 	case len(places) > 1 && !all:
@@ -93,7 +108,9 @@ func (c *change) replace(old, new string, all bool) (places []int, err error) {
 			edits = append(edits, udiff.Edit{Start: at + e.Start, End: at + e.End, New: e.New})
 		}
 	}
-	c.text = strings.ReplaceAll(text, old, new)
+	if c.text, err = udiff.Apply(text, edits); err != nil {
+		return nil, err
+	}
 	c.raw, err = c.old.Apply(edits)
 	return places, err
 }

@@ -48,22 +48,27 @@ const budget = tools.MaxResult - 700
 type request struct {
 	*tools.Call
 	tool string
+	// reveal is set when the model asks to see secrets.
+	reveal bool
 }
 
 func register[Args any](spec tools.Spec, run func(context.Context, request, Args) (string, error)) {
 	spec.Guarded, spec.Path = true, "path"
 	tools.RegisterBuiltin(tools.New(spec, func(ctx context.Context, call *tools.Call, args Args) (string, error) {
-		return run(ctx, request{call, spec.Name}, args)
+		return run(ctx, request{Call: call, tool: spec.Name}, args)
 	}))
 }
 
 func required(argument string) error { return fmt.Errorf("the argument %q is required", argument) }
 
-func (r request) resolve(name string) (sandbox.Path, error) {
+func (r request) resolve(ctx context.Context, name string) (sandbox.Path, error) {
 	if name == "" {
 		return sandbox.Path{}, required("path")
 	}
 	p, err := r.Boundary.Resolve(name)
+	if hidden, ok := errors.AsType[*sandbox.CredentialError](err); ok {
+		p, err = r.askForCredential(ctx, name, hidden)
+	}
 	r.Detail.Path = p.Display
 	return p, err
 }
@@ -77,11 +82,11 @@ type source struct {
 
 // openToRead resolves a name, asks whether it may be read, and opens it.
 func (r request) openToRead(ctx context.Context, name string) (source, error) {
-	p, err := r.resolve(name)
+	p, err := r.resolve(ctx, name)
 	if err != nil {
 		return source{}, err
 	}
-	if err := r.Authorize(ctx, tools.Action{Tool: r.tool, Effect: tools.EffectRead, Target: p.Real, ReadOnly: true}); err != nil {
+	if err := r.authorizeRead(ctx, p); err != nil {
 		return source{}, err
 	}
 	src, err := r.open(p)

@@ -14,6 +14,7 @@ import (
 	"reasonix/tools/disk/textfile"
 	"reasonix/tools/files/internal/search"
 	"reasonix/tools/sandbox"
+	"reasonix/tools/secret"
 	"reasonix/tools/walk"
 )
 
@@ -45,6 +46,7 @@ type grepper struct {
 	grepArgs
 	pattern *search.Pattern
 	found   earliest[fileMatches]
+	masker  *secret.Masker
 }
 
 // fileMatches is what one file adds to the result.
@@ -75,7 +77,7 @@ func grep(ctx context.Context, r request, args grepArgs) (string, error) {
 	}
 	defer src.Close()
 
-	g := grepper{grepArgs: args, pattern: pattern, found: earliest[fileMatches]{limit: maxMatches}}
+	g := grepper{grepArgs: args, pattern: pattern, masker: r.masker(), found: earliest[fileMatches]{limit: maxMatches}}
 	g.Context = min(max(g.Context, 0), maxContext)
 	omitted := newOmissions(src.Path)
 	if src.info.IsDir() {
@@ -138,6 +140,9 @@ func (g *grepper) searchFile(ctx context.Context, file io.ReaderAt, rel, name st
 			found.count++
 		}
 		if room > 0 && found.count <= maxMatches {
+			if found.rows == nil {
+				g.masker.Study(name, file)
+			}
 			shown := g.show(line)
 			found.rows, room = append(found.rows, row{line.Number, shown, line.Match}), room-len(shown)-len(name)
 		}
@@ -153,7 +158,10 @@ func (g *grepper) searchFile(ctx context.Context, file io.ReaderAt, rel, name st
 // show cuts a long line to the text around its matches, each with the column
 // from which read_file can go on.
 func (g *grepper) show(line search.Line) string {
-	if len(line.Text) <= lineWidth || !line.Match {
+	if g.masker != nil {
+		line.Text = []byte(g.masker.Mask(string(line.Text)))
+	}
+	if len(line.Text) <= lineWidth || !line.Match || !g.pattern.Match(line.Text) {
 		return textfile.Clean([]byte(excerpt(line.Text, 0, lineWidth)))
 	}
 	var parts []string

@@ -13,19 +13,21 @@ import (
 )
 
 const readSchema = `{"type":"object","required":["path"],"properties":{
-	"path":{"type":"string"},"offset":{"type":"integer"},"limit":{"type":"integer"},"column":{"type":"integer"}}}`
+	"path":{"type":"string"},"offset":{"type":"integer"},"limit":{"type":"integer"},"column":{"type":"integer"},"reveal":{"type":"boolean"}}}`
 
 type readArgs struct {
 	Path   string `json:"path"`
 	Offset int    `json:"offset"`
 	Limit  int    `json:"limit"`
 	Column int    `json:"column"`
+	Reveal bool   `json:"reveal"`
 }
 
 func readFile(ctx context.Context, r request, args readArgs) (string, error) {
 	if args.Offset < 0 || args.Limit < 0 || args.Column < 0 {
 		return "", errors.New("offset, limit and column cannot be negative; lines count from 1")
 	}
+	r.reveal = args.Reveal
 	src, err := r.openToRead(ctx, args.Path)
 	if err != nil {
 		return "", err
@@ -42,7 +44,8 @@ func readFile(ctx context.Context, r request, args readArgs) (string, error) {
 		}
 	}
 	from := textfile.Position{Line: max(args.Offset, 1), Column: args.Column}
-	page, err := textfile.ReadPage(ctx, src, textfile.Range{From: from, Lines: args.Limit, Budget: budget})
+	r.masker().Study(src.Real, src)
+	page, err := textfile.ReadPage(ctx, src, textfile.Range{From: from, Lines: args.Limit, Budget: budget, Through: r.masker().Reader})
 	switch {
 	case errors.Is(err, textfile.ErrBinary):
 		return r.readBinary(src)

@@ -25,15 +25,19 @@ func writeFile(ctx context.Context, r request, args writeArgs) (string, error) {
 	if strings.HasSuffix(args.Path, "/") {
 		return "", fmt.Errorf("%s names a folder; give a file in it, and the folder is made as well", args.Path)
 	}
-	p, err := r.resolve(args.Path)
+	p, err := r.resolve(ctx, args.Path)
 	if err != nil {
 		return "", err
 	}
-	content := *args.Content
-	c := change{path: p, text: toLF(strings.TrimPrefix(content, "\ufeff")), raw: []byte(content), known: true}
+	c := change{path: p, known: true}
 	if c.old, err = r.load(p); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
+	content, err := r.restore(c, *args.Content)
+	if err != nil {
+		return "", err
+	}
+	c.text, c.raw = toLF(strings.TrimPrefix(content, "\ufeff")), []byte(content)
 	verb := "Created"
 	if c.old != nil {
 		verb = "Wrote"

@@ -28,7 +28,8 @@ type loan struct {
 var loans = []loan{
 	{[]string{"npm", "npx"}, "npm_config_cache", ".npm", "npm", []string{"_cacache/content-v2"}, []string{"_cacache/index-v5"}},
 	{[]string{"pip", "pip3"}, "PIP_CACHE_DIR", ".cache/pip", "pip", []string{"http", "http-v2", "wheels"}, nil},
-	{[]string{"cargo"}, "CARGO_HOME", ".cargo", "cargo", []string{"config", "config.toml", "registry/cache"}, []string{"registry/index", "git/db"}},
+	{[]string{"cargo"}, "CARGO_HOME", ".cargo", "cargo", []string{"config", "config.toml", "credentials", "credentials.toml", "registry/cache"}, []string{"registry/index", "git/db"}},
+	{[]string{"gradle", "gradlew"}, "GRADLE_USER_HOME", ".gradle", "gradle", []string{"gradle.properties", "init.gradle", "init.gradle.kts", "init.d"}, nil},
 }
 
 // borrowed holds each folder of a cache that this process has filled.
@@ -77,7 +78,7 @@ func mentions(command string, programs []string) bool {
 // mirror places each file of from/part that root does not have yet.
 func (l *layout) mirror(ctx context.Context, root *os.Root, from, part string, place func(path, name string) error) {
 	filepath.WalkDir(filepath.Join(from, part), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || l.ruleFor(path).access == hidden {
+		if err != nil || entry.IsDir() || l.ruleFor(path).access == hidden && l.covers[path] == "" {
 			return ctx.Err()
 		}
 		name := path[len(from)+1:]

@@ -31,12 +31,20 @@ type Boundary struct {
 	Network bool
 	// SecretEnv names the variables that commands do not inherit.
 	SecretEnv []string
+	// Secrets is what else is withheld.
+	Secrets Secrets
 	// Widen returns the boundary of a wider preset, for the approved retry of a
 	// command that this one denied. If it is nil, or returns nil, there is none.
 	Widen func(preset string) *Boundary
 
 	// latest holds the *layout of the last Resolve, which nothing changes.
 	latest atomic.Value
+}
+
+func (b *Boundary) clone() *Boundary {
+	other := *b
+	other.latest = atomic.Value{}
+	return &other
 }
 
 // ReadOnly reports whether b lets nothing be changed, not even Tmp.

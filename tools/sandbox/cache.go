@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -30,7 +31,7 @@ var cacheFolders = [][2]string{
 	{"CCACHE_DIR", "ccache"},
 }
 
-func (l *layout) cacheEnv(argv []string) []string {
+func (l *layout) cacheEnv(argv, inherited []string) []string {
 	if l.cache == "" {
 		return nil
 	}
@@ -42,12 +43,12 @@ func (l *layout) cacheEnv(argv []string) []string {
 	if mentions(strings.Join(argv, " "), []string{"pnpm", "pnpx"}) || exists(filepath.Join(l.workspace, "pnpm-lock.yaml")) {
 		env = append(env, "npm_config_store_dir="+filepath.Join(l.cache, "pnpm"))
 	}
-	return append(env, l.goEnv()...)
+	return append(env, l.goEnv(inherited)...)
 }
 
 // goEnv offers the user's module cache to Go as a proxy.
-func (l *layout) goEnv() []string {
-	setting := goSettings()
+func (l *layout) goEnv(inherited []string) []string {
+	setting := l.goSettings(inherited)
 	// Without this flag the cache could not be deleted like any other folder.
 	env := []string{"GOFLAGS=" + strings.TrimSpace(setting("GOFLAGS")+" -modcacherw")}
 	home, _ := os.UserHomeDir()
@@ -69,14 +70,15 @@ func (l *layout) goEnv() []string {
 	}
 }
 
-// goSettings looks a setting up as the go command does.
-func goSettings() func(name string) string {
+// goSettings looks a setting up as the go command does, in what a command may see.
+func (l *layout) goSettings(env []string) func(name string) string {
 	config, _ := os.UserConfigDir()
-	file := readSmall(cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env")))
+	path := realPath(cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env")))
+	if found, ok := l.credentialAt(path); ok {
+		path = found.Copy
+	}
+	file := strings.Join(slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return !strings.HasPrefix(entry, "GO") || strings.HasSuffix(entry, "=") }), "\n") + "\n" + readSmall(path)
 	return func(name string) string {
-		if value := os.Getenv(name); value != "" {
-			return value
-		}
 		for line := range strings.Lines(file) {
 			if value, ok := strings.CutPrefix(line, name+"="); ok {
 				return strings.TrimSpace(value)

@@ -34,6 +34,8 @@ type Cmd struct {
 	Env            []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Lasting marks a command that may run for hours, which can afford a slower start.
+	Lasting bool
 	// Reverted lists, after Wait, the protected git files that the command made
 	// or replaced and that were put back.
 	Reverted []string
@@ -89,6 +91,9 @@ func (c *Cmd) start() error {
 		return c.startPlain()
 	}
 	if err := c.layout.makeOwnFolders(); err != nil {
+		return err
+	}
+	if err := c.settleSecrets(); err != nil {
 		return err
 	}
 	c.layout.borrow(c.ctx, c.argv)

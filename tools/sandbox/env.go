@@ -25,7 +25,7 @@ func (l *layout) environ(argv []string) []string {
 	if l.confines() {
 		drop = slices.Concat(drop, serviceEnv)
 	}
-	env := Environ(drop)
+	env := l.inheritance(drop)
 	switch {
 	case !l.confines():
 		return env
@@ -38,7 +38,7 @@ func (l *layout) environ(argv []string) []string {
 	case l.tmp != "":
 		env = append(env, "TMPDIR="+l.tmp)
 	}
-	return append(env, l.cacheEnv(argv)...)
+	return append(env, l.cacheEnv(argv, env)...)
 }
 
 // confines reports whether the system holds commands to the layout.

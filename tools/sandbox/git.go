@@ -39,25 +39,16 @@ func steersGit(path string) bool {
 // commands can write to.
 func (l *layout) addGit() {
 	var repos []repository
-	for tree := l.workspace; ; tree = filepath.Dir(tree) {
-		if repo, ok := openRepository(tree); ok {
-			l.admit(repo)
-			repos = append(repos, repo)
-			break
-		}
-		if tree == filepath.Dir(tree) {
-			break
-		}
+	if repo, ok := enclosingRepository(l.workspace); ok {
+		l.admit(repo)
+		repos = append(repos, repo)
 	}
 	for _, path := range l.of.Writable {
 		if repo, ok := openRepository(realPath(path)); ok && !slices.Contains(repos, repo) {
 			repos = append(repos, repo)
 		}
 	}
-	var user gitConfig
-	for _, path := range userGitConfigs() {
-		user.read(path)
-	}
+	user := userGit()
 	for _, file := range user.files {
 		l.protect(file, false)
 	}

@@ -35,6 +35,13 @@ func userGitConfigs() []string {
 	}
 }
 
+func userGit() (user gitConfig) {
+	for _, path := range userGitConfigs() {
+		user.read(path)
+	}
+	return user
+}
+
 func (c *gitConfig) read(path string) {
 	if slices.Contains(c.files, path) || len(c.files) == maxConfigFiles {
 		return

@@ -7,6 +7,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"reasonix/tools/disk/pathglob"
+	"reasonix/tools/secret/credential"
 )
 
 // access is what may be done at a path. Of two rules for one path the greater wins.
@@ -42,6 +45,11 @@ type layout struct {
 	fixed []fixture
 	// userHooks has the values of core.hooksPath in the user's own git config.
 	userHooks []string
+	// patterns hide what they match, and credentials are those that a rule hides.
+	patterns    []pathglob.Pattern
+	credentials []credential.Found
+	// covers maps a path to the file that a command sees there.
+	covers map[string]string
 }
 
 // hostTmp is the name that the conversation's own folder takes over on Linux.
@@ -63,6 +71,7 @@ func (b *Boundary) survey() *layout {
 	l.add(rule{path: l.workspace})
 	if !b.Unconfined {
 		l.addOwn()
+		l.addSecrets()
 		l.addServices()
 		l.addGit()
 	}
@@ -143,10 +152,10 @@ func byDepth(a, b rule) int {
 func (l *layout) ruleFor(path string) rule {
 	for _, r := range slices.Backward(l.rules) {
 		if within(path, r.path) {
-			return r
+			return l.matched(path, r)
 		}
 	}
-	return rule{}
+	return l.matched(path, rule{})
 }
 
 // leadsToRule reports whether a rule lies strictly under dir.

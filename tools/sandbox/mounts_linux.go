@@ -13,6 +13,10 @@ func (c *Cmd) mounts() ([]string, error) {
 	if err := c.placeStubs(); err != nil {
 		return nil, err
 	}
+	var links []string
+	if c.Lasting {
+		l, links = l.frozen()
+	}
 	rules := slices.DeleteFunc(slices.Clone(l.rules), func(r rule) bool { return r.path == "/" || !exists(r.path) })
 	rules = append(rules, l.pins(rules)...) // a mount point cannot be renamed
 	slices.SortFunc(rules, byDepth)
@@ -25,7 +29,7 @@ func (c *Cmd) mounts() ([]string, error) {
 			if err := l.makeMountPoint(r.path); err != nil {
 				return nil, err
 			}
-		} else if r.access == outer.access && r.access != writable {
+		} else if r.access == outer.access && r.access != writable && l.covers[r.path] == "" {
 			continue
 		}
 		switch {
@@ -36,6 +40,8 @@ func (c *Cmd) mounts() ([]string, error) {
 			flags = append(flags, "--dev", r.path)
 		case r.path == hostTmp && l.privateTmp:
 			flags = append(flags, bindFlag(l.ruleFor(l.tmp).access), l.tmp, hostTmp)
+		case l.covers[r.path] != "":
+			flags = append(flags, "--ro-bind", l.covers[r.path], r.path)
 		case r.access != hidden:
 			flags = append(flags, bindFlag(r.access), r.path, r.path)
 		case isDir(r.path):
@@ -45,7 +51,7 @@ func (c *Cmd) mounts() ([]string, error) {
 			flags = append(flags, "--ro-bind", os.DevNull, r.path)
 		}
 	}
-	return append(flags, sealed...), nil
+	return slices.Concat(flags, links, sealed), nil
 }
 
 func bindFlag(a access) string {

@@ -31,6 +31,18 @@ func openRepository(tree string) (repository, bool) {
 	return repo, exists(filepath.Join(repo.dir, "HEAD")) || exists(filepath.Join(repo.common, "config"))
 }
 
+// enclosingRepository finds the nearest repository at or above a folder.
+func enclosingRepository(dir string) (repository, bool) {
+	for ; ; dir = filepath.Dir(dir) {
+		if repo, ok := openRepository(dir); ok {
+			return repo, true
+		}
+		if dir == filepath.Dir(dir) {
+			return repository{}, false
+		}
+	}
+}
+
 // claimsTree reports whether the git folder itself names the tree as its own. A
 // .git file proves nothing, since a command can write one that points anywhere.
 func (r repository) claimsTree() bool {

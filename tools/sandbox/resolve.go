@@ -12,7 +12,7 @@ import (
 
 var (
 	// ErrHidden is wrapped by errors about a path that tools may not reach. No
-	// approval lifts it.
+	// approval lifts it, unless it is a *CredentialError.
 	ErrHidden = phrase.Errorf("the sandbox keeps this path out of reach")
 	// ErrProtected is wrapped by errors about changing a Protected path.
 	ErrProtected = errors.New("the sandbox keeps git hooks and config read-only; ask the user to make this change")
@@ -40,7 +40,8 @@ const maxLinks = 40
 func (b *Boundary) Resolve(name string) (Path, error) {
 	l := b.survey()
 	b.latest.Store(l)
-	return l.resolve(name)
+	p, err := l.resolve(name)
+	return p, l.explain(name, err)
 }
 
 // Hides reports whether a real path is out of reach. It touches no file, so it

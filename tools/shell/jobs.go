@@ -133,6 +133,7 @@ func (s *Session) job(id string) (*job, error) {
 func (s *Session) startJob(b *sandbox.Boundary, c command) (*job, error) {
 	ctx, stop := context.WithCancel(s.life)
 	j := &job{command: c.String(), started: time.Now(), boundary: b, out: newOutput(b, nil), stop: stop, done: make(chan struct{})}
+	j.out.job = true
 	if err := s.admit(j); err != nil {
 		stop()
 		return nil, err

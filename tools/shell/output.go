@@ -12,6 +12,7 @@ import (
 
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
+	"reasonix/tools/secret"
 )
 
 const (
@@ -26,6 +27,10 @@ type output struct {
 	// whole covers the entire stream, and unread what came since the last call of news.
 	whole, unread window
 	copy          fullCopy
+	// job is set for a background job.
+	job bool
+	// masking comes before all that cuts, keeps or shows the stream.
+	masking *secret.Writer
 
 	progress func(string)
 	// live is what the watcher has yet to get; flush is set while that is planned.
@@ -34,12 +39,24 @@ type output struct {
 }
 
 func newOutput(b *sandbox.Boundary, progress func(string)) *output {
-	return &output{copy: fullCopy{boundary: b}, progress: progress}
+	o := &output{copy: fullCopy{boundary: b}, progress: progress}
+	o.masking = b.Secrets.Masker.Writer((*maskedOutput)(o))
+	return o
 }
 
 func (o *output) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.progress != nil && o.flush == nil {
+		o.flush = time.AfterFunc(liveInterval, o.showLive)
+	}
+	return o.masking.Write(p)
+}
+
+// maskedOutput is an output whose lock is held, which takes what has been masked.
+type maskedOutput output
+
+func (o *maskedOutput) Write(p []byte) (int, error) {
 	if o.whole.total+int64(len(p)) > maxShown {
 		if o.whole.total <= maxShown {
 			o.copy.create()
@@ -53,9 +70,6 @@ func (o *output) Write(p []byte) (int, error) {
 		if o.live = append(o.live, p...); len(o.live) > liveBytes {
 			o.live = append(append(o.live[:0], "\n…\n"...), fromRuneStart(o.live[len(o.live)-liveBytes/2:])...)
 		}
-		if o.flush == nil {
-			o.flush = time.AfterFunc(liveInterval, o.showLive)
-		}
 	}
 	return len(p), nil
 }
@@ -65,6 +79,7 @@ func (o *output) showLive() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.flush = nil
+	o.masking.Flush()
 	n := wholeRunes(o.live)
 	if i := bytes.LastIndexByte(o.live, 0x1b); i >= 0 && len(bytes.TrimLeft(o.live[i+1:], "[0123456789;?")) == 0 {
 		n = i
@@ -76,6 +91,9 @@ func (o *output) showLive() {
 }
 
 func (o *output) close() {
+	o.mu.Lock()
+	o.masking.Close()
+	o.mu.Unlock()
 	o.showLive()
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -87,6 +105,7 @@ func (o *output) close() {
 func (o *output) all() (text, copyName string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.masking.Flush()
 	return o.render(&o.whole)
 }
 
@@ -94,6 +113,7 @@ func (o *output) all() (text, copyName string) {
 func (o *output) news() (text, copyName string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.masking.Flush()
 	text, copyName = o.render(&o.unread)
 	o.unread = window{}
 	return text, copyName

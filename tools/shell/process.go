@@ -47,7 +47,7 @@ func start(ctx context.Context, b *sandbox.Boundary, command string, out *output
 		cmd.Stdin = strings.NewReader(command)
 	}
 	cmd.Env = append(cmd.Env, unattended...)
-	cmd.Stdout, cmd.Stderr = out, out
+	cmd.Stdout, cmd.Stderr, cmd.Lasting = out, out, out.job
 	return cmd, cmd.Start()
 }
 

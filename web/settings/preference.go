@@ -79,7 +79,8 @@ func (f Form) permissionFields(ctx context.Context) []fieldGroup {
 			{key: "permissions.allow", label: ui.T(ctx, "Cross without asking"), hint: ui.T(ctx, "No rule lets a command leave the sandbox."), list: true, example: "WebFetch(localhost:3000)"},
 		}},
 		{ui.T(ctx, "Paths, one a line"), []field{
-			{key: "sandbox.forbid_read", label: ui.T(ctx, "Hidden from tools"), hint: ui.T(ctx, "Neither file tools nor sandboxed commands can read these."), list: true, example: "~/.aws"},
+			{key: "sandbox.forbid_read", label: ui.T(ctx, "Hidden from tools"), hint: ui.T(ctx, "Neither file tools nor sandboxed commands can read these."), list: true, example: "*.pem"},
+			{key: "sandbox.allow_read", label: ui.T(ctx, "Credentials that tools may read"), hint: ui.T(ctx, "Those in your home are hidden unless they are listed here."), list: true, example: "~/.kube"},
 			{key: "sandbox.allow_write", label: ui.T(ctx, "Also writable"), hint: ui.T(ctx, "A relative path starts at the workspace."), list: true, example: "../shared"},
 		}},
 	}

@@ -72,6 +72,9 @@ func (x *expander) addText(ctx context.Context, p sandbox.Path, file *os.File, l
 		return err
 	}
 	want := textfile.Range{From: textfile.Position{Line: max(1, lines.first)}, Budget: min(maxEach, x.room)}
+	masker := x.Boundary.Secrets.Masker
+	masker.Study(p.Real, file)
+	want.Through = masker.Reader
 	if lines.first > 0 {
 		want.Lines = lines.last - lines.first + 1
 	}
@@ -160,6 +163,7 @@ func (x *expander) addResource(ctx context.Context, server, uri string) error {
 	if err != nil {
 		return err
 	}
+	text = x.Boundary.Secrets.Masker.Mask(text)
 	if kept := fmt.Sprintf("%.*s", min(maxEach, x.room), text); len(kept) < len(text) {
 		text = kept + "\n[The rest is left out.]"
 		x.cutShort(name)

@@ -64,6 +64,7 @@ type expander struct {
 // Expand reads what message refers to. A failure becomes a notice, never an error.
 func (s Sources) Expand(ctx context.Context, message string) Expansion {
 	x := expander{Sources: s, room: maxText, done: map[string]bool{}}
+	s.Boundary.Secrets.Masker.Refresh()
 	for ref := range references(message) {
 		if ctx.Err() != nil {
 			break

@@ -15,6 +15,7 @@ import (
 // ready for what it may change.
 func (k *call) authorize(ctx context.Context, action tools.Action) error {
 	t := k.turn
+	action.Diff = t.masker().Mask(action.Diff)
 	k.mu.Lock()
 	request := gate.Request{Action: action, Policy: t.setup.Policy, Preset: k.preset, Card: event.Card{ID: k.card, Call: k.ID, From: t.role.name()}}
 	k.mu.Unlock()

@@ -59,8 +59,9 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 		err = phrase.Errorf("interrupted: the turn was stopped")
 	}
 	t.Called(err != nil)
+	text = k.masked(withError(text, err))
 	result := event.ToolResult{
-		Text: k.fit(withError(text, err)), Failed: err != nil, Millis: time.Since(began).Milliseconds() - k.Waited.Load(),
+		Text: k.fit(text), Failed: err != nil, Millis: time.Since(began).Milliseconds() - k.Waited.Load(),
 		Detail: new(k.Detail), Attachments: t.keepImages(k.Images),
 	}
 	if cause := phrase.Of(err).Keyed(); !cause.IsZero() && text == "" && k.Detail.Whole == "" {
@@ -72,7 +73,8 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 func (t *Turn) newCall(id string) *call {
 	k := &call{turn: t, card: event.NewID()}
 	k.ID, k.Authorize, k.Run, k.Concealed, k.Seen = id, k.authorize, k.run, t.setup.Policy.Conceals, t.Log.Seen
-	k.Progress = func(text string) { t.Log.Broadcast(event.Progress{Call: id, Text: text}) }
+	k.Unmasks = t.unmasks
+	k.Progress = func(text string) { t.Log.Broadcast(event.Progress{Call: id, Text: t.masker().Mask(text)}) }
 	if t.Gate.Attended() {
 		k.Fill = k.fill
 	}
@@ -91,6 +93,9 @@ func (k *call) run(ctx context.Context, tool tools.Tool, args json.RawMessage) (
 		return "", phrase.Errorf("a hook blocked the call: %s", outcome.Reason)
 	}
 	text, err := k.attempt(func() (string, error) {
+		if err := refuseMasks(tool, args); err != nil {
+			return "", err
+		}
 		if !tools.Guarded(tool) {
 			if err := k.authorize(ctx, tools.Action{Tool: tool.Name(), Effect: tools.EffectOther, ReadOnly: tool.ReadOnly(), Preview: string(args)}); err != nil {
 				return "", err
@@ -111,7 +116,7 @@ func (k *call) run(ctx context.Context, tool tools.Tool, args json.RawMessage) (
 func (k *call) attempt(work func() (string, error)) (string, error) {
 	for {
 		preset := k.turn.Gate.Preset()
-		k.Boundary = k.turn.boundary(preset)
+		k.Boundary, k.Unmasked = k.turn.boundary(preset), false
 		k.mu.Lock()
 		k.preset, k.stale = preset, false
 		k.mu.Unlock()
@@ -127,7 +132,7 @@ func (k *call) attempt(work func() (string, error)) (string, error) {
 }
 
 func (k *call) fill(ctx context.Context, form tools.Form) (tools.FormAnswer, error) {
-	answer, err := k.turn.Ask(ctx, &k.Call, event.Card{Kind: event.CardForm, From: form.From, Text: form.Text, Schema: form.Schema, URL: form.URL})
+	answer, err := k.turn.Ask(ctx, &k.Call, event.Card{Kind: event.CardForm, From: form.From, Text: k.turn.masker().Mask(form.Text), Schema: form.Schema, URL: form.URL})
 	return tools.FormAnswer{Accepted: err == nil && answer.Decision != event.Deny, Text: answer.Text, Values: answer.Values}, err
 }
 

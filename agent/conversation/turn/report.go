@@ -28,7 +28,7 @@ func (t *Turn) reportProblems(problems []document.Problem) {
 func (t *Turn) reportServers() {
 	for _, server := range t.Workspace.Servers.Status() {
 		if server.State == mcp.Failed || server.State == mcp.NeedsLogin {
-			t.Log.Notice(event.Warning, "mcp", phrase.New("The MCP server %s is not available: %s", server.Name, server.Error))
+			t.Log.Notice(event.Warning, "mcp", phrase.New("The MCP server %s is not available: %s", server.Name, t.maskedPhrase(server.Error)))
 		}
 	}
 }

@@ -224,12 +224,16 @@ func (t *Turn) boundary(preset permission.Preset) *sandbox.Boundary {
 
 // reader is for looks at the workspace and the conversation's /tmp, whatever the preset.
 func (t *Turn) reader() *sandbox.Boundary {
-	return t.setup.Boundary(permission.ReadOnly, string(t.Scratch))
+	b := t.setup.Boundary(permission.ReadOnly, string(t.Scratch))
+	if t.Gate.Preset() == permission.FullAccess {
+		b.Secrets.Credentials, b.Secrets.Masker = nil, nil
+	}
+	return b
 }
 
 // RunHooks runs the hooks that apply, and tells people of any that failed or waited.
 func RunHooks(ctx context.Context, log *journal.Journal, s *workspace.Setup, payload hooks.Payload) hooks.Outcome {
-	outcome, held := s.RunHooks(ctx, payload)
+	outcome, held := s.RunHooks(ctx, payload, permission.Preset(log.Settings().Preset))
 	for _, hook := range held {
 		log.Notice(event.Warning, "trust", hook.Notice())
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"reasonix/agent/workspace/config/internal/place"
 	"reasonix/agent/workspace/config/internal/variable"
 )
 
@@ -41,7 +42,7 @@ func (p Plugin) splitCommand(workspace string, lookup func(string) string) Plugi
 	}
 	whole, _ := variable.Expand(p.Command, lookup)
 	first, _, _ := strings.Cut(whole, " ")
-	if _, err := exec.LookPath(absolute(whole, workspace)); err != nil || filepath.Base(first) == first {
+	if _, err := exec.LookPath(place.Absolute(whole, workspace)); err != nil || filepath.Base(first) == first {
 		p.Command, p.Args = words[0], append(p.Args, words[1:]...)
 	}
 	return p

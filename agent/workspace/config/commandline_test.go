@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"reasonix/agent/workspace/config/internal/place"
 )
 
 func TestWords(t *testing.T) {
@@ -34,7 +36,7 @@ func TestACommandIsTakenAsPeopleWriteIt(t *testing.T) {
 		`"./other server"`:                         {"./other", "server"},
 		`"my program", "args": ["a"]`:              {"my program", "a"},
 		`"${UNSET:-npx}"`:                          {"npx"},
-		`"~/bin/server"`:                           {filepath.Join(userHome(), "bin", "server")},
+		`"~/bin/server"`:                           {filepath.Join(place.UserHome(), "bin", "server")},
 		`"node ${workspaceFolder}/s.js"`:           {"node", s.workspace + "/s.js"},
 		`"${CLAUDE_PROJECT_DIR}/s", "args": ["~"]`: {s.workspace + "/s", "~"},
 	} {

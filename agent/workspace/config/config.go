@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 
+	"reasonix/agent/workspace/config/internal/place"
 	"reasonix/providers/phrase"
 	"reasonix/tools/web"
 )
@@ -70,12 +71,12 @@ type Config struct {
 // Home returns the folder of the user's settings, keys and conversations.
 func Home() string {
 	if home := os.Getenv("REASONIX_HOME"); home != "" {
-		return absolute(home, "")
+		return place.Absolute(home, "")
 	}
 	if dir, err := os.UserConfigDir(); err == nil && runtime.GOOS == "windows" {
 		return filepath.Join(dir, "reasonix")
 	}
-	return absolute("~/.reasonix", "")
+	return place.Absolute("~/.reasonix", "")
 }
 
 // Source returns the file that last set a key such as "agent.max_steps", or ""

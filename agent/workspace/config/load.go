@@ -7,6 +7,7 @@ import (
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/place"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
@@ -68,9 +69,9 @@ func Load(opts Options) (*Config, error) {
 
 func newLoader(opts Options) *loader {
 	l := &loader{Config: defaults(), accepted: opts.Accepted, dropped: opts.Dropped}
-	l.Home = absolute(cmp.Or(opts.Home, Home()), "")
+	l.Home = place.Absolute(cmp.Or(opts.Home, Home()), "")
 	if opts.Workspace != "" {
-		l.Workspace = absolute(opts.Workspace, "")
+		l.Workspace = place.Absolute(opts.Workspace, "")
 	}
 	l.env = environment{home: l.readEnv(filepath.Join(l.Home, EnvFile)), secret: map[string]bool{}}
 	for name := range l.env.home {
@@ -113,8 +114,7 @@ func (l *loader) readLayer(f *file) (*layer, *bind.Error) {
 	if y.given, bad = l.bind(f, y.values, f.tree, nil); bad != nil {
 		return nil, bad
 	}
-	l.expandSettings(y)
-	return y, y.values.normalize()
+	return y, cmp.Or(l.expandSettings(y), y.values.normalize())
 }
 
 // bind fills target from a table of f, and warns of the keys left over.

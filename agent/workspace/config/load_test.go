@@ -12,6 +12,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"reasonix/agent/workspace/config/internal/place"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers/phrase"
@@ -169,7 +170,7 @@ func TestTheNpmPackagesOtherSettings(t *testing.T) {
 		"[permissions]\nmode = 'yolo'\n[skills]\nexcluded_paths = ['~/.agents/skills']\n"})
 	c = s.load()
 	s.warns(c, `set preset = "read-only"`, "line 4: agent.output_style is a setting of the npm package")
-	if c.Permissions.Mode != "ask" || c.Permissions.Preset != "workspace-write" || !slices.Equal(c.Skills.Excluded, []string{filepath.Join(userHome(), ".agents", "skills")}) {
+	if c.Permissions.Mode != "ask" || c.Permissions.Preset != "workspace-write" || !slices.Equal(c.Skills.Excluded, []string{filepath.Join(place.UserHome(), ".agents", "skills")}) {
 		t.Errorf("got %+v and %+v", c.Permissions, c.Skills)
 	}
 }

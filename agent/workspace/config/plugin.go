@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/place"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
@@ -187,7 +188,7 @@ func (l *loader) expandPlugins() {
 			return text
 		})
 		if strings.HasPrefix(p.Command, "~/") {
-			p.Command = absolute(p.Command, "")
+			p.Command = place.Absolute(p.Command, "")
 		}
 		p.Raw, p.EnvSource = &raw, envSource
 		l.Plugins[i] = p

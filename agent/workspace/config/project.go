@@ -113,6 +113,17 @@ func (l *loader) merge(y *layer, path tomldoc.Path) {
 		l.addEntries(y, path, func(dir string) bool {
 			return !l.writable(dir) && l.admit(y.path, key, phrase.New("Let the agent write to %s", dir))
 		})
+	case "sandbox.allow_read":
+		for i, name := range y.values.Sandbox.AllowRead {
+			y.values.Sandbox.AllowRead[i] = realpath.Of(name)
+		}
+		l.addEntries(y, path, func(name string) bool {
+			return l.admit(y.path, key, phrase.New("Let the agent read the credentials in %s", name))
+		})
+	case "sandbox.pass_env":
+		l.addEntries(y, path, func(name string) bool {
+			return l.admit(y.path, key, phrase.New("Pass the secret variable %s to commands", name))
+		})
 	case "skills.paths":
 		// A skill's folder is readable even where the sandbox hides what is around it.
 		for i, dir := range y.values.Skills.Paths {

@@ -83,7 +83,7 @@ func TestAcceptanceIsForOneValueInOneProject(t *testing.T) {
 func TestNarrowingNeedsNoAcceptance(t *testing.T) {
 	s := newSetup(t, files{UserFile: cautious, EnvFile: "MINE_KEY=hush", ProjectFile: `
 permissions = { preset = "read-only", deny = ["Read(.env)"], ask = ["Edit"] }
-sandbox = { workspace_root = "src", forbid_read = ["keys", "/${MINE_KEY}"] }
+sandbox = { workspace_root = "src", forbid_read = ["keys"], allow_write = ["/${MINE_KEY}"] }
 spending = { day_usd = 1, conversation_usd = 1 }
 tools.enabled = ["ls"]
 serve.auth_mode = "none"

@@ -70,6 +70,8 @@ type Sandbox struct {
 	WorkspaceRoot string   `toml:"workspace_root"`
 	AllowWrite    []string `toml:"allow_write"`
 	ForbidRead    []string `toml:"forbid_read"`
+	AllowRead     []string `toml:"allow_read"`
+	PassEnv       []string `toml:"pass_env"`
 	// Network is nil when unset, which allows it unless the server has no login.
 	Network *bool `toml:"network"`
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"reasonix/agent/kept"
+	"reasonix/agent/workspace/checkpoint"
 	"reasonix/providers/phrase"
 	"reasonix/tools/sandbox"
 )
@@ -105,7 +106,7 @@ func TestReview(t *testing.T) {
 	r := newRig(t, "", everyChange)
 	r.wantReview(`added * "" "star\n"`, `added -x 文 "" "dash\n"`, `added bin "" "\x00"`, `modified f "0\n" "2\n"`, `deleted gone "gone\n" ""`,
 		`added link "" ".env"`, `modified new "moving\n" "moving\n" old`, `added staged "" "s\n"`, `modified uncached "u\n" "v\n"`)
-	text, err := r.Describe(t.Context(), 4000)
+	text, err := r.Describe(t.Context(), 4000, whole)
 	if err != nil || !strings.Contains(text, "Second") || !strings.Contains(text, "+star") || strings.Contains(text, "key") {
 		t.Errorf("%v\n%s", err, text)
 	}
@@ -152,7 +153,7 @@ func TestBeforeTheFirstCommit(t *testing.T) {
 	if _, err := r.AddWorktree(t.Context(), filepath.Join(r.home, "w"), "w"); err == nil || !strings.Contains(err.Error(), "commit first") {
 		t.Errorf("got %v", err)
 	}
-	_, err := r.Describe(t.Context(), 1000)
+	_, err := r.Describe(t.Context(), 1000, whole)
 	r.must(errors.Join(err, r.revert("b")))
 	_, err = r.Commit(t.Context(), "Start")
 	r.must(err)
@@ -179,7 +180,7 @@ func TestTheRepositorysProgramsStayInTheSandbox(t *testing.T) {
 		for key in core.fsmonitor diff.external diff.x.textconv filter.x.clean core.pager; do git config $key "$PWD/.git/trap"; done
 		echo '* filter=x diff=x' > .gitattributes; echo 1 > f
 		(cat .git/trap; echo 'echo not today >&2; exit 1') > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
-	_, err := r.Describe(t.Context(), 1000)
+	_, err := r.Describe(t.Context(), 1000, whole)
 	r.must(err)
 	if _, err := r.Commit(t.Context(), "Try"); err == nil || !strings.Contains(err.Error(), "not today") {
 		t.Errorf("got %v", err)
@@ -256,3 +257,5 @@ func FuzzParseStatus(f *testing.F) {
 		}
 	})
 }
+
+func whole(d checkpoint.Diff) (before, after string) { return string(d.Before), string(d.After) }

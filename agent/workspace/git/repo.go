@@ -67,7 +67,7 @@ func Plumb(ctx context.Context, b *sandbox.Boundary, input string, args ...strin
 func derive(b *sandbox.Boundary, workspace string, writable ...string) *sandbox.Boundary {
 	return &sandbox.Boundary{
 		Unconfined: b.Unconfined, Workspace: workspace, Writable: writable, Hidden: b.Hidden,
-		Readable: slices.Concat(b.Readable, b.Writable), Tmp: b.Tmp, Cache: b.Cache, SecretEnv: b.SecretEnv,
+		Readable: slices.Concat(b.Readable, b.Writable), Tmp: b.Tmp, Cache: b.Cache, SecretEnv: b.SecretEnv, Secrets: b.Secrets,
 	}
 }
 

@@ -63,6 +63,21 @@ func (r *Repo) Review(ctx context.Context, paths ...string) (*checkpoint.Review,
 	return review, ctx.Err()
 }
 
+// Unlisted returns, without their content, the changes that a long Review leaves out.
+func (r *Repo) Unlisted(ctx context.Context, review *checkpoint.Review, paths ...string) (rest []checkpoint.Diff, err error) {
+	if review.More == 0 {
+		return nil, nil
+	}
+	changes, err := r.status(ctx)
+	for _, c := range pick(changes, paths) {
+		if diff := c.diff(); c.path > review.Files[len(review.Files)-1].Path {
+			diff.Omitted = true
+			rest = append(rest, diff)
+		}
+	}
+	return rest, err
+}
+
 func hasContent(mode fs.FileMode) bool { return mode != 0 && !mode.IsDir() }
 
 func (c change) diff() checkpoint.Diff {
@@ -134,8 +149,8 @@ func (r *Repo) prefetch(ctx context.Context, changes []change) (map[string]blob,
 
 // Describe returns about limit characters from which a model can write a commit
 // message: recent subjects for their style, the changed files, and their diffs.
-// With paths, it describes only those.
-func (r *Repo) Describe(ctx context.Context, limit int, paths ...string) (string, error) {
+// Shown gives the two sides of each diff. With paths, it describes only those.
+func (r *Repo) Describe(ctx context.Context, limit int, shown func(checkpoint.Diff) (before, after string), paths ...string) (string, error) {
 	review, err := r.Review(ctx, paths...)
 	if err != nil {
 		return "", err
@@ -156,7 +171,8 @@ func (r *Repo) Describe(ctx context.Context, limit int, paths ...string) (string
 			list.WriteString(", renamed from " + file.From)
 		}
 		if list.WriteString("\n"); !file.Binary && diffs.Len() < limit {
-			diffs.WriteString(document.Clip(udiff.Unified(file.Path, file.Path, string(file.Before), string(file.After)), share) + "\n")
+			before, after := shown(file)
+			diffs.WriteString(document.Clip(udiff.Unified(file.Path, file.Path, before, after), share) + "\n")
 		}
 	}
 	text := fmt.Sprintf("Recent subjects:\n%s\n\n%d changed files:\n%s\n%s",

@@ -36,7 +36,7 @@ func run(t *testing.T, p Payload, timeout int, commands ...string) (Outcome, str
 	}
 	hooks, _, workspace := load(t, "", fmt.Sprintf(`{"hooks":{%q:[%s]}}`, p.Event, strings.Join(list, ",")))
 	p.Cwd = workspace
-	return Run(t.Context(), hooks, p, []string{"MODEL_KEY"}), workspace
+	return Run(t.Context(), hooks, p, Secrets{Env: []string{"MODEL_KEY"}}), workspace
 }
 
 func TestLoad(t *testing.T) {
@@ -87,11 +87,11 @@ func TestWhatAHookGets(t *testing.T) {
 
 func TestAHookMayHaveItsOwnFolderAndVariables(t *testing.T) {
 	hooks, _, dir := load(t, `{"hooks":{"Stop":[{"command":"echo $WHO > seen","cwd":".reasonix","env":{"WHO":"me"}}]}}`, "")
-	outcome := Run(t.Context(), hooks, Payload{Event: Stop, Cwd: dir}, nil)
+	outcome := Run(t.Context(), hooks, Payload{Event: Stop, Cwd: dir}, Secrets{})
 	if seen, _ := os.ReadFile(filepath.Join(dir, ".reasonix", "seen")); string(seen) != "me\n" {
 		t.Errorf("%q, %+v", seen, outcome)
 	}
-	if outcome := Run(t.Context(), hooks, Payload{Event: Stop, Cwd: t.TempDir()}, nil); !strings.Contains(fmt.Sprint(outcome.Warnings), `"cwd"`) {
+	if outcome := Run(t.Context(), hooks, Payload{Event: Stop, Cwd: t.TempDir()}, Secrets{}); !strings.Contains(fmt.Sprint(outcome.Warnings), `"cwd"`) {
 		t.Errorf("a missing folder gave %+v", outcome)
 	}
 }
@@ -139,7 +139,7 @@ func TestAHooksChildrenEndWithIt(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	outcome := make(chan Outcome)
-	go func() { outcome <- Run(ctx, hooks, Payload{Event: PreToolUse, Cwd: dir}, nil) }()
+	go func() { outcome <- Run(ctx, hooks, Payload{Event: PreToolUse, Cwd: dir}, Secrets{}) }()
 	pipe, err := os.Open(filepath.Join(dir, "pipe")) // It opens once the child runs, and ends when that has gone.
 	cancel()
 	if _, failure := io.ReadAll(pipe); err != nil || failure != nil || !(<-outcome).Blocked {
@@ -159,7 +159,7 @@ func TestAHookWrittenForClaudeCode(t *testing.T) {
 	os.WriteFile(filepath.Join(dir, "guard"), []byte(`if grep -q '"tool_name":"Write".*"file_path":"/.*/.env"'; then
 		echo '{"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"Not that one"}}'; fi`), 0o644)
 	for path, reason := range map[string]string{".env": "Not that one", "a.txt": ""} {
-		outcome := Run(t.Context(), hooks, Payload{Event: PreToolUse, Cwd: dir, ToolName: "write_file", ToolArgs: []byte(`{"path":"` + path + `"}`)}, nil)
+		outcome := Run(t.Context(), hooks, Payload{Event: PreToolUse, Cwd: dir, ToolName: "write_file", ToolArgs: []byte(`{"path":"` + path + `"}`)}, Secrets{})
 		if outcome.Reason.String() != reason || outcome.Blocked != (reason != "") {
 			t.Errorf("%s: %+v", path, outcome)
 		}

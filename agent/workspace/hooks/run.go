@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 	"reasonix/tools/sandbox"
+	"reasonix/tools/secret"
 )
 
 const (
@@ -50,9 +52,14 @@ func (h Hook) Applies(p Payload) bool {
 	return h.pattern == nil || p.ToolName == "" || h.pattern.MatchString(p.ToolName) || h.pattern.MatchString(claudeName(p.ToolName))
 }
 
-// Run runs the hooks that apply, one after another, until one blocks. They do not
-// inherit the variables in secretEnv. If ctx ends first, what could be blocked is.
-func Run(ctx context.Context, hooks []Hook, p Payload, secretEnv []string) Outcome {
+// Secrets says which variables hooks do not inherit, and what masks their output.
+type Secrets struct {
+	Env    []string
+	Masker *secret.Masker
+}
+
+// Run runs the hooks that apply, one after another, until one blocks. If ctx ends first, what could be blocked is.
+func Run(ctx context.Context, hooks []Hook, p Payload, secrets Secrets) Outcome {
 	var outcome Outcome
 	if len(p.ToolArgs) > 0 && !json.Valid(p.ToolArgs) {
 		p.ToolArgs, _ = json.Marshal(string(p.ToolArgs)) // A model's slip is passed on as a string.
@@ -61,7 +68,7 @@ func Run(ctx context.Context, hooks []Hook, p Payload, secretEnv []string) Outco
 		if !hook.Applies(p) {
 			continue
 		}
-		refuses, message := hook.run(ctx, p, secretEnv)
+		refuses, message := hook.run(ctx, p, secrets)
 		switch {
 		case ctx.Err() != nil:
 			outcome.Blocked, outcome.Reason = p.Event.blocks(), phrase.New("stopped before the hooks had finished")
@@ -77,11 +84,14 @@ func Run(ctx context.Context, hooks []Hook, p Payload, secretEnv []string) Outco
 }
 
 // run returns an empty message if the hook succeeded.
-func (h Hook) run(ctx context.Context, p Payload, secretEnv []string) (refuses bool, message phrase.Phrase) {
+func (h Hook) run(ctx context.Context, p Payload, secrets Secrets) (refuses bool, message phrase.Phrase) {
 	ctx, cancel := context.WithTimeout(ctx, h.Timeout)
 	defer cancel()
 	var stdout, stderr head
-	err := h.execute(ctx, p, secretEnv, &stdout, &stderr)
+	maskedOut, maskedErr := secrets.Masker.Writer(&stdout), secrets.Masker.Writer(&stderr)
+	err := h.execute(ctx, p, secrets.Env, maskedOut, maskedErr)
+	maskedOut.Close()
+	maskedErr.Close()
 	said := phrase.Verbatim(cmp.Or(stderr.text(), stdout.text()))
 	name := phrase.New("the %s hook `%s`", h.Event, document.Clip(document.OneLine(h.Command), 80))
 	exit, exited := errors.AsType[*exec.ExitError](err)
@@ -101,7 +111,7 @@ func (h Hook) run(ctx context.Context, p Payload, secretEnv []string) (refuses b
 	return false, phrase.Join("\n", phrase.New("%s failed: %v", name, err), said)
 }
 
-func (h Hook) execute(ctx context.Context, p Payload, secretEnv []string, stdout, stderr *head) error {
+func (h Hook) execute(ctx context.Context, p Payload, secretEnv []string, stdout, stderr io.Writer) error {
 	var input bytes.Buffer
 	encoder := json.NewEncoder(&input)
 	encoder.SetEscapeHTML(false) // Hooks grep for "&&" and ">".

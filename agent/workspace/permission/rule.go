@@ -1,8 +1,11 @@
 package permission
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/internal/ruletext"
@@ -152,11 +155,18 @@ func (r rule) catchesFile(req request) bool {
 func (r rule) covers(action tools.Action) bool {
 	switch action.Effect {
 	case tools.EffectRead, tools.EffectWrite:
-		return r.path.matches(action.Target)
+		return r.path.matches(action.Target) && (!action.Secret || r.namesFile(action.Target))
 	case tools.EffectNetwork:
 		return r.specific && r.host.covers(action.Target)
 	}
 	return !r.specific || wildcard(r.specifier, action.Target)
+}
+
+// namesFile reports whether the rule singles a file out, as one must to show its secrets.
+func (r rule) namesFile(real string) bool {
+	name := filepath.Base(r.specifier)
+	matches, _ := doublestar.Match(name, filepath.Base(real))
+	return r.specific && matches && strings.Trim(name, "*") != ""
 }
 
 // wildcard matches text against a pattern in which * is any run of characters.

@@ -57,14 +57,18 @@ func getDiff(w http.ResponseWriter, r *http.Request, c *conversation.Conversatio
 }
 
 func getCommit(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	review, err := review.Changes(r.Context(), c, review.Scope{WorkingTree: true})
+	changes, err := review.Changes(r.Context(), c, review.Scope{WorkingTree: true})
 	if err != nil {
 		return err
 	}
-	if len(review.Files) == 0 {
+	if len(changes.Files) == 0 {
 		return render(w, r, ui.Toast(ui.T(r.Context(), "Nothing to commit")))
 	}
-	return render(w, r, placeOf(r, c).Commit(review))
+	unticked, err := review.Unticked(c, changes)
+	if err != nil {
+		return err
+	}
+	return render(w, r, placeOf(r, c).Commit(changes, unticked))
 }
 
 // ticked returns the files that the commit form names. To the host, none is all.

@@ -30,6 +30,8 @@ type Range struct {
 	Lines int
 	// Budget is the most characters to return, give or take a note on a long line.
 	Budget int
+	// Through, if set, changes the text of the lines, and not their number, before they are cut.
+	Through func(io.Reader) io.Reader
 }
 
 // Page is part of a file, each line after its number and a tab.
@@ -50,15 +52,31 @@ func ReadPage(ctx context.Context, file io.ReaderAt, want Range) (Page, error) {
 	r := lineReader{Reader: bufio.NewReaderSize(cancellable{ctx, NewReader(file)}, want.Budget*utf8.UTFMax+2)}
 	for r.line+1 < want.From.Line && r.next() {
 	}
-	page := r.fill(want)
+	var page Page
+	if want.Through == nil || !r.more() {
+		page = r.fill(want)
+	} else {
+		changed := lineReader{Reader: bufio.NewReaderSize(want.Through(r.Reader), r.Size()), line: r.line}
+		if page = changed.fill(want); !page.More {
+			return finish(page, changed.line, changed.err)
+		}
+		// The rest is only counted, which needs no change.
+		rest, err := ReadPage(ctx, file, Range{From: Position{Line: want.From.Line}, Lines: page.Lines, Budget: want.Budget})
+		return finish(page, rest.Total, err)
+	}
 	for limit := r.consumed + maxCounted; r.consumed < limit && r.next(); {
 	}
-	if page.Total = r.line; r.more() {
-		page.Total = -1
+	if r.more() {
+		return finish(page, -1, nil)
 	}
-	if r.err != io.EOF && r.err != nil {
-		return Page{}, r.err
+	return finish(page, r.line, r.err)
+}
+
+func finish(page Page, total int, err error) (Page, error) {
+	if err != io.EOF && err != nil {
+		return Page{}, err
 	}
+	page.Total = total
 	return page, nil
 }
 

@@ -104,6 +104,26 @@ func TestCommitWithASuggestedMessage(t *testing.T) {
 	holds(t, model.Last().Text(), "The user made the commit")
 }
 
+func TestAFileOfSecretsIsNotTicked(t *testing.T) {
+	r := repository(t)
+	r.Write(".env", "NOTE=private-words\nDB_PASSWORD=swordfish\n")
+	model := r.Script(fix()...)
+	model.SetAside(func(scripted.Request) scripted.Reply { return scripted.Text("Stop the login loop") })
+	tab, _ := played(t, r, "?tab=changes&scope=git")
+	tab.Click("#commit", "")
+	tab.See("#commit-form", ".env is not ticked: line 2 holds what looks like a secret.")
+	tab.Until(`document.querySelector("#commit-form textarea").value !== "" && !document.querySelector('#commit-form [value=".env"]').checked`)
+	tab.Click(`#commit-form [value=".env"]`, "")
+	tab.Click("#commit-form [data-suggest-again]", "")
+	tab.Until(`!document.querySelector("#commit-form [data-suggest-again]").disabled`)
+	tab.Click("#commit-form button.primary", "")
+	tab.See("#panel .empty", "Nothing to commit")
+	asked := model.Asides()[len(model.Asides())-1].Text()
+	if holds(t, asked, "added .env"); strings.Contains(asked, "private-words") {
+		t.Errorf("the file's content went to the model: %s", asked)
+	}
+}
+
 func TestThePanelFollowsATurnAndKeepsThePlace(t *testing.T) {
 	r := rig.New(t)
 	var long strings.Builder
