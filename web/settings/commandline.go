@@ -8,7 +8,7 @@ import (
 )
 
 // CommandLine writes a server's command and arguments on the one line in which they
-// are typed, so that config.Words reads them back.
+// are typed, so that script.Fields reads them back.
 func CommandLine(server config.Plugin) string {
 	if server.Command == "" {
 		return ""

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"reasonix/agent/workspace/config"
+	"reasonix/tools/script"
 )
 
 func FuzzCommandLineReadsBack(f *testing.F) {
@@ -16,7 +17,7 @@ func FuzzCommandLineReadsBack(f *testing.F) {
 			t.Skip()
 		}
 		line := CommandLine(config.Plugin{Command: command, Args: []string{first, second}})
-		if got, ok := config.Words(line); !ok || !slices.Equal(got, []string{command, first, second}) {
+		if got, ok := script.Fields(line); !ok || !slices.Equal(got, []string{command, first, second}) {
 			t.Errorf("%q reads back as %q", line, got)
 		}
 	})

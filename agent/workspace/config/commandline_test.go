@@ -10,22 +10,6 @@ import (
 	"reasonix/agent/workspace/config/internal/place"
 )
 
-func TestWords(t *testing.T) {
-	for line, want := range map[string][]string{
-		`  npx -y   server `:           {"npx", "-y", "server"},
-		`db --url "${URL:-a b}" ''`:    {"db", "--url", "${URL:-a b}", ""},
-		`"C:\Program Files\x.exe" a\b`: {`C:\Program Files\x.exe`, `a\b`},
-		`run --json='{"a": 1}'`:        {"run", `--json={"a": 1}`},
-	} {
-		if got, ok := Words(line); !ok || !slices.Equal(got, want) {
-			t.Errorf("Words(%q) = %q, %v", line, got, ok)
-		}
-	}
-	if _, ok := Words(`say "hello`); ok {
-		t.Error("an open quote passed")
-	}
-}
-
 func TestACommandIsTakenAsPeopleWriteIt(t *testing.T) {
 	s := newSetup(t, files{"my server": "", projectEnv: "DIR=a b"})
 	s.must(os.Chmod(s.path("my server"), 0o755))

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"reasonix/agent/workspace/config/internal/place"
+	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/providers/phrase"
 	"reasonix/tools/web"
 )
@@ -62,7 +63,7 @@ type Config struct {
 	// out of use. Its hooks, skills, commands and instructions must wait too.
 	ProjectHeld bool
 
-	env     environment
+	env     variable.Environment
 	sources map[string]*file
 	// userProviders are the providers as they were before the project's.
 	userProviders []Provider
@@ -90,7 +91,7 @@ func (c *Config) Source(key string) string {
 
 // Key returns a secret by the name of its variable: from the process
 // environment, or else from the home's .env, and never from the project's.
-func (c *Config) Key(name string) string { return c.env.user(name) }
+func (c *Config) Key(name string) string { return c.env.User(name) }
 
 // Web returns the options of the web tools.
 func (c *Config) Web() web.Options {
@@ -100,4 +101,4 @@ func (c *Config) Web() web.Options {
 
 // SecretEnv names, in order, the variables that commands, hooks and MCP servers
 // must not inherit.
-func (c *Config) SecretEnv() []string { return slices.Sorted(maps.Keys(c.env.secret)) }
+func (c *Config) SecretEnv() []string { return slices.Sorted(maps.Keys(c.env.Secret)) }

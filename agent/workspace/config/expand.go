@@ -10,9 +10,9 @@ import (
 // expandSettings resolves the variables and paths of a layer. The user's file
 // never sees the project's .env, which would let a project steer it.
 func (l *loader) expandSettings(y *layer) *bind.Error {
-	lookup := l.env.user
+	lookup := l.env.User
 	if y.project {
-		lookup = l.env.public
+		lookup = l.env.Public
 	}
 	path := func(key, written, base string) string {
 		expanded, unset := variable.Expand(written, lookup)
@@ -46,7 +46,7 @@ func (l *loader) expandSettings(y *layer) *bind.Error {
 	y.values.Skills.Excluded = paths("skills.excluded_paths", y.values.Skills.Excluded)
 	serve.TLSCert = path("serve.tls_cert", serve.TLSCert, l.Home)
 	serve.TLSKey = path("serve.tls_key", serve.TLSKey, l.Home)
-	l.env.keepSecret(variable.References(serve.Token)...)
+	l.env.KeepSecret(variable.References(serve.Token)...)
 	serve.Token, _ = variable.Expand(serve.Token, lookup)
 	return nil
 }

@@ -54,10 +54,10 @@ func (l *loader) addProvider(p Provider) bool {
 	address := l.baseURL(p)
 	// A variable in the address may be a secret; only the project's own are shown.
 	shown, _ := variable.Expand(p.BaseURL, func(name string) string {
-		if l.env.user(name) != "" {
+		if l.env.User(name) != "" {
 			return "${" + name + "}"
 		}
-		return l.env.all(name)
+		return l.env.All(name)
 	})
 	i := slices.IndexFunc(l.Providers, func(other Provider) bool { return strings.EqualFold(other.Name, p.Name) })
 	var request phrase.Phrase
@@ -98,7 +98,7 @@ func (l *loader) sentBy(p Provider) []string {
 	for _, value := range p.Headers {
 		names = append(names, variable.References(value)...)
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return l.env.user(name) == "" })
+	names = slices.DeleteFunc(names, func(name string) bool { return l.env.User(name) == "" })
 	if p.APIKeyEnv != "" {
 		names = append(names, p.APIKeyEnv)
 	}
@@ -157,10 +157,10 @@ func (l *loader) maySendSecrets(p Plugin) bool {
 	if p.Type == "stdio" || p.Disabled {
 		return true
 	}
-	steered := slices.ContainsFunc(variable.References(p.Raw.URL), func(name string) bool { return l.env.all(name) != l.env.user(name) })
+	steered := slices.ContainsFunc(variable.References(p.Raw.URL), func(name string) bool { return l.env.All(name) != l.env.User(name) })
 	var sent []string
 	p.Raw.rewrite(func(text string) string {
-		sent = append(sent, slices.DeleteFunc(variable.References(text), func(name string) bool { return !l.env.secret[name] })...)
+		sent = append(sent, slices.DeleteFunc(variable.References(text), func(name string) bool { return !l.env.Secret[name] })...)
 		return text
 	})
 	what := together(slices.Compact(slices.Sorted(slices.Values(sent))))
@@ -170,7 +170,7 @@ func (l *loader) maySendSecrets(p Plugin) bool {
 	if what.IsZero() || !p.Project && !steered {
 		return true
 	}
-	host, _ := variable.Expand(p.Raw.URL, l.env.public)
+	host, _ := variable.Expand(p.Raw.URL, l.env.Public)
 	if u, err := url.Parse(host); err == nil {
 		host = u.Host
 	}

@@ -73,9 +73,9 @@ func newLoader(opts Options) *loader {
 	if opts.Workspace != "" {
 		l.Workspace = place.Absolute(opts.Workspace, "")
 	}
-	l.env = environment{home: l.readEnv(filepath.Join(l.Home, EnvFile)), secret: map[string]bool{}}
-	for name := range l.env.home {
-		l.env.keepSecret(name)
+	l.env = variable.Environment{Home: l.readEnv(filepath.Join(l.Home, EnvFile)), Secret: map[string]bool{}}
+	for name := range l.env.Home {
+		l.env.KeepSecret(name)
 	}
 	return l
 }
@@ -161,15 +161,15 @@ func (l *loader) finish() {
 }
 
 func (l *loader) noteSecrets() {
-	l.env.keepSecret(l.Tools.WebSearch.APIKeyEnv)
+	l.env.KeepSecret(l.Tools.WebSearch.APIKeyEnv)
 	for _, r := range l.Remotes {
-		l.env.keepSecret(r.TokenEnv)
+		l.env.KeepSecret(r.TokenEnv)
 	}
 	for _, p := range l.Providers {
-		l.env.keepSecret(p.APIKeyEnv)
+		l.env.KeepSecret(p.APIKeyEnv)
 		for _, value := range p.Headers {
-			fromProject := func(name string) bool { return p.project && l.env.user(name) == "" }
-			l.env.keepSecret(slices.DeleteFunc(variable.References(value), fromProject)...)
+			fromProject := func(name string) bool { return p.project && l.env.User(name) == "" }
+			l.env.KeepSecret(slices.DeleteFunc(variable.References(value), fromProject)...)
 		}
 	}
 }

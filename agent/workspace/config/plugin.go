@@ -175,10 +175,10 @@ func (l *loader) expandPlugins() {
 			if slices.Contains([]string{"REASONIX_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "workspaceFolder"}, name) {
 				return cmp.Or(l.Workspace, ".")
 			}
-			if l.env.user(name) == "" && l.env.project != nil {
+			if l.env.User(name) == "" && l.env.Project != nil {
 				envSource = filepath.Join(l.Workspace, EnvFile)
 			}
-			return l.env.all(name)
+			return l.env.All(name)
 		}
 		p := raw.splitCommand(l.Workspace, lookup).rewrite(func(text string) string {
 			text, unset := variable.Expand(text, lookup)

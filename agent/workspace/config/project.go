@@ -24,7 +24,7 @@ func (l *loader) loadProject() error {
 		l.ProjectHeld = true
 		return nil
 	}
-	l.env.project = sync.OnceValue(func() map[string]string { return l.readEnv(filepath.Join(l.Workspace, EnvFile)) })
+	l.env.Project = sync.OnceValue(func() map[string]string { return l.readEnv(filepath.Join(l.Workspace, EnvFile)) })
 	l.aboutServers(func() { l.addMCPFile(filepath.Join(l.Workspace, MCPFile)) })
 	f, err := readFile(filepath.Join(l.Workspace, ProjectFile), true)
 	if err != nil || len(f.tree) == 0 {

@@ -143,9 +143,9 @@ func (p Provider) statedPrice(model string) *Price {
 
 // expandFor expands a value of p with the variables that its file may use.
 func (c *Config) expandFor(p Provider, text string) string {
-	lookup := c.env.user
+	lookup := c.env.User
 	if p.project {
-		lookup = c.env.all
+		lookup = c.env.All
 	}
 	text, _ = variable.Expand(text, lookup)
 	return strings.TrimSpace(text)

@@ -13,6 +13,7 @@ import (
 	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers/phrase"
+	"reasonix/tools/script"
 	"reasonix/web/settings"
 	"reasonix/web/ui"
 )
@@ -91,7 +92,7 @@ func typedServer(r *http.Request, old config.Plugin) (server config.Plugin, err 
 		server.Headers, err = typedPairs(r, "headers")
 		return server, err
 	}
-	words, ok := config.Words(r.FormValue("command"))
+	words, ok := script.Fields(r.FormValue("command"))
 	switch {
 	case old.Command != "" && r.FormValue("command") == strings.NewReplacer("\n", "", "\r", "").Replace(settings.CommandLine(old)):
 		// It is unchanged, but a field of one line has dropped any line ends in it.
