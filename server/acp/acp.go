@@ -26,8 +26,8 @@ const (
 	codeNotFound  = -32002
 )
 
-// lastWords is how long the answers to the last requests get once the input has ended.
-const lastWords = 200 * time.Millisecond
+// answerGrace is how long the answers to the last requests get once the input has ended.
+const answerGrace = 200 * time.Millisecond
 
 // agent answers one editor.
 type agent struct {
@@ -60,7 +60,7 @@ func Serve(ctx context.Context, h *host.Host, version string, in io.Reader, out 
 	if !source.ended.Load() {
 		return errors.New("the editor sent a message over 10 MB; refer to a large file with @ instead")
 	}
-	time.Sleep(lastWords)
+	time.Sleep(answerGrace)
 	return nil
 }
 

@@ -24,14 +24,13 @@ type session struct {
 
 	// prompting is held for the length of a prompt.
 	prompting sync.Mutex
-	// flushes takes channels, each of which gets the latest end of a turn once all
-	// that was stored by then has been sent.
-	flushes chan chan event.TurnEnd
 
-	// The rest belongs to the goroutine that follows the conversation.
-	seq   int
-	state conversation.State
-	ended event.TurnEnd
+	// sending guards the rest, and keeps the updates in order.
+	sending sync.Mutex
+	events  *store.Subscription
+	seq     int
+	state   conversation.State
+	ended   event.TurnEnd
 	// said and thought are what has been sent of the reply being written.
 	said, thought string
 	transcript    transcript.Transcript
@@ -45,14 +44,17 @@ type session struct {
 func (a *agent) adopt(ctx context.Context, c *conversation.Conversation, replay bool) *session {
 	s := &session{
 		agent: a, id: protocol.SessionId(c.ID()), conversation: c, state: c.State(),
-		flushes: make(chan chan event.TurnEnd), running: map[*transcript.Call]bool{}, asking: map[cardKey]context.CancelFunc{},
+		running: map[*transcript.Call]bool{}, asking: map[cardKey]context.CancelFunc{},
 	}
 	s.ctx, s.end = context.WithCancel(a.ctx)
+	s.sending.Lock()
+	defer s.sending.Unlock()
 	a.replace(s.id, s)
 	events := c.Events()
 	if s.seq = len(events); replay {
 		s.replay(event.Visible(events))
 	}
+	s.events = c.Subscribe(s.seq)
 	go s.follow()
 	// An editor learns of the session from the answer, after which ctx ends.
 	context.AfterFunc(ctx, s.announceCommands)
@@ -61,60 +63,38 @@ func (a *agent) adopt(ctx context.Context, c *conversation.Conversation, replay 
 
 func (s *session) follow() {
 	defer s.conversation.Release()
-	defer s.end()
-	batches := make(chan []event.Event)
-	go s.read(s.conversation.Subscribe(s.seq), batches)
-	var waiting []chan event.TurnEnd
+	defer s.events.Close()
 	for {
 		select {
-		case flush := <-s.flushes:
-			waiting = append(waiting, flush)
-		case batch, ok := <-batches:
-			if !ok {
-				return
-			}
-			for _, e := range batch {
-				s.seq = max(s.seq, e.Seq)
-				s.take(e)
-			}
+		case <-s.events.Ready():
+			s.flush()
+		case <-s.ctx.Done():
+			return
+		}
+	}
+}
+
+// flush sends the editor all that has happened, and returns the latest end of a turn.
+func (s *session) flush() event.TurnEnd {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	for s.ctx.Err() == nil {
+		batch, err := s.events.Take()
+		if err != nil {
+			s.end()
+			break
+		}
+		for _, e := range batch {
+			s.seq = max(s.seq, e.Seq)
+			s.take(e)
 		}
 		// A card or a running call is only news once the call itself has been sent.
 		if state := s.conversation.State(); state.Seq <= s.seq {
 			s.observe(state)
-			for _, flush := range waiting {
-				flush <- s.ended
-			}
-			waiting = nil
+			return s.ended
 		}
 	}
-}
-
-func (s *session) read(events *store.Subscription, batches chan<- []event.Event) {
-	defer events.Close()
-	defer close(batches)
-	for {
-		batch, err := events.Next(s.ctx)
-		if err != nil {
-			return
-		}
-		batches <- batch
-	}
-}
-
-// flush waits until the editor has been sent all that has happened, and returns the
-// latest end of a turn.
-func (s *session) flush() event.TurnEnd {
-	flushed := make(chan event.TurnEnd, 1)
-	select {
-	case s.flushes <- flushed:
-	case <-s.ctx.Done():
-	}
-	select {
-	case end := <-flushed:
-		return end
-	case <-s.ctx.Done():
-		return event.TurnEnd{Outcome: event.Interrupted}
-	}
+	return event.TurnEnd{Outcome: event.Interrupted}
 }
 
 func (s *session) send(update protocol.SessionUpdate) {

@@ -66,12 +66,12 @@ func (a *agent) SetSessionMode(_ context.Context, request protocol.SetSessionMod
 
 // options repeats the modes, since an editor that knows options shows only those.
 func (a *agent) options(state conversation.State) []protocol.SessionConfigOption {
-	var stances, models, efforts protocol.SessionConfigSelectOptionsUngrouped
+	var presets, models, efforts protocol.SessionConfigSelectOptionsUngrouped
 	value := func(id, name string, description *string) protocol.SessionConfigSelectOption {
 		return protocol.SessionConfigSelectOption{Value: protocol.SessionConfigValueId(id), Name: name, Description: description}
 	}
 	for _, mode := range modes() {
-		stances = append(stances, value(string(mode.Id), mode.Name, mode.Description))
+		presets = append(presets, value(string(mode.Id), mode.Name, mode.Description))
 	}
 	models = append(models, value(state.Model, state.Model, nil))
 	if cfg, err := a.host.Workspace(state.Workspace).Config(); err == nil {
@@ -85,7 +85,7 @@ func (a *agent) options(state conversation.State) []protocol.SessionConfigOption
 		efforts = append(efforts, value(effort, i18n.English.EffortName(effort), nil))
 	}
 	return []protocol.SessionConfigOption{
-		option("mode", "Mode", protocol.SessionConfigOptionCategoryMode, string(modeOf(state)), stances),
+		option("mode", "Mode", protocol.SessionConfigOptionCategoryMode, string(modeOf(state)), presets),
 		option("model", "Model", protocol.SessionConfigOptionCategoryModel, state.Model, models),
 		option("effort", "Effort", protocol.SessionConfigOptionCategoryThoughtLevel, cmp.Or(state.Effort, "auto"), efforts),
 	}
