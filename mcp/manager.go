@@ -36,9 +36,6 @@ type Options struct {
 	// Admit may refuse a start. It is asked before restarts too, because the
 	// agent may have rewritten the server's program since the last one.
 	Admit func(Server) error
-	// OnChange is called, from any goroutine and with no lock held, when a
-	// server's state or catalog has changed.
-	OnChange func()
 }
 
 // Manager runs the servers of one workspace for all of its conversations. Its

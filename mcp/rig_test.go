@@ -18,16 +18,14 @@ import (
 // rig is a manager that a test can wait on.
 type rig struct {
 	*Manager
-	t       *testing.T
-	changes chan struct{}
+	t *testing.T
 }
 
 func newRig(t *testing.T, options Options, servers ...Server) *rig {
-	r := &rig{t: t, changes: make(chan struct{}, 1)}
+	r := &rig{t: t}
 	if options.Home == "" {
 		options.Home, options.Workspace = t.TempDir(), t.TempDir()
 	}
-	options.OnChange = func() { signal(r.changes) }
 	r.Manager = NewManager(options)
 	t.Cleanup(r.Close)
 	r.Sync(servers)
@@ -41,10 +39,14 @@ func (r *rig) settled() Status {
 
 func (r *rig) until(done func(Status) bool) Status {
 	for {
+		s := r.all()[0]
+		s.mu.Lock()
+		changed := s.changed
+		s.mu.Unlock()
 		if status := r.Status()[0]; done(status) {
 			return status
 		}
-		<-r.changes
+		<-changed
 	}
 }
 

@@ -30,10 +30,8 @@ type Status struct {
 	State     State
 	// Error is why the last connection failed, until there is a new one.
 	Error phrase.Phrase
-	// Protocol is the agreed protocol version, and Instructions is the server's
-	// advice on its use. Both are set while it is Ready.
-	Protocol     string
-	Instructions string
+	// Protocol is the agreed protocol version, while it is Ready.
+	Protocol string
 	// LoggedIn is set when OAuth tokens are stored for the server.
 	LoggedIn bool
 	// Stderr is the end of what the server has logged, across restarts.
@@ -65,8 +63,7 @@ func (m *Manager) status(s *supervisor) Status {
 		status.Error = describe(s.err)
 	}
 	if s.conn != nil {
-		hello := s.conn.session.InitializeResult()
-		status.Protocol, status.Instructions = hello.ProtocolVersion, hello.Instructions
+		status.Protocol = s.conn.session.InitializeResult().ProtocolVersion
 	}
 	for _, spec := range s.catalog.Tools {
 		status.Tools = append(status.Tools, newTool(m, s.Name, spec))

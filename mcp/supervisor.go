@@ -200,13 +200,10 @@ func (s *supervisor) await(ctx context.Context, done func() bool) {
 
 func (s *supervisor) update(change func()) {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	change()
 	close(s.changed)
 	s.changed = make(chan struct{})
-	s.mu.Unlock()
-	if s.options.OnChange != nil {
-		s.options.OnChange()
-	}
 }
 
 func signal(c chan<- struct{}) {

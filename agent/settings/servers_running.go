@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"strings"
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
@@ -40,9 +39,6 @@ func BeginServerLogin(ctx context.Context, w *workspace.Workspace, name, callbac
 		return "", err
 	}
 	address, err := w.Servers.BeginLogin(ctx, name, callback)
-	if err == nil && !strings.HasPrefix(address, "https://") && !strings.HasPrefix(address, "http://") {
-		return "", refusal.Invalid.Errorf("the server %s names a login page that is not a web address", name)
-	}
 	return address, refusal.Invalid.Mark(err)
 }
 

@@ -159,7 +159,7 @@ func (l *loader) maySendSecrets(p Plugin) bool {
 	}
 	steered := slices.ContainsFunc(variable.References(p.Raw.URL), func(name string) bool { return l.env.All(name) != l.env.User(name) })
 	var sent []string
-	p.Raw.rewrite(func(text string) string {
+	p.Raw.Rewrite(func(text string) string {
 		sent = append(sent, slices.DeleteFunc(variable.References(text), func(name string) bool { return !l.env.Secret[name] })...)
 		return text
 	})

@@ -132,8 +132,8 @@ func (p *Plugin) normalize(at tomldoc.Path) *bind.Error {
 	return nil
 }
 
-// rewrite returns a copy of p with change applied wherever variables may stand.
-func (p Plugin) rewrite(change func(string) string) Plugin {
+// Rewrite returns a copy of p with change applied wherever variables may stand.
+func (p Plugin) Rewrite(change func(string) string) Plugin {
 	p.Args, p.Env, p.Headers = slices.Clone(p.Args), maps.Clone(p.Env), maps.Clone(p.Headers)
 	for _, text := range []*string{&p.Command, &p.URL, &p.OAuth.ClientID, &p.OAuth.ClientSecret} {
 		*text = change(*text)
@@ -180,7 +180,7 @@ func (l *loader) expandPlugins() {
 			}
 			return l.env.All(name)
 		}
-		p := raw.splitCommand(l.Workspace, lookup).rewrite(func(text string) string {
+		p := raw.splitCommand(l.Workspace, lookup).Rewrite(func(text string) string {
 			text, unset := variable.Expand(text, lookup)
 			if len(unset) > 0 && !raw.Disabled {
 				l.warn(phrase.New("%s: MCP server %q uses ${%s}, which is not set; set it in the environment or a .env file", raw.Source, raw.Name, unset[0]))

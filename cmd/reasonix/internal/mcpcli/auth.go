@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"reasonix/agent/settings"
-	"reasonix/agent/workspace/config"
 	"reasonix/mcp"
 	"reasonix/tools/disk/document"
 )
@@ -26,10 +25,12 @@ func (c *command) auth(name string) error {
 	}
 	if server.Type == "stdio" || server.Disabled {
 		return fmt.Errorf("%s is not an enabled remote server, so it has no login", server.Name)
+	} else if c.workspace.AdmitServer(server) != nil {
+		return fmt.Errorf("%s: %s", server.Name, untrusted)
 	}
 	ctx, cancel := context.WithTimeoutCause(c.ctx, 10*time.Minute, errors.New("nobody logged in within ten minutes"))
 	defer cancel()
-	manager := c.start(ctx, cfg, []config.Plugin{server})
+	manager := c.start(ctx, []mcp.Server{server.Server(cfg.Tools)})
 	defer manager.Close()
 	if status := manager.Status()[0]; status.State == mcp.Failed {
 		return fmt.Errorf("%s: %s", server.Name, document.OneLine(status.Error.String()))

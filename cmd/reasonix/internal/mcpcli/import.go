@@ -63,12 +63,13 @@ func (c *command) importServers(from string, project bool) error {
 	}
 
 	servers, problems := readOrigins(origins)
+	cursorVariables := strings.NewReplacer("${env:", "${", "${userHome}", "${HOME}")
 	for _, server := range servers {
 		if old, err := c.declared(server.Name); err == nil {
 			fmt.Fprintf(c.out, "Skipped %s, which %s already declares\n", document.OneLine(old.Name), old.Source)
 			continue
 		}
-		problems = errors.Join(problems, c.install(settings.File(c.workspace, project), withOurVariables(server)))
+		problems = errors.Join(problems, c.install(settings.File(c.workspace, project), server.Rewrite(cursorVariables.Replace)))
 	}
 	return problems
 }
@@ -92,19 +93,4 @@ func readOrigins(origins []origin) (servers []config.Plugin, problems error) {
 		problems = fmt.Errorf(`found no "mcpServers" in %s`, strings.Join(slices.Compact(files), " or "))
 	}
 	return servers, problems
-}
-
-// withOurVariables respells Cursor's variables.
-func withOurVariables(server config.Plugin) config.Plugin {
-	respell := strings.NewReplacer("${env:", "${", "${userHome}", "${HOME}").Replace
-	server.Command, server.URL = respell(server.Command), respell(server.URL)
-	for i, arg := range server.Args {
-		server.Args[i] = respell(arg)
-	}
-	for _, values := range []map[string]string{server.Env, server.Headers} {
-		for name, value := range values {
-			values[name] = respell(value)
-		}
-	}
-	return server
 }

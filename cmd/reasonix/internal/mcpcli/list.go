@@ -6,18 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"reasonix/agent/workspace/config"
-	"reasonix/agent/workspace/trust"
 	"reasonix/cmd/reasonix/internal/cmdline"
+	"reasonix/cmd/reasonix/internal/table"
 	"reasonix/mcp"
 	"reasonix/tools/disk/document"
 )
 
-var errUntrusted = errors.New("it changed while the agent could write there; review it with reasonix trust")
+const untrusted = "it changed while the agent could write there; review it with reasonix trust"
 
 // row is one server as list shows it.
 type row struct {
@@ -67,8 +66,8 @@ func (c *command) rows(cfg *config.Config) []row {
 		r := row{Name: server.Name, Type: server.Type, Target: summary(*server.Raw), Source: server.Source, State: "enabled"}
 		if server.Disabled {
 			r.State = string(mcp.Disabled)
-		} else if err := c.admit(cfg, server.Server(cfg.Tools)); err != nil {
-			r.State, r.Error = "untrusted", err.Error()
+		} else if c.workspace.AdmitServer(server) != nil {
+			r.State, r.Error = "untrusted", untrusted
 		}
 		rows = append(rows, r)
 	}
@@ -77,7 +76,7 @@ func (c *command) rows(cfg *config.Config) []row {
 
 // check starts the enabled servers and notes in rows how each has fared.
 func (c *command) check(cfg *config.Config, rows []row) (err error) {
-	manager := c.start(c.ctx, cfg, cfg.Plugins)
+	manager := c.start(c.ctx, cfg.Servers(cfg.Plugins))
 	defer manager.Close()
 	for _, status := range manager.Status() {
 		r := &rows[slices.IndexFunc(rows, func(r row) bool { return r.Name == status.Name })]
@@ -95,41 +94,29 @@ func (c *command) check(cfg *config.Config, rows []row) (err error) {
 	return errors.Join(c.ctx.Err(), err)
 }
 
-// start returns a manager whose servers have each had one try at starting.
-func (c *command) start(ctx context.Context, cfg *config.Config, servers []config.Plugin) *mcp.Manager {
-	manager := mcp.NewManager(mcp.Options{
-		Home: cfg.Home, Workspace: cfg.Workspace, Version: c.version, SecretEnv: cfg.SecretEnv,
-		Admit: func(server mcp.Server) error { return c.admit(cfg, server) },
-	})
-	manager.Sync(cfg.Servers(servers))
-	manager.Wait(ctx)
-	return manager
-}
-
-func (c *command) admit(cfg *config.Config, server mcp.Server) error {
-	if !c.workspace.Home.Trust.Allowed(cfg.Workspace, trust.ServerItem(server)) {
-		return errUntrusted
-	}
-	return nil
-}
-
 func (c *command) table(rows []row) {
 	if len(rows) == 0 {
 		fmt.Fprintln(c.out, "No MCP servers are declared. Add one with reasonix mcp add, or reasonix mcp import.")
 		return
 	}
-	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tSTATE\tTYPE\tFROM\tTARGET")
+	cells := [][]string{{"NAME", "STATE", "TYPE", "FROM", "TARGET"}}
 	for _, r := range rows {
 		if r.State == string(mcp.Ready) {
 			r.State = fmt.Sprintf("ready (tools: %d)", len(r.Tools))
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", document.OneLine(r.Name), r.State, r.Type, document.OneLine(r.Source), r.Target)
+		cells = append(cells, []string{r.Name, r.State, r.Type, r.Source, r.Target})
 	}
-	table.Flush()
+	fmt.Fprint(c.out, table.Format("lllll", cells))
 	for _, r := range rows {
 		if r.Error != "" {
 			fmt.Fprintf(c.out, "\n%s: %s\n", document.OneLine(r.Name), document.OneLine(r.Error))
 		}
 	}
+}
+
+// start gives each of the servers one try at starting. The caller must close the manager.
+func (c *command) start(ctx context.Context, servers []mcp.Server) *mcp.Manager {
+	c.workspace.Servers.Sync(servers)
+	c.workspace.Servers.Wait(ctx)
+	return c.workspace.Servers
 }
