@@ -27,9 +27,6 @@ func newClient(inner *ssh.Client, link *watchedConn, via *Client, h *hop) *Clien
 	return c
 }
 
-// Done is closed once the connection has ended, for whatever reason.
-func (c *Client) Done() <-chan struct{} { return c.done }
-
 // Close ends the connection and those to its jump hosts.
 func (c *Client) Close() error {
 	if c.via != nil {

@@ -2,17 +2,12 @@ package bootstrap
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
-
-	"reasonix/server/remote/sftpfs"
 )
 
 // installed is a binary on the host.
@@ -53,17 +48,6 @@ func (t *Tunnel) binaryFor(h *Host) (string, error) {
 	return beside, nil
 }
 
-func sumOf(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), err
-}
-
 // install makes sure that the host has the right binary, and uploads it only if
 // neither an earlier upload nor the user's own copy there has the same bytes.
 func (t *Tunnel) install(ctx context.Context, h *Host) (installed, error) {
@@ -80,7 +64,7 @@ func (t *Tunnel) install(ctx context.Context, h *Host) (installed, error) {
 		return installed{}, err
 	}
 	b := installed{}
-	if b.build, err = sumOf(local); err != nil {
+	if b.build, err = sumOf(os.Open(local)); err != nil {
 		return b, scriptError(err.Error())
 	}
 	uploaded := h.base + "/bin/reasonix-" + b.build
@@ -96,45 +80,6 @@ func (t *Tunnel) install(ctx context.Context, h *Host) (installed, error) {
 	b.path = uploaded
 	err = h.upload(ctx, local, &b)
 	return b, err
-}
-
-func (h *Host) upload(ctx context.Context, local string, b *installed) error {
-	file, err := os.Open(local)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	files, err := sftpfs.Open(h.client.Client)
-	if err != nil {
-		return err
-	}
-	defer files.Close()
-	return files.Put(b.path, file, 0o700, func(temporary string) error {
-		if sum, err := h.sum(ctx, temporary); err != nil {
-			return err
-		} else if sum != b.build {
-			return errors.New("the upload arrived damaged; check the host's disk, and try again")
-		}
-		b.version, err = h.version(ctx, temporary)
-		return err
-	})
-}
-
-// sum is a file's SHA-256, or "" if there is no such file.
-func (h *Host) sum(ctx context.Context, path string) (string, error) {
-	records, err := run(ctx, h.client, "sum", assign("file", path))
-	if err != nil {
-		return "", err
-	}
-	if r := records[0]; r["exists"] == "" || r["sum"] != "" {
-		return r["sum"], nil
-	}
-	files, err := sftpfs.Open(h.client.Client)
-	if err != nil {
-		return "", err
-	}
-	defer files.Close()
-	return files.Sum(path)
 }
 
 func (h *Host) version(ctx context.Context, path string) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"time"
 
 	"reasonix/server/remote"
@@ -127,7 +128,7 @@ func (t *Tunnel) differs(h *Host, s Server) bool {
 	if err != nil {
 		return s.Version != t.Version
 	}
-	build, _ := sumOf(local)
+	build, _ := sumOf(os.Open(local))
 	return build != s.build
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"reasonix/tools/disk"
@@ -63,14 +64,9 @@ func (h *Host) All(keyword string, defaults ...string) []string {
 // Get returns a keyword's first argument, or "".
 func (h *Host) Get(keyword string) string { return h.All(keyword, "")[0] }
 
-// Is reports whether a keyword has one of some values, in any letter case.
+// Is reports whether a keyword has one of some values in lower case, however it is written.
 func (h *Host) Is(keyword string, values ...string) bool {
-	for _, value := range values {
-		if strings.EqualFold(h.Get(keyword), value) {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(values, strings.ToLower(h.Get(keyword)))
 }
 
 // Name is the host's real name or address.
