@@ -124,20 +124,12 @@ func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 	web.Shutdown(grace)
 	web.Close()
 	endSockets()
-	awaitLock(&handlers, socketGrace)
-	return err
-}
-
-// awaitLock waits until nobody holds l, but no longer than limit.
-func awaitLock(l sync.Locker, limit time.Duration) {
-	free := make(chan struct{})
+	goodbyes, said := context.WithTimeout(context.Background(), socketGrace)
 	go func() {
-		l.Lock()
-		defer l.Unlock()
-		close(free)
+		handlers.Lock()
+		defer handlers.Unlock()
+		said()
 	}()
-	select {
-	case <-free:
-	case <-time.After(limit):
-	}
+	<-goodbyes.Done()
+	return err
 }

@@ -11,8 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gofrs/flock"
-
 	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
@@ -62,12 +60,9 @@ func CheckProjectFiles(w *workspace.Workspace) error {
 // keep puts a change of the home's settings and keys, and of any other files, through the
 // door. Changes take turns, also with other processes, since one that fails is taken back.
 func keep(ctx context.Context, home *workspace.Home, about kept.About, change func() error, others ...string) error {
-	if err := os.MkdirAll(home.Dir, 0o700); err != nil {
-		return disk.Explain(err)
-	}
-	lock := flock.New(home.Path("settings.lock"))
-	if err := lock.Lock(); err != nil {
-		return disk.Explain(err)
+	lock, err := disk.Lock(home.Path("settings.lock"))
+	if err != nil {
+		return err
 	}
 	defer lock.Close()
 	about.Kind = kept.Setting
@@ -75,7 +70,7 @@ func keep(ctx context.Context, home *workspace.Home, about kept.About, change fu
 	for _, file := range append(others, home.Path(config.UserFile), home.Path(config.EnvFile)) {
 		action.Paths = append(action.Paths, realpath.Of(file))
 	}
-	_, err := home.Kept.Do(ctx, action, change)
+	_, err = home.Kept.Do(ctx, action, change)
 	return err
 }
 

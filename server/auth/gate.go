@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"reasonix/providers/phrase"
@@ -57,7 +58,7 @@ type Gate struct {
 	cookie  string
 	logins  *logins
 	guesses *Throttle
-	ticket  ticket
+	ticket  atomic.Pointer[ticket]
 }
 
 // Open prepares a Gate, and creates what it needs in the folder.
@@ -131,7 +132,7 @@ func (g *Gate) LogIn(w http.ResponseWriter, r *http.Request, guess, path string)
 	if g.mode == Token {
 		guess = strings.TrimSpace(guess)
 	}
-	err := g.guesses.Try(r, func() bool { return g.secret.matches(guess) || g.ticket.redeem(guess) })
+	err := g.guesses.Try(r, func() bool { return g.secret.matches(guess) || g.redeem(guess) })
 	if err != nil {
 		return err
 	}

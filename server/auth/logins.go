@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
@@ -37,20 +39,15 @@ type logins struct {
 	root, dir string
 	lifetime  time.Duration
 
-	mu    sync.Mutex
-	held  map[*request]struct{}
-	swept time.Time
-}
+	sweeps rate.Sometimes
 
-// request is one in progress under the login at path.
-type request struct {
-	path  string
-	end   context.CancelCauseFunc
-	timer *time.Timer
+	mu sync.Mutex
+	// held has, for each request in progress, the function that ends it if its login is gone.
+	held map[context.Context]func()
 }
 
 func newLogins(root, realm string, lifetime time.Duration) *logins {
-	return &logins{root: root, dir: filepath.Join(root, realm), lifetime: lifetime, held: map[*request]struct{}{}}
+	return &logins{root: root, dir: filepath.Join(root, realm), lifetime: lifetime, sweeps: rate.Sometimes{Interval: sweepEvery}, held: map[context.Context]func(){}}
 }
 
 func (l *logins) path(cookie string) string {
@@ -60,7 +57,7 @@ func (l *logins) path(cookie string) string {
 
 // start stores a new login and returns its cookie's value.
 func (l *logins) start() (string, error) {
-	l.sweep()
+	l.sweeps.Do(l.sweep)
 	data, err := json.Marshal(login{Version: loginVersion, Expires: time.Now().Add(l.lifetime).UTC()})
 	if err != nil {
 		return "", err
@@ -96,35 +93,29 @@ func (l *logins) hold(parent context.Context, cookie string) (context.Context, f
 		return nil, nil, err
 	}
 	ctx, end := context.WithCancelCause(parent)
-	r := &request{path: path, end: end}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.held[r] = struct{}{}
-	r.timer = time.AfterFunc(recheck, func() { l.watch(r) })
-	return ctx, func() { l.release(r) }, nil
-}
-
-func (l *logins) watch(r *request) {
-	r.endIfLoggedOut()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if _, held := l.held[r]; held {
-		r.timer.Reset(recheck)
+	endIfLoggedOut := func() {
+		if errors.Is(check(path), ErrNoLogin) {
+			end(ErrNoLogin)
+		}
 	}
-}
-
-func (l *logins) release(r *request) {
+	go func() {
+		for ticks := time.Tick(recheck); ; endIfLoggedOut() {
+			select {
+			case <-ticks:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.held, r)
-	r.timer.Stop()
-	r.end(nil)
-}
-
-func (r *request) endIfLoggedOut() {
-	if errors.Is(check(r.path), ErrNoLogin) {
-		r.end(ErrNoLogin)
-	}
+	l.held[ctx] = endIfLoggedOut
+	return ctx, func() {
+		end(nil)
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.held, ctx)
+	}, nil
 }
 
 func (l *logins) end(cookie string) error { return l.remove(l.path(cookie)) }
@@ -135,23 +126,14 @@ func (l *logins) remove(path string) error {
 	err := os.RemoveAll(path)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for r := range l.held {
-		r.endIfLoggedOut()
+	for _, endIfLoggedOut := range l.held {
+		endIfLoggedOut()
 	}
 	return disk.Explain(err)
 }
 
 // sweep removes expired logins, those of earlier secrets included.
 func (l *logins) sweep() {
-	l.mu.Lock()
-	due := time.Since(l.swept) >= sweepEvery
-	if due {
-		l.swept = time.Now()
-	}
-	l.mu.Unlock()
-	if !due {
-		return
-	}
 	names, _ := fs.Glob(os.DirFS(l.root), "*/*.json")
 	for _, name := range names {
 		if path := filepath.Join(l.root, name); check(path) == ErrNoLogin {

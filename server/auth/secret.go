@@ -9,11 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/crypto/bcrypt"
 
 	"reasonix/tools/disk"
@@ -98,12 +96,9 @@ func keepRandom(path string) (string, error) {
 		return text, err
 	}
 	// Two servers that start together must end up with the same value.
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", disk.Explain(err)
-	}
-	lock := flock.New(filepath.Join(filepath.Dir(path), "lock"))
-	if err := lock.Lock(); err != nil {
-		return "", disk.Explain(err)
+	lock, err := disk.Lock(filepath.Join(filepath.Dir(path), "lock"))
+	if err != nil {
+		return "", err
 	}
 	defer lock.Close()
 	if text, err := readKept(path); text != "" || err != nil {

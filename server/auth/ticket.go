@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"sync"
 	"time"
 )
 
@@ -9,7 +8,6 @@ const ticketLifetime = 2 * time.Minute
 
 // ticket stands in for the secret, once.
 type ticket struct {
-	mu      sync.Mutex
 	text    string
 	expires time.Time
 }
@@ -18,19 +16,12 @@ type ticket struct {
 // the secret. It is for a link on a browser's command line, which every user of
 // the machine can read. A new ticket voids the last.
 func (g *Gate) Ticket() string {
-	t := &g.ticket
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text, t.expires = randomText(), time.Now().Add(ticketLifetime)
+	t := &ticket{randomText(), time.Now().Add(ticketLifetime)}
+	g.ticket.Store(t)
 	return t.text
 }
 
-func (t *ticket) redeem(guess string) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !time.Now().Before(t.expires) || !same(t.text, guess) {
-		return false
-	}
-	t.expires = time.Time{}
-	return true
+func (g *Gate) redeem(guess string) bool {
+	t := g.ticket.Load()
+	return t != nil && time.Now().Before(t.expires) && same(t.text, guess) && g.ticket.CompareAndSwap(t, nil)
 }

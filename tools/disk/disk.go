@@ -4,10 +4,13 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/gofrs/flock"
 
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/textfile"
@@ -58,4 +61,11 @@ func Explain(err error) error {
 		return phrase.Errorf("the folder is not writable; fix its permissions or point REASONIX_HOME at another (%w)", err)
 	}
 	return err
+}
+
+// Lock waits until no other process or goroutine holds the lock file at path, and creates
+// private parent folders as needed. Closing the lock lets it go, also after an error.
+func Lock(path string) (*flock.Flock, error) {
+	lock := flock.New(path)
+	return lock, Explain(cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), lock.Lock()))
 }

@@ -15,8 +15,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/npm"
@@ -193,12 +191,9 @@ func (s *Store) archive(ctx context.Context, fact Fact) error {
 // change runs act on a fact's file and on any others, and sets its entry in the index, under a lock.
 func (s *Store) change(ctx context.Context, why phrase.Phrase, fact Fact, entry string, act func() error, others ...string) error {
 	dir := s.dirs[fact.Scope]
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return disk.Explain(err)
-	}
-	lock := flock.New(filepath.Join(dir, ".lock"))
-	if err := lock.Lock(); err != nil {
-		return disk.Explain(err)
+	lock, err := disk.Lock(filepath.Join(dir, ".lock"))
+	if err != nil {
+		return err
 	}
 	defer lock.Unlock()
 	index, err := readIndex(dir)

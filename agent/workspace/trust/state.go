@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gofrs/flock"
-
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
@@ -69,8 +67,7 @@ func (s *Store) load() (*state, []byte, error) {
 // update applies change to the record under its lock. Where the home cannot be
 // written, change still sees the record, and the error says that it was not kept.
 func (s *Store) update(change func(*state)) error {
-	lock := flock.New(filepath.Join(s.dir, "lock"))
-	lockErr := errors.Join(os.MkdirAll(s.dir, 0o700), lock.Lock())
+	lock, lockErr := disk.Lock(filepath.Join(s.dir, "lock"))
 	defer lock.Unlock()
 	st, before, err := s.load()
 	if err != nil {
@@ -78,7 +75,7 @@ func (s *Store) update(change func(*state)) error {
 	}
 	s.closeAbandoned(st)
 	if change(st); lockErr != nil {
-		return disk.Explain(lockErr)
+		return lockErr
 	}
 	after, err := json.Marshal(st)
 	if err != nil || bytes.Equal(before, after) {

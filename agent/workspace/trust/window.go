@@ -45,13 +45,10 @@ func (s span) holds(moment int64) bool {
 // and its background jobs have ended. The window of a process that dies stays
 // open until the store is next used.
 func (s *Store) Writable(roots []string) (release func(), err error) {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return nil, disk.Explain(err)
-	}
 	name := rand.Text() + ".window"
-	lock := flock.New(filepath.Join(s.dir, name))
-	if err := lock.Lock(); err != nil {
-		return nil, disk.Explain(err)
+	lock, err := disk.Lock(filepath.Join(s.dir, name))
+	if err != nil {
+		return nil, err
 	}
 	unlock := func() {
 		lock.Unlock()
