@@ -225,7 +225,13 @@ paths:
     parameters: [*id]
     post:
       summary: Copy the conversation, without its grants
-      requestBody: {content: {application/json: {schema: {properties: {before: {type: integer, description: The seq of the first user message to leave out}}}}}}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                before: {type: integer, description: The seq of the first user message to leave out}
+                worktree: {type: boolean, description: Give the copy a worktree with the files as they were then}
       responses: *created
   /api/v1/sessions/{id}/undo:
     parameters: [*id]
@@ -286,7 +292,7 @@ paths:
     delete: {summary: Stop a background job, responses: *done}
   /api/v1/sessions/{id}/worktree:
     parameters: [*id]
-    delete: {summary: Discard the worktree with its work, responses: *done}
+    delete: {summary: "Discard the worktree with its work, which is kept", responses: *done}
   /api/v1/sessions/{id}/worktree/merge:
     parameters: [*id]
     post:

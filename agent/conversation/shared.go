@@ -34,7 +34,7 @@ type Opener interface {
 	// Start makes a conversation from the events that it inherits and its first own ones.
 	Start(header store.Header, inherited []event.Event, first ...event.Payload) (*Conversation, error)
 	Get(id string) (*Conversation, error)
-	Delete(id string) error
+	Delete(ctx context.Context, id string) error
 }
 
 // New says how a conversation starts. An empty field takes its default.

@@ -2,7 +2,6 @@ package host
 
 import (
 	"cmp"
-	"errors"
 
 	"reasonix/agent/conversation"
 	"reasonix/agent/conversation/turn"
@@ -82,31 +81,3 @@ func (h *Host) acquire(id string, open func() (*store.Log, error)) (*conversatio
 
 // Resident counts the conversations in memory.
 func (h *Host) Resident() int { return h.open.count() }
-
-// Delete stops a conversation and removes it, with its subagents' conversations,
-// checkpoints and worktree.
-func (h *Host) Delete(id string) error {
-	stored := h.Catalog.Store
-	meta, err := stored.Meta(id)
-	if err != nil {
-		return err
-	}
-	var events []event.Event
-	if err := h.open.close(id, func() error {
-		_, events, _ = stored.Read(id)
-		return stored.Delete(id)
-	}); err != nil {
-		return err
-	}
-	h.Catalog.Remove(id)
-	errs := []error{h.Home.Checkpoints().Forget(id), review.DropWorktree(h.Life, h.Catalog, h.workspaceOf(meta.Header), meta.Header)}
-	for _, e := range events {
-		if spawned, ok := e.Payload.(event.Spawned); ok {
-			// A fork names its source's children too.
-			if child, err := stored.Meta(spawned.Child.ID); err == nil && child.Parent == id {
-				errs = append(errs, h.Delete(child.ID))
-			}
-		}
-	}
-	return errors.Join(errs...)
-}

@@ -21,7 +21,7 @@ func TestAConversationThatPagesKeepOpeningCanBeDeleted(t *testing.T) {
 			}
 		})
 		<-looking
-		if err := r.Delete(id); err != nil {
+		if err := r.Delete(t.Context(), id); err != nil {
 			r.Close()
 			t.Fatal(err)
 		}

@@ -123,7 +123,7 @@ func TestDeleteStopsTheTurnAndTakesTheChildren(t *testing.T) {
 	c := r.new(conversation.New{})
 	c.send("Go.")
 	<-hold.Reached()
-	r.must(r.Delete(c.ID()))
+	r.must(r.Delete(t.Context(), c.ID()))
 	<-hold.Dropped()
 	if left, _ := r.Catalog.Store.IDs(); len(left) > 0 || len(r.Catalog.List()) > 0 {
 		t.Errorf("left on disk: %v; listed: %v", left, r.Catalog.List())

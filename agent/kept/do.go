@@ -31,6 +31,43 @@ func (s *Store) Remove(ctx context.Context, a Action) (Entry, error) {
 	return s.Do(ctx, a, func() error { return RemoveAll(a.Paths...) })
 }
 
+type untouched struct{ error }
+
+func (u untouched) Unwrap() error { return u.error }
+
+// Untouched marks the failure of a change that has left nothing behind. Whatever differs is
+// then someone else's work, and is not taken back.
+func Untouched(err error) error {
+	if err == nil {
+		return nil
+	}
+	return untouched{err}
+}
+
+// Copy copies some names from one folder to another, where they are free, less what skip
+// picks and what could not be kept. It follows no link at either end.
+func (s *Store) Copy(ctx context.Context, from, to string, names []string, skip func(path string) bool) error {
+	lock, err := s.share(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.sweepIfFree()
+	defer lock.Close()
+	var targets []target
+	for _, name := range names {
+		targets = append(targets, target{Path: rawPath(filepath.Join(from, name))})
+	}
+	nodes, err := (&scan{digest: s.put, skip: skip, maxFile: MaxFile}).run(ctx, targets)
+	nodes = slices.DeleteFunc(nodes, func(n node) bool { return n.Left || n.Type == other })
+	for i, n := range nodes {
+		nodes[i].Path = rawPath(to) + n.Path[len(from):]
+	}
+	if err == nil {
+		err = (&writer{store: s}).write(nodes)
+	}
+	return disk.Explain(err)
+}
+
 // Hold keeps versions of files that an action is about to put out of reach, and that
 // are not the ones on disk.
 func (s *Store) Hold(ctx context.Context, about About, versions ...Version) (Entry, error) {
@@ -90,7 +127,9 @@ func (s *Store) do(ctx context.Context, r *record, a Action, change func() error
 	// From here on, stopping would leave things half done.
 	ctx = context.WithoutCancel(ctx)
 	failure := change()
-	if failure != nil {
+	if refused, ok := failure.(untouched); ok {
+		return Entry{}, errors.Join(refused.error, in.drop())
+	} else if failure != nil {
 		if err = mend(ctx, r); err == nil {
 			return Entry{}, errors.Join(failure, in.drop())
 		}
@@ -105,7 +144,7 @@ func (s *Store) do(ctx context.Context, r *record, a Action, change func() error
 // begin keeps all that the action may change, and writes the intent.
 func (s *Store) begin(ctx context.Context, r *record, a Action) (_ *intent, err error) {
 	for _, repo := range a.Repos {
-		h, err := s.keepHistory(ctx, repo)
+		h, err := s.keepHistory(ctx, repo, a.Passing)
 		if err != nil {
 			return nil, err
 		}

@@ -53,11 +53,15 @@ func (s *Store) Expire(ctx context.Context, now time.Time) error {
 	return s.Erase(ctx, old...)
 }
 
-// tidy gives back the room of an action that came to nothing, unless the store is in use.
+// tidy gives back the room of an action that came to nothing.
 func (s *Store) tidy(r *record) {
 	if r.listed || len(r.Repos) == 0 && !slices.ContainsFunc(r.Nodes, func(n node) bool { return n.Sum != "" }) {
 		return
 	}
+	s.sweepIfFree()
+}
+
+func (s *Store) sweepIfFree() {
 	lock := flock.New(s.path("lock"))
 	if taken, _ := lock.TryLock(); taken {
 		s.sweep() // The next one catches up.

@@ -60,11 +60,15 @@ func (h history) exists() bool {
 	return err == nil && realpath.Of(string(h.Dir)) == string(h.Dir)
 }
 
-func (s *Store) keepHistory(ctx context.Context, repo Repo) (h history, err error) {
+func (s *Store) keepHistory(ctx context.Context, repo Repo, passing func(string) bool) (h history, err error) {
 	h.Dir = rawPath(filepath.Clean(repo.Dir))
 	// The refs come first, so that the objects which follow include theirs.
 	if h.Refs, err = s.readRefs(ctx, h, repo.Refs); err != nil {
 		return h, err
+	}
+	// Git keeps objects for long enough to take back a change that was cut short.
+	if passing != nil && len(repo.Refs) > 0 && !slices.ContainsFunc(repo.Refs, func(name string) bool { return !passing(name) }) {
+		return h, nil
 	}
 	files := scan{digest: s.put, skip: func(path string) bool {
 		return path == filepath.Join(string(h.Dir), "worktrees") || strings.HasSuffix(path, ".lock")

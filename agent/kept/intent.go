@@ -38,17 +38,19 @@ func (s *Store) intend(r *record) (*intent, error) {
 		in.close()
 		return nil, err
 	}
-	go func() {
-		for beats := time.Tick(pulse); ; {
-			select {
-			case now := <-beats:
-				os.Chtimes(in.path, now, now)
-			case <-in.ended:
-				return
-			}
-		}
-	}()
+	go in.beat()
 	return in, nil
+}
+
+func (in *intent) beat() {
+	for beats := time.Tick(pulse); ; {
+		select {
+		case now := <-beats:
+			os.Chtimes(in.path, now, now)
+		case <-in.ended:
+			return
+		}
+	}
 }
 
 // drop is durable, for an intent that came back would take back a finished action.
@@ -137,8 +139,15 @@ func (s *Store) recover(ctx context.Context, id string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	if _, touched, err := s.narrow(ctx, r); err == nil && touched.Sub(lastPulse.ModTime()) < 8*pulse && s.rollBack(ctx, r) == nil {
-		return r.Entry, in.drop()
+	if r.Rollback {
+		_, err := s.commit(ctx, r, Action{}, in)
+		return Entry{}, err
+	}
+	if _, touched, err := s.narrow(ctx, r); err == nil && touched.Sub(lastPulse.ModTime()) < 8*pulse {
+		go in.beat()
+		if s.rollBack(ctx, r) == nil {
+			return r.Entry, in.drop()
+		}
 	}
 	r.Cut = true
 	entry, err := s.commit(ctx, r, Action{}, in)

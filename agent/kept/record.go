@@ -38,7 +38,9 @@ type record struct {
 }
 
 type body struct {
-	Targets []target `json:"targets,omitempty"`
+	// Rollback marks the taking back of another action, which is not taken back in turn.
+	Rollback bool     `json:"rollback,omitempty"`
+	Targets  []target `json:"targets,omitempty"`
 	// Nodes are sorted, so a folder comes before its content.
 	Nodes []node    `json:"nodes"`
 	Repos []history `json:"repos,omitempty"`

@@ -7,8 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"reasonix/providers/phrase"
 )
@@ -36,6 +38,7 @@ func (s *Store) restore(ctx context.Context, from *record, why phrase.Phrase, ro
 	a := Action{About: from.About}
 	a.Why = why
 	r := newRecord(a.About)
+	r.Rollback = rollback
 	nodes := slices.DeleteFunc(slices.Clone(from.Nodes), func(n node) bool { return n.Left || n.Type == other })
 	for _, n := range nodes {
 		a.ByLine = a.ByLine || n.After != nil
@@ -212,5 +215,18 @@ func (w *writer) create(dir *os.Root, name string, n node) error {
 	if _, err = io.Copy(file, content); err == nil && w.sync {
 		err = file.Sync()
 	}
-	return errors.Join(err, file.Chmod(n.Mode), file.Close())
+	if err = errors.Join(err, file.Chmod(n.Mode), file.Close()); err == nil && isGitIndex(n, content) {
+		// Git trusts the sizes and times in an index that is newer than the files. With
+		// today's date, this one would hide edits made in the second of its writing.
+		err = dir.Chtimes(name, time.Time{}, time.Unix(1, 0))
+	}
+	return err
+}
+
+func isGitIndex(n node, content io.ReaderAt) bool {
+	var magic [4]byte
+	if filepath.Base(string(n.Path)) == "index" {
+		content.ReadAt(magic[:], 0)
+	}
+	return string(magic[:]) == "DIRC"
 }

@@ -39,16 +39,20 @@ func rewind(ctx context.Context, c *conversation.Conversation, to Point) (event.
 	turns := slices.DeleteFunc(c.Log.View().Standing(), func(turn int) bool { return turn < to.Seq })
 	// The model needs telling only when the files may differ from what it remembers.
 	note := event.Note{Code: "rewind"}
+	move, moved := lastMove(gone)
 	switch {
 	case len(turns) > 0 && to.Files:
 		if rewound.Changes, err = rewrite(ctx, c, to.Spare, c.Tracker().Undo, turns...); err != nil {
 			return event.User{}, err
 		}
 		note.Text = "The user rewound the conversation to this point, and restored these files: " + Describe(rewound.Changes)
-	case len(turns) > 0 || message.Joined || slices.ContainsFunc(gone, event.Is[event.Undone]) || slices.ContainsFunc(gone, event.Is[event.Redone]):
+	case len(turns) > 0 || moved || message.Joined || slices.ContainsFunc(gone, event.Is[event.Undone]) || slices.ContainsFunc(gone, event.Is[event.Redone]):
 		note.Text = "The user rewound the conversation to this point, but not the files, which may hold later work. Read them again before you rely on them."
 	default:
 		return message, record(c, rewound)
+	}
+	if moved {
+		note.Text += " Since then: " + move.Text
 	}
 	return message, record(c, rewound, note)
 }
@@ -72,6 +76,8 @@ func Retry(ctx context.Context, c *conversation.Conversation) error {
 			return nil, refusal.Conflict.Errorf("there is no message to retry yet")
 		case end.Outcome == event.Failed && end.Turn > first:
 			return nil, refusal.Conflict.Errorf("what failed was a command, and the turn before it stands; send that command again")
+		case movedWork(c.Log.Since(first)):
+			return nil, refusal.Conflict.Errorf("that turn's work has been merged or moved with its worktree, so a retry would do it twice; say in a new message what should change")
 		case brokeOff(c.Log.Since(first), end):
 			return []event.User{{Text: "/retry", Prompt: "That turn broke off. Carry on from where it stopped."}}, nil
 		}
@@ -86,7 +92,7 @@ func brokeOff(turn []event.Event, end event.TurnEnd) bool {
 	return (end.Outcome == event.Failed || end.Outcome == event.Interrupted) && slices.ContainsFunc(event.Visible(turn), event.Is[event.ToolResult])
 }
 
-// Clear empties the model's view, and leaves the files as they are.
+// Clear empties the model's view, and leaves the transcript and the files as they are.
 func Clear(c *conversation.Conversation) error {
 	return whileIdle(c, func() error { return c.Log.Append(event.Rewound{From: 1}) })
 }

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"reasonix/agent/conversation"
+	"reasonix/agent/kept"
 	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/store"
@@ -16,28 +18,78 @@ import (
 	"reasonix/providers/phrase"
 )
 
-// MergeWorktree commits the work in the conversation's worktree, merges it into
-// the workspace and removes the worktree. The conversation carries on in the
-// workspace. A conflict changes nothing.
+// The codes of the notes that tell the model where it works.
+const (
+	codeWorktree  = "worktree"
+	codeDiscarded = "discarded"
+)
+
+// MergeWorktree commits the work in the conversation's worktree, merges it into the
+// workspace and removes the worktree, which is kept. Every conversation that worked there
+// carries on in the workspace. A conflict changes nothing.
 func MergeWorktree(ctx context.Context, c *conversation.Conversation, message string) (commit git.Commit, err error) {
-	notice := phrase.New("The worktree was merged into the main checkout.")
-	err = leaveWorktree(ctx, c, "merged into the main checkout", notice, func(repo *git.Repo, tree git.Worktree) error {
+	err = inWorktree(c, func(repo *git.Repo, tree git.Worktree, all []*conversation.Conversation) error {
+		about := c.About(kept.Worktree, phrase.New("Removed the worktree of “%s” after merging it", c.Log.Meta().Label.Title))
 		return c.Workspace.AsAgent(c.Workspace.Dir, func() error {
-			commit, err = repo.Merge(ctx, tree, cmp.Or(message, c.Log.Meta().Label.Title))
-			return refusal.Conflict.Mark(err)
+			return refusal.Conflict.Mark(repo.Merge(ctx, c.Workspace.Home.Kept, about, tree, cmp.Or(message, c.Log.Meta().Label.Title), func(m git.Merged) error {
+				commit = m.Commit
+				says := []phrase.Phrase{phrase.New("The worktree was merged into the main checkout.")}
+				if len(m.Carried) > 0 {
+					says = append(says, phrase.New("Not in git, and copied over: %s.", list(m.Carried)))
+				}
+				if len(m.Behind) > 0 {
+					says = append(says, phrase.New("Not copied over, and kept with the worktree: %s.", list(m.Behind)))
+				}
+				return leave(all, codeWorktree, m.Holdings, says...)
+			}))
 		})
 	})
 	return commit, err
 }
 
-// DiscardWorktree removes the conversation's worktree with all the work in it.
+// DiscardWorktree removes the conversation's worktree with all the work in it, which is
+// kept. Every conversation that worked there carries on in the workspace.
 func DiscardWorktree(ctx context.Context, c *conversation.Conversation) error {
-	notice := phrase.New("The worktree was discarded with all its changes.")
-	return leaveWorktree(ctx, c, "discarded with all its changes", notice, func(*git.Repo, git.Worktree) error { return nil })
+	return inWorktree(c, func(repo *git.Repo, tree git.Worktree, all []*conversation.Conversation) error {
+		held, err := repo.Survey(ctx, tree)
+		if err != nil {
+			return err
+		}
+		for _, c := range all {
+			c.StopJobs() // They could write after the copy is made.
+		}
+		about := c.About(kept.Worktree, phrase.New("Discarded the worktree of “%s”", c.Log.Meta().Label.Title))
+		_, err = c.Workspace.Home.Kept.Do(ctx, held.Action(about), func() error {
+			if err := held.Remove(context.WithoutCancel(ctx)); err != nil {
+				return err
+			}
+			return leave(all, codeDiscarded, held, phrase.New("The worktree was discarded with all its changes."))
+		})
+		return err
+	})
 }
 
-func leaveWorktree(ctx context.Context, c *conversation.Conversation, fate string, notice phrase.Phrase, first func(*git.Repo, git.Worktree) error) error {
-	return whileIdle(c, func() error {
+// Sharing lists the other conversations that work in the same worktree: forks, and their source.
+func Sharing(all *catalog.Catalog, header store.Header) []catalog.Summary {
+	return slices.DeleteFunc(all.List(), func(s catalog.Summary) bool {
+		return header.Worktree == nil || s.ID == header.ID || s.Worktree != header.Worktree.Branch
+	})
+}
+
+// inWorktree makes a change while none of the conversations in a worktree can run a turn.
+func inWorktree(c *conversation.Conversation, change func(*git.Repo, git.Worktree, []*conversation.Conversation) error) error {
+	all := []*conversation.Conversation{c}
+	for _, s := range Sharing(c.Catalog, c.Log.Header) {
+		other, err := c.Host.Get(s.ID)
+		if err == nil {
+			defer other.Release()
+			all = append(all, other)
+		}
+		if errors.Is(err, store.ErrHeld) || err == nil && other.Busy() {
+			return refusal.Conflict.Errorf("“%s” works in the same worktree, and is in use; wait for it, or stop it first", s.Title)
+		}
+	}
+	act := func() error {
 		tree := c.Log.Worktree()
 		if tree == nil {
 			return refusal.Conflict.Errorf("this conversation has no worktree of its own")
@@ -46,28 +98,64 @@ func leaveWorktree(ctx context.Context, c *conversation.Conversation, fate strin
 		if err != nil {
 			return err
 		}
-		if err := first(repo, git.Worktree(*tree)); err != nil {
-			return err
-		}
-		c.StopJobs()
-		return errors.Join(
-			c.Log.Adjust(func(s *event.Settings) error { s.LeftWorktree = true; return nil }),
-			record(c, event.Note{Code: "worktree", Text: "Your worktree was " + fate + ". You now work in the main checkout."}, event.NewNotice(event.Info, "worktree", notice)),
-			DropWorktree(ctx, c.Catalog, c.Workspace, c.Log.Header))
-	})
+		return change(repo, git.Worktree(*tree), all)
+	}
+	// In one order, so that two such changes cannot wait for each other.
+	slices.SortFunc(all, func(a, b *conversation.Conversation) int { return cmp.Compare(a.ID(), b.ID()) })
+	for _, c := range all {
+		inner := act
+		act = func() error { return whileIdle(c, inner) }
+	}
+	return act()
 }
 
-// DropWorktree removes a conversation's worktree, unless a fork still works in it.
-func DropWorktree(ctx context.Context, all *catalog.Catalog, w *workspace.Workspace, header store.Header) error {
-	tree := header.Worktree
-	if tree == nil || slices.ContainsFunc(all.List(), func(s catalog.Summary) bool { return s.ID != header.ID && s.Worktree == tree.Branch }) {
-		return nil
+// leave moves conversations to the main checkout, and says what became of their worktree.
+func leave(all []*conversation.Conversation, code string, held *git.Holdings, says ...phrase.Phrase) (err error) {
+	if len(held.Branches) > 0 {
+		says = append(says, phrase.New("Not merged, and still in the repository: %s.", list(held.Branches)))
 	}
-	repo, err := w.Repo()
-	if err != nil {
-		return err
+	if len(held.Installed) > 0 {
+		says = append(says, phrase.New("Not kept, since it can be installed again: %s.", list(held.Installed)))
 	}
-	return repo.Discard(ctx, git.Worktree(*tree))
+	notice := event.NewNotice(event.Info, codeWorktree, phrase.Join(" ", says...))
+	for _, c := range all {
+		c.StopJobs()
+		err = errors.Join(err,
+			c.Log.Adjust(func(s *event.Settings) error { s.LeftWorktree = true; return nil }),
+			record(c, event.Note{Code: code, Text: notice.Text + " You now work in the main checkout."}, notice))
+	}
+	return err
+}
+
+func list(names []string) phrase.Phrase {
+	shown := phrase.Verbatim(strings.Join(names[:min(len(names), maxListed)], ", "))
+	if len(names) > maxListed {
+		return phrase.Join(" ", shown, phrase.New("and %d more", len(names)-maxListed))
+	}
+	return shown
+}
+
+// lastMove is the latest note of a move out of a worktree or into one.
+func lastMove(events []event.Event) (move event.Note, ok bool) {
+	for _, note := range event.All[event.Note](events) {
+		if note.Code == codeWorktree || note.Code == codeDiscarded {
+			move, ok = note, true
+		}
+	}
+	return move, ok
+}
+
+// movedWork reports whether some events have changes that went with a worktree, and so
+// are still there although undo no longer reaches them.
+func movedWork(events []event.Event) bool {
+	move, moved := lastMove(events)
+	standing := len(event.All[event.Redone](events)) - len(event.All[event.Undone](events))
+	for _, end := range event.All[event.TurnEnd](events) {
+		if end.Changes != nil && len(end.Changes.Files) > 0 {
+			standing++
+		}
+	}
+	return moved && move.Code != codeDiscarded && standing > 0
 }
 
 // AddWorktree makes the worktree of a new conversation.
@@ -76,6 +164,10 @@ func AddWorktree(ctx context.Context, w *workspace.Workspace, id string) (*store
 	if err != nil {
 		return nil, err
 	}
-	tree, err := repo.AddWorktree(ctx, w.Home.Path("worktrees", id), "reasonix/"+id)
+	return addWorktree(ctx, w.Home, repo, id)
+}
+
+func addWorktree(ctx context.Context, home *workspace.Home, repo *git.Repo, id string) (*store.Worktree, error) {
+	tree, err := repo.AddWorktree(ctx, home.Path("worktrees", id), "reasonix/"+id)
 	return (*store.Worktree)(&tree), refusal.Invalid.Mark(err)
 }

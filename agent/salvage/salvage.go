@@ -10,6 +10,7 @@ import (
 
 	"reasonix/agent/conversation"
 	"reasonix/agent/kept"
+	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/providers/phrase"
@@ -38,7 +39,11 @@ func Restore(ctx context.Context, all *conversation.Shared, id string) (done Res
 		if _, err := all.Catalog.Store.Meta(done.Conversation); err == nil {
 			return done, refusal.Conflict.Errorf("the conversation %s is here already, and restoring would lose what has been said since; delete it first", done.Conversation)
 		}
-		defer all.Catalog.Announce()
+		defer func() {
+			if meta, err := all.Catalog.Store.Meta(done.Conversation); err == nil {
+				all.Catalog.Put(catalog.SummaryOf(meta, catalog.Idle))
+			}
+		}()
 	case kept.Automation:
 		defer all.Catalog.Announce()
 	case kept.Files, kept.Worktree:

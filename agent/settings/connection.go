@@ -62,7 +62,14 @@ func clientSettings(w *workspace.Workspace, p config.Provider) (providers.Config
 // SaveProvider stores a provider and its key in the home, and makes it the default.
 func SaveProvider(ctx context.Context, home *workspace.Home, p config.Provider, key string) error {
 	return keep(ctx, home, kept.About{Why: phrase.New("Set up the provider %s", p.Name)}, func() error {
-		return refusal.Invalid.Mark(config.SaveFirstRun(home.Dir, p, strings.TrimSpace(key)))
+		if key = strings.TrimSpace(key); key != "" {
+			cfg, err := home.Config()
+			if err != nil {
+				return err
+			}
+			p.APIKeyEnv = placeKey(cfg, p, key)
+		}
+		return refusal.Invalid.Mark(config.SaveFirstRun(home.Dir, p, key))
 	})
 }
 
@@ -73,7 +80,7 @@ func CheckNewKey(ctx context.Context, w *workspace.Workspace, p config.Provider,
 	if key = strings.TrimSpace(key); err != nil || key == "" {
 		return err
 	}
-	p.APIKeyEnv = cfg.PlaceKey(p, key)
+	p.APIKeyEnv = placeKey(cfg, p, key)
 	settings, err := clientSettings(w, p)
 	stored := cfg.Key(p.APIKeyEnv)
 	if err != nil || stored == "" || stored == key {

@@ -156,7 +156,7 @@ func putProvider(home *workspace.Home, cfg *config.Config, p config.Provider, ke
 	if key = strings.TrimSpace(key); strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' }) {
 		return refusal.Invalid.Errorf("the key holds a space, a quote or a hidden character; copy it again")
 	} else if key != "" {
-		p.APIKeyEnv = cfg.PlaceKey(p, key)
+		p.APIKeyEnv = placeKey(cfg, p, key)
 	}
 	err := config.PutProvider(home.Path(config.UserFile), p)
 	if err == nil && key != "" {

@@ -28,7 +28,7 @@ func remote(home *workspace.Home, name string) (config.Remote, error) {
 
 // tokenVariable is one that no other server's name leads to.
 func tokenVariable(remote string) string {
-	return config.KeyVariable(remote, "TOKEN", func(string) bool { return true })
+	return keyVariable(remote, "TOKEN", func(string) bool { return true })
 }
 
 // SaveRemote attaches another server or, with replace, changes the one of that name.

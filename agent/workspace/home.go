@@ -67,7 +67,7 @@ func OpenHome(opts Options) (*Home, error) {
 		}
 	}
 	h := &Home{Dir: dir, Trust: trust.Open(dir), opts: opts, clients: map[string]providers.Provider{}}
-	h.Kept = &kept.Store{Dir: h.Path("kept"), Git: h.plumb, AsAgent: h.Trust.Writable, Sound: config.Sound}
+	h.Kept = &kept.Store{Dir: h.Path("kept"), Git: h.plumb, AsAgent: h.Trust.Writable, Sound: sound}
 	return h, nil
 }
 

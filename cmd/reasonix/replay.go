@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
+	"reasonix/agent/i18n"
 	"reasonix/agent/log/event"
+	"reasonix/agent/log/transcript"
 	"reasonix/cmd/reasonix/internal/cmdline"
 )
 
@@ -54,7 +56,7 @@ func replayCommand() *cobra.Command {
 func (p player) play(ctx context.Context, events []event.Event) error {
 	var totals event.Totals
 	var last int64
-	for _, e := range event.Visible(events) {
+	for _, e := range event.Shown(events) {
 		if billed, ok := e.Payload.(event.Billed); ok {
 			totals.Add(billed.Request)
 		}
@@ -114,7 +116,7 @@ func (p player) describe(e event.Event) []string {
 	case event.Decided:
 		lines = []string{strings.TrimRight(fmt.Sprintf("  %s answered: %s %s", e.Card.Kind, e.Answer.Decision, e.Answer.Text), " ")}
 	case event.Rewound:
-		lines = []string{"Rewound to here."}
+		lines = []string{transcript.Rewind(i18n.English, e) + "."}
 	case event.Undone:
 		lines = []string{"A turn's changes were undone."}
 	case event.Redone:

@@ -124,12 +124,12 @@ func (s *sessions) export(_ context.Context, h *host.Host, args []string) error 
 }
 
 // delete carries on past a conversation that cannot be deleted.
-func (s *sessions) delete(_ context.Context, h *host.Host, ids []string) error {
+func (s *sessions) delete(ctx context.Context, h *host.Host, ids []string) error {
 	var errs []error
 	for _, id := range ids {
 		if c, _, err := h.Catalog.Read(id); err == nil && c.Worktree != "" && !s.force {
-			errs = append(errs, fmt.Errorf("conversation %s still has the worktree %s; merge it on the page, or lose it with --force", id, c.Worktree))
-		} else if err := h.Delete(id); err != nil {
+			errs = append(errs, fmt.Errorf("conversation %s still has the worktree %s; merge it on the page, or delete it too with --force", id, c.Worktree))
+		} else if err := h.Delete(ctx, id); err != nil {
 			errs = append(errs, err)
 		} else {
 			fmt.Println("Deleted", printable(id))

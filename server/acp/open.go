@@ -129,7 +129,7 @@ func (a *agent) CloseSession(_ context.Context, request protocol.CloseSessionReq
 
 func (a *agent) DeleteSession(_ context.Context, request protocol.DeleteSessionRequest) (protocol.DeleteSessionResponse, error) {
 	a.replace(request.SessionId, nil)
-	return protocol.DeleteSessionResponse{}, translate(a.host.Delete(string(request.SessionId)))
+	return protocol.DeleteSessionResponse{}, translate(a.host.Delete(a.host.Life, string(request.SessionId)))
 }
 
 func (a *agent) session(id protocol.SessionId) (*session, error) {

@@ -52,7 +52,7 @@ func (a *agent) adopt(ctx context.Context, c *conversation.Conversation, replay 
 	a.replace(s.id, s)
 	events := c.Events()
 	if s.seq = len(events); replay {
-		s.replay(event.Visible(events))
+		s.replay(event.Shown(events))
 	}
 	s.events = c.Subscribe(s.seq)
 	go s.follow()

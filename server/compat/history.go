@@ -22,7 +22,7 @@ type message struct {
 
 func getHistory(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	history := []message{}
-	for _, e := range event.Visible(c.Events()) {
+	for _, e := range event.Shown(c.Events()) {
 		m := message{ID: strconv.Itoa(e.Seq)}
 		switch p := e.Payload.(type) {
 		case event.User:

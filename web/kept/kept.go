@@ -4,6 +4,7 @@ package kept
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 
 	"reasonix/agent/kept"
@@ -45,7 +46,14 @@ func contents(ctx context.Context, e kept.Entry) string {
 	for _, ref := range e.Refs {
 		names = append(names, strings.TrimPrefix(ref, "refs/heads/"))
 	}
-	names = append(names, e.Paths...)
+	for _, path := range e.Paths {
+		// What lies in the home is known by its name, and a conversation by its title.
+		if !filepath.IsAbs(path) {
+			names = append(names, path)
+		} else if e.Kind != kept.Conversation {
+			names = append(names, filepath.Base(path))
+		}
+	}
 	if more := len(names) + e.More - most; more > 0 {
 		return strings.Join(names[:most], ", ") + " " + ui.T(ctx, "and %d more", more)
 	}

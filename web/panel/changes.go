@@ -65,7 +65,7 @@ type Change struct {
 // file tools have changed since the last turn ended.
 func TurnsOf(events []event.Event) (turns []Turn, edits []Change) {
 	messages := map[int]string{}
-	for _, e := range event.Visible(events) {
+	for _, e := range event.Shown(events) {
 		switch p := e.Payload.(type) {
 		case event.User:
 			messages[e.Seq] = p.Text

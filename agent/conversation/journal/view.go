@@ -54,14 +54,18 @@ type fold struct {
 	blind   map[string]bool
 }
 
+func newFold() fold {
+	return fold{told: map[string]string{}, noticed: map[string]bool{}, seen: map[string]string{}, windows: map[string]int{}, blind: map[string]bool{}}
+}
+
 func (f *fold) catchUp(log *store.Log) {
 	events := log.Since(f.Seq)
 	last := f.Seq + len(events)
 	var all []event.Event
 	if f.told == nil || slices.ContainsFunc(events, event.Is[event.Rewound]) {
-		*f = fold{told: map[string]string{}, noticed: map[string]bool{}, seen: map[string]string{}, windows: map[string]int{}, blind: map[string]bool{}}
+		*f = newFold()
 		all = log.Since(0)[:last]
-		events = event.Visible(all)
+		events = event.Shown(all)
 	}
 	for _, e := range events {
 		f.apply(e)
@@ -129,7 +133,12 @@ func (f *fold) apply(e event.Event) {
 	case event.Compacted:
 		f.Tokens = p.Compaction.After
 	case event.Rewound:
-		f.Open, f.Tokens = 0, 0
+		if f.Open, f.Tokens = 0, 0; p.Clears() {
+			// The model's memory goes. Settings, the queue and the means of undoing stay.
+			was := f.View
+			*f = newFold()
+			f.Settings, f.Prefix, f.Queue, f.Edits, f.Undone = was.Settings, was.Prefix, was.Queue, was.Edits, was.Undone
+		}
 	case event.TurnEnd:
 		if f.Open = 0; p.Changes != nil && len(p.Changes.Files) > 0 {
 			f.Edits = append(f.Edits, p.Turn)

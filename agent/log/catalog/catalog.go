@@ -122,7 +122,12 @@ func (c *Catalog) rescan() {
 	}
 	stamps := map[string]time.Time{"": info.ModTime()}
 	for _, id := range ids {
+		// One that was deleted here may have been restored elsewhere.
 		stamp, known := c.stamps[id]
+		c.mu.Lock()
+		_, listed := c.summaries[id]
+		c.mu.Unlock()
+		known = known && listed
 		if !known || due {
 			stamp = c.Store.Stamp(id)
 		}

@@ -75,19 +75,30 @@ func Last[P Payload](events []Event) (payload P, seq int) {
 	return payload, 0
 }
 
-// Visible returns the events that no rewind has taken out, in order. The
-// Rewound events themselves stay, and so does what a rewind cannot take back:
-// the prefix, settings, labels, the queue, money spent, and files restored or kept.
-func Visible(events []Event) []Event {
-	visible := make([]Event, 0, len(events))
+// Shown returns the events that no rewind has taken out, in order, as people read them.
+// The Rewound events themselves stay, and so does what a rewind cannot take back: the
+// prefix, settings, labels, the queue, money spent, and files restored or kept.
+func Shown(events []Event) []Event {
+	shown := make([]Event, 0, len(events))
 	for _, e := range events {
-		if rewound, ok := e.Payload.(Rewound); ok {
-			from := sort.Search(len(visible), func(i int) bool { return visible[i].Seq >= rewound.From })
-			visible = visible[:from+len(slices.DeleteFunc(visible[from:], rewindable))]
+		if rewound, ok := e.Payload.(Rewound); ok && !rewound.Clears() {
+			from := sort.Search(len(shown), func(i int) bool { return shown[i].Seq >= rewound.From })
+			shown = shown[:from+len(slices.DeleteFunc(shown[from:], rewindable))]
 		}
-		visible = append(visible, e)
+		shown = append(shown, e)
 	}
-	return visible
+	return shown
+}
+
+// Visible is Shown for the model, which sees nothing from before its context was cleared.
+func Visible(events []Event) []Event {
+	shown := Shown(events)
+	for i, e := range slices.Backward(shown) {
+		if rewound, ok := e.Payload.(Rewound); ok && rewound.Clears() {
+			return append(slices.DeleteFunc(shown[:i:i], rewindable), shown[i:]...)
+		}
+	}
+	return shown
 }
 
 func rewindable(e Event) bool {

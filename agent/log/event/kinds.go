@@ -146,6 +146,9 @@ type Rewound struct {
 	Changes *Changes `json:"changes,omitempty"`
 }
 
+// Clears reports whether it empties only the model's context. No message has the number 1.
+func (r Rewound) Clears() bool { return r.From == 1 }
+
 // Undone records that the files of a turn were restored.
 type Undone struct {
 	Turn    int      `json:"target,omitempty"`

@@ -36,7 +36,7 @@ func Write(w io.Writer, all *catalog.Catalog, id, format string) error {
 			Events       []event.Event   `json:"events"`
 		}{version, summary, events})
 	case "markdown", "md":
-		_, err := io.WriteString(w, markdownOf(summary.Title, event.Visible(events)))
+		_, err := io.WriteString(w, markdownOf(summary.Title, event.Shown(events)))
 		return err
 	}
 	return refusal.Invalid.Errorf("the format %q is unknown; use markdown or json", format)
@@ -73,6 +73,10 @@ func markdownOf(title string, events []event.Event) string {
 				output = markdown.Fenced("diff", p.Detail.Diff)
 			}
 			say("Reasonix", markdown.Code(DescribeCall(calls[p.Call])), output)
+		case event.Rewound:
+			if p.Clears() {
+				blocks, speaker = append(blocks, "*The model's context was cleared here.*"), ""
+			}
 		case event.TurnEnd:
 			if p.Outcome != event.Done {
 				say("Reasonix", strings.TrimSpace(fmt.Sprintf("*Turn %s.* %s", p.Outcome, p.Text)))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -149,7 +150,7 @@ func TestFollowsTheLogs(t *testing.T) {
 	log.WriteString("\"}\n")
 	s.expect("torn", false, 0)
 
-	if err := s.store.Delete("0"); err != nil {
+	if err := os.RemoveAll(filepath.Dir(s.store.LogPath("0"))); err != nil {
 		t.Fatal(err)
 	}
 	s.expect("first other", false, 1)

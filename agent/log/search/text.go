@@ -103,4 +103,6 @@ func entriesIn(log io.ReaderAt, start, end int64) iter.Seq[entry] {
 	}
 }
 
-func (e entry) isRewind() bool { return e.kind == event.Rewound{}.Type() }
+func (e entry) isRewind() bool {
+	return e.kind == event.Rewound{}.Type() && !event.Rewound{From: e.from}.Clears()
+}

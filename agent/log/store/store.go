@@ -13,7 +13,7 @@ package store
 import (
 	"crypto/rand"
 	"errors"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -158,33 +158,21 @@ func (s *Store) Read(id string) (Header, []event.Event, error) {
 	return found.header, found.events, err
 }
 
-// Delete removes a conversation that no process has open.
-func (s *Store) Delete(id string) error {
+// Lock keeps every process from opening a conversation that none has open, so that it can be deleted.
+func (s *Store) Lock(id string) (io.Closer, error) {
 	if err := s.exists(id); err != nil {
-		return err
+		return nil, err
 	}
 	lock, err := s.acquire(id)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	dir := filepath.Join(s.Dir, id)
-	// Once the log is gone nobody can open the conversation, so the lock may go.
-	err = os.Remove(filepath.Join(dir, logFile))
-	lock.Close()
-	if err != nil {
-		return disk.Explain(err)
-	}
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	// Commands leave read-only folders in tmp, as Go's module cache does.
-	_ = filepath.WalkDir(dir, func(path string, d fs.DirEntry, _ error) error {
-		if d != nil && d.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return disk.Explain(os.RemoveAll(dir))
+	return lock, nil
+}
+
+// IsLock reports whether a file in a conversation's folder says only who has it open.
+func IsLock(path string) bool {
+	return filepath.Base(path) == lockFile || filepath.Base(path) == holderFile
 }
 
 func (s *Store) exists(id string) error {

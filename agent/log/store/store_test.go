@@ -123,12 +123,12 @@ func TestASecondHolderIsRefusedWithTheLink(t *testing.T) {
 	if _, err := second.Open("c"); !errors.Is(err, ErrHeld) || !strings.Contains(err.Error(), "http://localhost/s/c") {
 		t.Errorf("Open = %v", err)
 	}
-	if err := second.Delete("c"); !errors.Is(err, ErrHeld) {
-		t.Errorf("Delete = %v", err)
+	if _, err := second.Lock("c"); !errors.Is(err, ErrHeld) {
+		t.Errorf("Lock = %v", err)
 	}
 	l.Close()
-	if err := second.Delete("c"); err != nil {
-		t.Errorf("Delete once free = %v", err)
+	if lock, err := second.Lock("c"); err != nil || lock.Close() != nil {
+		t.Errorf("Lock once free = %v", err)
 	}
 }
 

@@ -50,7 +50,7 @@ func Compaction(l i18n.Language, m event.Compacted) string {
 // Rewind words the place that a conversation was taken back to.
 func Rewind(l i18n.Language, m event.Rewound) string {
 	switch {
-	case m.From == 1:
+	case m.Clears():
 		return l.T("Context cleared")
 	case m.Changes != nil && len(m.Changes.Files) > 0:
 		return l.T("Rewound to here, with the files")

@@ -46,7 +46,7 @@ func keyOf(e event.Event) key { return key("e" + strconv.Itoa(e.Seq)) }
 // Fold returns the transcript of a conversation's events.
 func Fold(events []event.Event) *Transcript {
 	t := &Transcript{}
-	for _, e := range event.Visible(events) {
+	for _, e := range event.Shown(events) {
 		t.Add(e)
 	}
 	return t

@@ -135,6 +135,9 @@ func (s *Store) Forget(conversation string) error {
 	return os.RemoveAll(s.records(conversation))
 }
 
+// Folder holds a conversation's ended turns, for keeping them when it is deleted.
+func (s *Store) Folder(conversation string) string { return s.records(conversation) }
+
 func (s *Store) records(conversation string) string {
 	return filepath.Join(s.dir, "turns", fileName(conversation))
 }

@@ -1,20 +1,16 @@
 package config
 
 import (
-	"encoding/json"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
-	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
@@ -122,18 +118,7 @@ func modeFor(path string) fs.FileMode {
 	return info.Mode().Perm()
 }
 
-// Sound reports whether a text would do for one of the files that are edited here. Any
-// other file passes.
-func Sound(path, text string) bool {
-	switch text = strings.TrimPrefix(text, "\uFEFF"); {
-	case isJSON(path):
-		return json.Valid([]byte(text))
-	case filepath.Ext(path) == ".toml":
-		return tryAlone(path, func(string) (string, error) { return text, nil }) == nil
-	case filepath.Base(path) == EnvFile:
-		values, _ := variable.Parse(text)
-		// Of two lines for one name, only one would count.
-		return !slices.ContainsFunc(slices.Collect(maps.Keys(values)), func(name string) bool { return strings.Count("\n"+text, "\n"+name+"=") > 1 })
-	}
-	return true
+// CheckTOML says what is wrong with a text for a TOML file, if anything.
+func CheckTOML(path, text string) error {
+	return tryAlone(path, func(string) (string, error) { return text, nil })
 }

@@ -2,8 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
-	"hash/crc32"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,13 +29,6 @@ func SaveKey(home, name, value string) error {
 // default. An empty key leaves the stored one. If the user's file already has
 // the provider at that address, its other settings stay.
 func SaveFirstRun(home string, p Provider, key string) error {
-	if key = strings.TrimSpace(key); key != "" {
-		user, err := Load(Options{Home: home})
-		if err != nil {
-			return err
-		}
-		p.APIKeyEnv = user.PlaceKey(p, key)
-	}
 	file := filepath.Join(home, UserFile)
 	edit := func(text string) (string, error) {
 		text, err := putProvider(text, withDeclared(p, declared(text).Providers))
@@ -68,33 +59,4 @@ func withDeclared(p Provider, declared []Provider) Provider {
 		old.Models = append(old.Models, old.Default)
 	}
 	return old
-}
-
-// KeyVariable makes up the name of a variable: MY_GATEWAY_API_KEY for "my-gateway". Since
-// "My gateway" and "my-gateway 国际" come to the same, one that is taken gets a checksum.
-func KeyVariable(name, suffix string, taken func(variable string) bool) string {
-	words := strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return (r < 'A' || r > 'Z') && (r < '0' || r > '9') })
-	plain := strings.Join(append(words, suffix), "_")
-	if len(words) == 0 || !variable.IsName(plain) {
-		words = append([]string{"P"}, words...)
-	} else if !taken(plain) {
-		return plain
-	}
-	return fmt.Sprintf("%s_%08X_%s", strings.Join(words, "_"), crc32.ChecksumIEEE([]byte(name)), suffix)
-}
-
-// PlaceKey returns the variable in which a provider's new key overwrites no other's.
-func (c *Config) PlaceKey(p Provider, key string) string {
-	own := slices.IndexFunc(c.Providers, func(old Provider) bool { return old.Name == p.Name })
-	if own >= 0 && c.Providers[own].APIKeyEnv != "" && cmp.Or(p.APIKeyEnv, c.Providers[own].APIKeyEnv) == c.Providers[own].APIKeyEnv {
-		return c.Providers[own].APIKeyEnv
-	}
-	another := func(variable string) bool {
-		return slices.ContainsFunc(c.Providers, func(other Provider) bool { return other.Name != p.Name && other.APIKeyEnv == variable })
-	}
-	if stored := c.Key(p.APIKeyEnv); p.APIKeyEnv != "" && (stored == "" || stored == key || !another(p.APIKeyEnv)) {
-		return p.APIKeyEnv
-	}
-	// A key that no provider here names may be a project's.
-	return KeyVariable(p.Name, "API_KEY", func(variable string) bool { return another(variable) || cmp.Or(c.Key(variable), key) != key })
 }

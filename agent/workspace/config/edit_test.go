@@ -149,7 +149,7 @@ func TestFirstRun(t *testing.T) {
 			p.Model = "installed"
 		}
 		if v.KeyURL != "" {
-			key = "sk-1"
+			key, p.APIKeyEnv = "sk-1", cmp.Or(p.APIKeyEnv, "MADE_UP_KEY")
 		}
 		if p.APIKeyEnv != "" {
 			t.Setenv(p.APIKeyEnv, "")

@@ -21,17 +21,21 @@ var fromStdin = []string{"--pathspec-from-file=-", "--pathspec-file-nul"}
 // Commit records what Review shows for the same paths, and nothing else that is
 // staged. The repository's hooks run, in the sandbox.
 func (r *Repo) Commit(ctx context.Context, message string, paths ...string) (Commit, error) {
-	if strings.TrimSpace(message) == "" {
-		return Commit{}, refusal.Conflict.Errorf("a commit needs a message")
-	}
 	changes, err := r.status(ctx)
 	if err != nil {
 		return Commit{}, err
 	}
+	return r.commit(ctx, message, changes, func(c change) bool { return len(paths) > 0 && !slices.Contains(paths, c.path) })
+}
+
+func (r *Repo) commit(ctx context.Context, message string, changes []change, leave func(change) bool) (Commit, error) {
+	if strings.TrimSpace(message) == "" {
+		return Commit{}, refusal.Conflict.Errorf("a commit needs a message")
+	}
 	if slices.ContainsFunc(changes, func(c change) bool { return c.unmerged }) {
 		return Commit{}, refusal.Conflict.Errorf("a merge has unresolved conflicts; resolve them and conclude it with git commit")
 	}
-	changes = slices.DeleteFunc(pick(changes, paths), func(c change) bool { return c.before == 0 && c.after == 0 })
+	changes = slices.DeleteFunc(changes, func(c change) bool { return leave(c) || c.before == 0 && c.after == 0 })
 	if len(changes) == 0 {
 		return Commit{}, errNothing
 	}

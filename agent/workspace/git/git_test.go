@@ -52,6 +52,11 @@ func (r *rig) door() *kept.Store {
 
 func (r *rig) revert(path string) error { return r.Revert(r.Context(), r.door(), kept.About{}, path) }
 
+func (r *rig) merge(tree Worktree, message string) (commit Commit, err error) {
+	err = r.Merge(r.Context(), r.door(), kept.About{}, tree, message, func(m Merged) error { commit = m.Commit; return nil })
+	return commit, err
+}
+
 func (r *rig) sh(script string) string {
 	r.Helper()
 	cmd := exec.Command("sh", "-ec", script)
@@ -170,8 +175,8 @@ func TestAWorkspaceInASubfolder(t *testing.T) {
 
 	tree := r.worktree("a")
 	r.sh("echo 2 > " + tree.Workspace + "/g")
-	_, err = r.Merge(t.Context(), tree, "Work")
-	r.must(errors.Join(err, r.Discard(t.Context(), tree)))
+	_, err = r.merge(tree, "Work")
+	r.must(errors.Join(err, r.Abandon(t.Context(), tree)))
 	r.want("cat sub/g", "2")
 }
 
@@ -197,19 +202,19 @@ func TestMerge(t *testing.T) {
 	if top, main := Roots(filepath.Join(tree.Dir, "sub")); top != tree.Dir || main != r.dir {
 		t.Errorf("the roots are %s and %s", top, main)
 	}
-	if _, err := r.Merge(t.Context(), tree, "Nothing"); !errors.Is(err, errNothing) {
+	if _, err := r.merge(tree, "Nothing"); !errors.Is(err, errNothing) {
 		t.Errorf("got %v", err)
 	}
 	r.sh("echo main > sub/g; git commit -qam Main; echo mine > untracked; cd " + tree.Dir + "; echo side > f; echo new > n")
-	commit, err := r.Merge(t.Context(), tree, "Side")
+	commit, err := r.merge(tree, "Side")
 	if err != nil || commit.Subject != "Merge branch 'reasonix/a'" {
 		t.Fatalf("%+v, %v", commit, err)
 	}
 	r.want("cat f n sub/g .env private/k; git status --short", "side\nnew\nmain\nkey\nkey\n?? untracked")
 
-	r.must(errors.Join(r.Discard(t.Context(), tree), r.Discard(t.Context(), tree)))
+	r.must(errors.Join(r.Abandon(t.Context(), tree), r.Abandon(t.Context(), tree)))
 	r.want("git branch --format='%(refname:short)'; ls .git/worktrees ../home/worktrees | grep -c '^[ab]$'; git -C "+other.Dir+" status --short", "main\nreasonix/b\n2")
-	if err := r.Discard(t.Context(), Worktree{Dir: r.home, Branch: "main"}); err == nil || !exists(r.home) {
+	if err := r.Abandon(t.Context(), Worktree{Dir: r.home, Branch: "main"}); err == nil || !exists(r.home) {
 		t.Errorf("discarding another folder gave %v", err)
 	}
 	if _, err := r.AddWorktree(t.Context(), filepath.Join(r.home, "c"), other.Branch); err == nil {
@@ -231,7 +236,7 @@ func TestARefusedMergeChangesNothing(t *testing.T) {
 			r.sh(c.main + "; cd " + tree.Dir + "; echo side > f; echo new > n")
 			const state = "git rev-parse HEAD; git status; grep -r '' . --exclude-dir=.git | sort"
 			before := r.sh(state)
-			_, err := r.Merge(t.Context(), tree, "Side")
+			_, err := r.merge(tree, "Side")
 			if _, ok := errors.AsType[*MergeError](err); !ok || !strings.Contains(err.Error(), c.said) {
 				t.Errorf("got %v", err)
 			}

@@ -3,12 +3,16 @@ package git
 import (
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk/realpath"
 )
 
 // MergeError says why a merge left the main checkout as it was.
@@ -38,34 +42,151 @@ func (r *Repo) at(top string) (*Repo, error) {
 	return other, err
 }
 
-// Merge commits what is uncommitted in a worktree, with message, and merges its
-// work into the main checkout's branch, whose new head it returns. The worktree
-// stays. After a *MergeError the main checkout is as it was.
-func (r *Repo) Merge(ctx context.Context, tree Worktree, message string) (Commit, error) {
+// Merged is what came of a merge.
+type Merged struct {
+	// Commit is the new head of the main checkout's branch.
+	Commit
+	*Holdings
+	// Carried are the ignored files and nested repositories that were copied to the main
+	// checkout, and Behind those that could not be, and are only kept.
+	Carried, Behind []string
+}
+
+// Merge commits what is uncommitted in a worktree, with message, merges its work into the
+// main checkout's branch, and removes it. The last step is then's. If any fails, or the
+// process dies, the door takes back all but that commit.
+func (r *Repo) Merge(ctx context.Context, door *kept.Store, about kept.About, tree Worktree, message string, then func(Merged) error) error {
 	main, err := r.at(r.top)
 	if err != nil {
-		return Commit{}, err
+		return err
 	}
 	side, err := r.at(tree.Dir)
 	if err != nil {
-		return Commit{}, err
+		return err
 	}
 	if err := main.checkSettled(ctx); err != nil {
-		return Commit{}, err
+		return err
 	}
-	if _, err := side.Commit(ctx, message); err != nil && !errors.Is(err, errNothing) {
-		return Commit{}, err
+	if err := side.commitAll(ctx, door, about, message); err != nil {
+		return err
 	}
 	// The agent may have switched branches, so the worktree's HEAD is what counts.
 	head, err := side.head(ctx)
 	if err != nil {
-		return Commit{}, err
+		return err
 	}
-	merged, err := main.writing(main.top).join(ctx, head, tree.Branch)
+	main = main.writing(main.top)
+	from, err := main.position(ctx)
 	if err != nil {
-		return Commit{}, err
+		return err
 	}
-	return main.writing(main.top).advance(ctx, merged)
+	to, err := main.join(ctx, head, tree.Branch)
+	if err != nil {
+		return err
+	}
+	changing, err := main.changing(ctx, to)
+	if err != nil {
+		return err
+	}
+	m := Merged{}
+	if m.Holdings, err = r.Survey(ctx, tree); err == nil {
+		err = main.sortLeftovers(ctx, &m, to)
+	}
+	if err != nil {
+		return err
+	}
+	a := m.Action(about)
+	lasting := slices.Clone(a.Paths)
+	a.Passing = func(name string) bool {
+		return name != m.ref() && !slices.ContainsFunc(lasting, func(dir string) bool { return realpath.Within(name, dir) })
+	}
+	a.Paths, a.Repos[0].Refs = append(a.Paths, from.files()...), append(a.Repos[0].Refs, from.ref)
+	for _, name := range slices.Concat(changing, m.Carried) {
+		a.Paths = append(a.Paths, main.reach(name))
+	}
+	// Stopping half-way would leave the checkout in neither state.
+	steady := context.WithoutCancel(ctx)
+	_, err = door.Do(ctx, a, func() error {
+		if err := main.checkStill(steady, from); err != nil {
+			return kept.Untouched(err)
+		}
+		if _, err := main.run(steady, "", "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", to); err != nil {
+			return &MergeError{Reason: phrase.Of(err)}
+		}
+		if err := door.Copy(steady, tree.Dir, main.top, m.Carried, m.installed); err != nil {
+			return err
+		}
+		if m.Commit, err = main.latest(steady); err == nil {
+			err = m.Remove(steady)
+		}
+		if err != nil {
+			return err
+		}
+		return then(m)
+	})
+	return err
+}
+
+// commitAll commits a worktree's changes, but not the repositories within it, of which git
+// would record only a pointer.
+func (r *Repo) commitAll(ctx context.Context, door *kept.Store, about kept.About, message string) error {
+	changes, err := r.status(ctx)
+	if err != nil {
+		return err
+	}
+	at, err := r.position(ctx)
+	if err != nil {
+		return err
+	}
+	// The door is only for the locks and the index that a kill would leave behind.
+	a := kept.Action{
+		About: about, Paths: append(at.files(), at.dir), Repos: []kept.Repo{{Dir: at.common, Refs: []string{at.ref}}},
+		Skip: func(path string) bool { return path == filepath.Join(at.dir, "modules") }, Passing: func(string) bool { return true },
+	}
+	_, err = door.Do(ctx, a, func() error {
+		_, err := r.commit(context.WithoutCancel(ctx), message, changes, func(c change) bool { return c.untracked && c.after.IsDir() })
+		return kept.Untouched(err)
+	})
+	if errors.Is(err, errNothing) {
+		return nil
+	}
+	return err
+}
+
+// sortLeftovers decides what becomes of all that a merge into a commit does not bring along.
+func (r *Repo) sortLeftovers(ctx context.Context, m *Merged, commit string) error {
+	for _, name := range slices.Concat(m.Ignored, m.Nested) {
+		// The .git of a submodule is a file that points into the worktree's own state.
+		pointer := pointee(filepath.Join(m.tree.Dir, name, ".git")) != ""
+		if real := filepath.Join(r.top, name); pointer || exists(r.reach(name)) || r.barred(real) {
+			m.Behind = append(m.Behind, name)
+		} else {
+			m.Carried = append(m.Carried, name)
+		}
+	}
+	out, err := r.line(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "--no-merged="+commit, "refs/heads")
+	unmerged := strings.Fields(out)
+	m.Branches = slices.DeleteFunc(append(m.Branches, m.tree.Branch), func(branch string) bool { return !slices.Contains(unmerged, branch) })
+	m.spare = m.spare || slices.Contains(m.Branches, m.tree.Branch)
+	return err
+}
+
+// reach returns the path of a name from the top, or else of the first folder on the way to
+// it that is missing or is no folder, which is where writing it would begin.
+func (r *Repo) reach(name string) string {
+	at := r.top
+	for part := range strings.SplitSeq(name, "/") {
+		at = filepath.Join(at, part)
+		if info, err := os.Lstat(at); err != nil || !info.IsDir() {
+			break
+		}
+	}
+	return at
+}
+
+func (r *Repo) barred(real string) bool {
+	path, _ := r.boundary.Resolve(real)
+	return path.Protected || r.boundary.Hides(real)
 }
 
 // checkSettled refuses a checkout in which the user has work under way.
@@ -112,29 +233,14 @@ func (r *Repo) join(ctx context.Context, side, branch string) (string, error) {
 	return r.line(ctx, append(r.identity(ctx), "commit-tree", "-p", "HEAD", "-p", side, "-m", "Merge branch '"+branch+"'", fields[0])...)
 }
 
-// advance moves the branch and its files on to a later commit.
-func (r *Repo) advance(ctx context.Context, commit string) (Commit, error) {
+// changing names the files that moving on to a later commit writes or removes.
+func (r *Repo) changing(ctx context.Context, commit string) ([]string, error) {
 	out, err := r.run(ctx, "", "diff-tree", "-r", "--name-only", "-z", "HEAD", commit)
-	if err != nil {
-		return Commit{}, err
-	}
 	// Git would find these read-only only after it had written the others.
-	var barred []string
-	for _, name := range splitNul(out) {
-		real := filepath.Join(r.top, name)
-		if path, _ := r.boundary.Resolve(real); path.Protected || r.boundary.Hides(real) {
-			barred = append(barred, name)
-		}
+	if barred := slices.DeleteFunc(splitNul(out), func(name string) bool { return !r.barred(filepath.Join(r.top, name)) }); len(barred) > 0 {
+		return nil, &MergeError{phrase.New("it changes git hooks or files that are hidden from tools; review it, and run git merge %s yourself", commit), barred}
 	}
-	if len(barred) > 0 {
-		return Commit{}, &MergeError{phrase.New("it changes git hooks or files that are hidden from tools; review it, and run git merge %s yourself", commit), barred}
-	}
-	// Stopping half-way would leave the checkout in neither state.
-	ctx = context.WithoutCancel(ctx)
-	if _, err := r.run(ctx, "", "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit); err != nil {
-		return Commit{}, &MergeError{Reason: phrase.Of(err)}
-	}
-	return r.latest(ctx)
+	return splitNul(out), err
 }
 
 func splitNul(out string) []string {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 )
 
@@ -44,10 +45,35 @@ func (r *Repo) AddWorktree(ctx context.Context, dir, branch string) (Worktree, e
 		err = makeWorkspace(tree)
 	}
 	if err != nil {
-		os.RemoveAll(dir)
-		return Worktree{}, errors.Join(err, r.Discard(context.WithoutCancel(ctx), tree))
+		return Worktree{}, errors.Join(err, r.Abandon(context.WithoutCancel(ctx), tree))
 	}
 	return tree, nil
+}
+
+// Abandon removes a worktree that has just been added, and so holds nobody's work.
+func (r *Repo) Abandon(ctx context.Context, tree Worktree) error {
+	h, err := r.Survey(ctx, tree)
+	if err != nil {
+		return err
+	}
+	return h.Remove(ctx)
+}
+
+// CopyChanges gives a worktree that has just been added the workspace's uncommitted changes.
+func (r *Repo) CopyChanges(ctx context.Context, door *kept.Store, tree Worktree) error {
+	changes, err := r.status(ctx)
+	var names []string
+	for _, c := range changes {
+		for _, name := range []string{c.path, c.from} {
+			if name != "" && err == nil {
+				names, err = append(names, name), kept.RemoveAll(filepath.Join(tree.Workspace, name))
+			}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return door.Copy(ctx, r.workspace, tree.Workspace, names, r.boundary.Hides)
 }
 
 // makeWorkspace provides for a workspace of which nothing is committed yet, and
@@ -59,37 +85,6 @@ func makeWorkspace(tree Worktree) error {
 	}
 	defer root.Close()
 	return root.MkdirAll("."+strings.TrimPrefix(tree.Workspace, tree.Dir), 0o777)
-}
-
-// Discard removes a worktree and its branch, merged or not. It may be repeated.
-func (r *Repo) Discard(ctx context.Context, tree Worktree) error {
-	common, err := r.line(ctx, "rev-parse", "--git-common-dir")
-	if err != nil {
-		return err
-	}
-	if !filepath.IsAbs(common) {
-		common = filepath.Join(r.workspace, common)
-	}
-	// The sandbox keeps git from removing a worktree's files, so that is done here.
-	admin := findAdmin(common, tree.Dir)
-	if admin == "" && exists(tree.Dir) {
-		return refusal.Conflict.Errorf("%s is not a worktree of this repository", tree.Dir)
-	}
-	if admin != "" {
-		if err := os.RemoveAll(tree.Dir); err != nil {
-			return err
-		}
-		if err := os.RemoveAll(admin); err != nil {
-			return err
-		}
-	}
-	ref := "refs/heads/" + tree.Branch
-	user, err := r.line(ctx, "for-each-ref", "--format=%(worktreepath)", ref)
-	if err != nil || user != "" {
-		return err // A branch that the user has since checked out is theirs.
-	}
-	_, err = r.writing(r.workspace).run(ctx, "", "update-ref", "-d", ref)
-	return err
 }
 
 // findAdmin returns the folder in which git keeps a worktree's state, or "".

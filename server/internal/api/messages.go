@@ -28,7 +28,7 @@ type message struct {
 
 func messages(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {
 	var list []message
-	for _, e := range event.Visible(c.Events()) {
+	for _, e := range event.Shown(c.Events()) {
 		m := message{Seq: e.Seq, Time: e.Time, Citations: []event.Citation{}, Attachments: append([]event.Attachment{}, e.Attachments()...)}
 		switch p := e.Payload.(type) {
 		case event.User:

@@ -10,8 +10,13 @@ import (
 	"reasonix/server/internal/reply"
 )
 
-func fork(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, body struct{ Before int }) error {
-	forked, err := c.Fork(body.Before)
+type forking struct {
+	Before   int
+	Worktree bool
+}
+
+func fork(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, body forking) error {
+	forked, err := review.Fork(r.Context(), c, body.Before, body.Worktree)
 	if err != nil {
 		return err
 	}

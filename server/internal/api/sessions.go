@@ -32,7 +32,7 @@ func created(w http.ResponseWriter, r *http.Request, c *conversation.Conversatio
 }
 
 func (a api) delete(w http.ResponseWriter, r *http.Request) error {
-	return reply.Done(w, a.host.Delete(r.PathValue("id")))
+	return reply.Done(w, a.host.Delete(uninterrupted(r), r.PathValue("id")))
 }
 
 func state(w http.ResponseWriter, _ *http.Request, c *conversation.Conversation) error {

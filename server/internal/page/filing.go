@@ -12,7 +12,6 @@ import (
 	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/export"
 	"reasonix/web"
-	"reasonix/web/ui"
 )
 
 // listed finds the route's conversation without opening it, so that one that
@@ -45,15 +44,9 @@ func label(r *http.Request, c *conversation.Conversation) error {
 	return c.SetLabel(conversation.LabelChange{Title: given(r, "title"), Pinned: flag("pinned"), Archived: flag("archived")})
 }
 
-func (p *Page) getDelete(w http.ResponseWriter, r *http.Request) error {
-	ctx, s := r.Context(), p.listed(r)
-	text := ui.T(ctx, "“%s” is removed for good, with its attachments and its means of undoing. The workspace's files stay as they are.", web.Title(ctx, s.Label))
-	return render(w, r, ui.Confirm(ui.T(ctx, "Delete the conversation?"), text, ui.T(ctx, "Delete"), here(r)))
-}
-
 func (p *Page) postDelete(w http.ResponseWriter, r *http.Request) error {
 	s := p.listed(r)
-	if err := p.Host.Delete(s.ID); err != nil {
+	if err := p.Host.Delete(r.Context(), s.ID); err != nil {
 		return err
 	}
 	if isShowing(r, s.ID) {

@@ -21,17 +21,12 @@ import (
 
 func messageSeq(r *http.Request) int { return number(chi.URLParam(r, "seq")) }
 
-// editsSince counts the turns from a message on whose changes to files stand.
-func editsSince(c *conversation.Conversation, seq int) int {
-	return len(slices.DeleteFunc(c.State().Undoable, func(turn int) bool { return turn < seq }))
-}
-
 func rewind(r *http.Request, c *conversation.Conversation) (conversation.Input, error) {
 	return review.Rewind(r.Context(), c, review.Point{Seq: messageSeq(r), Files: r.FormValue("files") != ""})
 }
 
 func getRewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	return render(w, r, web.Rewind(here(r), editsSince(c, messageSeq(r))))
+	return render(w, r, web.Rewind(here(r), len(c.EditsFrom(messageSeq(r)))))
 }
 
 func postRewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
@@ -44,7 +39,7 @@ func getResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversat
 	if seq < 1 || seq > len(events) || !event.Is[event.User](events[seq-1]) {
 		return refusal.Invalid.Errorf("event %d is not one of your messages", seq)
 	}
-	return render(w, r, web.Resend(here(r), events[seq-1].Payload.(event.User).Text, editsSince(c, seq)))
+	return render(w, r, web.Resend(here(r), events[seq-1].Payload.(event.User).Text, len(c.EditsFrom(seq))))
 }
 
 func postResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
@@ -71,12 +66,15 @@ func postResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversa
 func postFork(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	before := 0
 	if through := number(r.FormValue("through")); through > 0 {
-		visible := event.Visible(c.Events())
+		visible := event.Shown(c.Events())
 		if i := slices.IndexFunc(visible, func(e event.Event) bool { return e.Seq > through && event.Is[event.User](e) }); i >= 0 {
 			before = visible[i].Seq
 		}
 	}
-	fork, err := c.Fork(before)
+	if later := len(c.EditsFrom(before)); later > 0 && r.FormValue("files") == "" && fromScript(r) && review.InRepository(c) {
+		return render(w, r, web.Fork(here(r), r.FormValue("through"), later))
+	}
+	fork, err := review.Fork(r.Context(), c, before, r.FormValue("files") == "worktree")
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func (p *Page) sendFirst(w http.ResponseWriter, r *http.Request) error {
 	if asksToCommit(r) {
 		message, err := review.SuggestCommit(r.Context(), c)
 		c.Release()
-		return renderOr(w, r, web.HandBack("/commit "+message), errors.Join(err, p.Host.Delete(c.ID())))
+		return renderOr(w, r, web.HandBack("/commit "+message), errors.Join(err, p.Host.Delete(r.Context(), c.ID())))
 	}
 	receipt, err := send(r, local{c, r.Context()})
 	state := c.State()
@@ -88,7 +88,7 @@ func (p *Page) sendFirst(w http.ResponseWriter, r *http.Request) error {
 	if state.Messages > 0 || state.Status != catalog.Idle || state.Branch > 1 || state.Harvest || state.CapUSD > 0 || state.Title != "" {
 		return redirect(w, r, "/s/"+state.ID)
 	}
-	if err := errors.Join(err, p.Host.Delete(state.ID)); err != nil {
+	if err := errors.Join(err, p.Host.Delete(r.Context(), state.ID)); err != nil {
 		return err
 	}
 	if receipt.Open != "" {

@@ -47,7 +47,7 @@ func (p *Page) postWorkspace(w http.ResponseWriter, r *http.Request) error {
 }
 
 func getMerge(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	return render(w, r, web.Merge(here(r), c.State().Summary))
+	return render(w, r, web.Merge(here(r), c.State().Summary, review.Sharing(c.Catalog, c.Log.Header)))
 }
 
 func postMerge(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
@@ -55,12 +55,13 @@ func postMerge(w http.ResponseWriter, r *http.Request, c *conversation.Conversat
 	return renderOr(w, r, ui.Toast(ui.T(r.Context(), "Merged into the workspace.")), err)
 }
 
-func getDiscard(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	ctx := r.Context()
-	text := ui.T(ctx, "The branch %s and all the work on it are removed for good. The conversation stays.", c.State().Worktree)
-	return render(w, r, ui.Confirm(ui.T(ctx, "Discard the worktree?"), text, ui.T(ctx, "Discard"), here(r)))
-}
-
-func discardWorktree(r *http.Request, c *conversation.Conversation) error {
-	return review.DiscardWorktree(r.Context(), c)
+// postDiscard asks first only where that moves other conversations too.
+func postDiscard(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	if sharing := review.Sharing(c.Catalog, c.Log.Header); len(sharing) > 0 && fromScript(r) && r.FormValue("all") == "" {
+		return render(w, r, web.Discard(here(r)+"?all=1", sharing))
+	}
+	if err := review.DiscardWorktree(r.Context(), c); err != nil {
+		return err
+	}
+	return done(w)
 }

@@ -75,7 +75,7 @@ func (s *Side) move(i int) *Move {
 
 func sideOf(events []event.Event) Side {
 	s := Side{Models: []string{}}
-	for _, e := range event.Visible(events) {
+	for _, e := range event.Shown(events) {
 		s.take(e)
 	}
 	s.HitRate = s.Totals.HitRate()

@@ -82,7 +82,7 @@ func (m *chat) leave() (id string) {
 	}
 	if state.Created >= m.began.UnixMilli() {
 		// At worst the list keeps an empty entry.
-		_ = m.host.Delete(state.ID)
+		_ = m.host.Delete(m.host.Life, state.ID)
 	}
 	return ""
 }

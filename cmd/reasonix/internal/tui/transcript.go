@@ -34,7 +34,7 @@ type transcript struct {
 const replayed = 300
 
 func (t *transcript) replay(events []event.Event) {
-	visible := event.Visible(events)
+	visible := event.Shown(events)
 	start := max(0, len(visible)-replayed)
 	for start > 0 && !event.Is[event.User](visible[start]) {
 		start--
@@ -79,7 +79,11 @@ func (t *transcript) take(e event.Event) {
 	case event.Routed:
 		t.remark(fold.Route(i18n.English, p))
 	case event.Rewound:
-		t.remark("Rewound: the model no longer sees the messages that were taken back.")
+		if p.Clears() {
+			t.remark(fold.Rewind(i18n.English, p))
+		} else {
+			t.remark("Rewound: the model no longer sees the messages that were taken back.")
+		}
 	case event.TurnEnd:
 		t.end(p)
 	}

@@ -63,7 +63,6 @@ func TestFilingAndSearching(t *testing.T) {
 	tab.Click("[role=menuitem]", "Archived conversations")
 	tab.Gone(".row", "Old task")
 	pick(tab, "<i>Move</i>", "Delete")
-	tab.Click("dialog .danger", "Delete")
 	tab.See(".welcome", "")
 	if status := s.Do(http.MethodGet, c.Path, nil).StatusCode; status != http.StatusNotFound {
 		t.Errorf("the deleted conversation answers %d", status)
@@ -97,7 +96,9 @@ func TestAnotherWorkspaceAndItsWorktree(t *testing.T) {
 		}
 		tab.Click("[popovertarget=worktree-menu]", "")
 		tab.Click("#worktree-menu [role=menuitem]", end.action)
-		tab.Click("dialog .btn:not([data-close])", end.verb)
+		if end.verb == "Merge" {
+			tab.Click("dialog .btn:not([data-close])", end.verb)
+		}
 		tab.Gone("[popovertarget=worktree-menu]", "")
 		tab.Click("#new-conversation", "")
 	}
