@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type original struct {
 	raw  []byte
 	hash string
 	info fs.FileInfo
+	// named is the encoding that the model gave, now or for this version before.
+	named textfile.Encoding
 }
 
 // change is the new content of a file, worked out but not yet written.
@@ -34,6 +37,8 @@ type change struct {
 	text  string    // in the form of textfile.File.Text
 	raw   []byte    // as it will be stored
 	known bool      // the model has seen all that the file will hold
+	// encoding is the one that the model named, and note what else it should know.
+	encoding, note string
 }
 
 func tooLarge(p sandbox.Path) error {
@@ -41,7 +46,7 @@ func tooLarge(p sandbox.Path) error {
 }
 
 // load reads a file that is to be changed.
-func (r request) load(p sandbox.Path) (*original, error) {
+func (r request) load(p sandbox.Path, encoding string) (*original, error) {
 	if p.Protected {
 		return nil, named(p, sandbox.ErrProtected)
 	}
@@ -62,12 +67,15 @@ func (r request) load(p sandbox.Path) (*original, error) {
 	if old.raw, err = io.ReadAll(io.LimitReader(src, maxChange)); err != nil {
 		return nil, named(p, err)
 	}
-	if old.File, err = textfile.Decode(old.raw); err != nil {
+	old.hash, _ = textfile.Hash(bytes.NewReader(old.raw)) // reading memory cannot fail
+	if old.named, err = textfile.Named(cmp.Or(encoding, recall(r.Seen(p.Real), old.hash).encoding)); err != nil {
+		return nil, err
+	}
+	if old.File, err = textfile.DecodeAs(old.raw, old.named); err != nil {
 		return nil, fmt.Errorf("%s: %w; change or remove it with a command", p.Display, err)
 	}
 	r.Boundary.Secrets.Masker.Study(p.Real, bytes.NewReader(old.raw))
-	old.hash, err = textfile.Hash(bytes.NewReader(old.raw))
-	return old, err
+	return old, nil
 }
 
 // commit asks for permission, stores the change and reports it after summary.
@@ -93,9 +101,13 @@ func (r request) commit(ctx context.Context, c change, summary string) (string, 
 	case err != nil:
 		return "", named(c.path, err)
 	}
-	if r.Detail = detail; c.known {
+	if r.Detail = detail; c.known || c.encoding != "" {
 		hash, _ := textfile.Hash(bytes.NewReader(c.raw)) // reading memory cannot fail
-		r.Detail.Saw = &tools.Sighting{Path: c.path.Real, Hash: hash}
+		k := recall("", hash)
+		if k.encoding = c.encoding; c.known {
+			k.unseen = textfile.Position{}
+		}
+		r.Detail.Saw = &tools.Sighting{Path: c.path.Real, Hash: k.String()}
 	}
-	return fmt.Sprintf("%s (+%d -%d).%s", summary, detail.Added, detail.Removed, note), nil
+	return fmt.Sprintf("%s (+%d -%d).%s", summary, detail.Added, detail.Removed, note+c.note), nil
 }

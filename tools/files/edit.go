@@ -15,13 +15,14 @@ import (
 )
 
 const editSchema = `{"type":"object","required":["path","old_string","new_string"],"properties":{
-	"path":{"type":"string"},"old_string":{"type":"string"},"new_string":{"type":"string"},"replace_all":{"type":"boolean"}}}`
+	"path":{"type":"string"},"old_string":{"type":"string"},"new_string":{"type":"string"},"replace_all":{"type":"boolean"},"encoding":{"type":"string"}}}`
 
 type editArgs struct {
 	Path       string  `json:"path"`
 	Old        string  `json:"old_string"`
 	New        *string `json:"new_string"`
 	ReplaceAll bool    `json:"replace_all"`
+	Encoding   string  `json:"encoding"`
 }
 
 // maxReplacements bounds the memory of one call.
@@ -44,14 +45,14 @@ func editFile(ctx context.Context, r request, args editArgs) (string, error) {
 	if r.Concealed(p.Real) && r.Seen(p.Real) == "" {
 		return "", fmt.Errorf("nothing was changed: a rule restricts reading %s; read it first", p.Display)
 	}
-	old, err := r.load(p)
+	old, err := r.load(p, args.Encoding)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = r.notFound(ctx, p)
 	}
 	if err != nil {
 		return "", err
 	}
-	c := change{path: p, old: old, known: recall(r.Seen(p.Real), old.hash).whole()}
+	c := change{path: p, old: old, known: recall(r.Seen(p.Real), old.hash).whole(), encoding: toRemember(old.named)}
 	from, err := r.restore(c, toLF(args.Old))
 	if err != nil {
 		return "", err
@@ -62,7 +63,10 @@ func editFile(ctx context.Context, r request, args editArgs) (string, error) {
 	}
 	places, err := c.replace(from, to, args.ReplaceAll, r.maskerOf(p))
 	if err != nil {
-		return "", fmt.Errorf("nothing was changed: %w", err)
+		return "", unchanged(err)
+	}
+	if c.note, err = checkPlaceholder(args.Old, *args.New); err != nil {
+		return "", err
 	}
 	summary := fmt.Sprintf("Edited %s at %s", p.Display, lineList(old.Text, places))
 	if len(places) > 1 {

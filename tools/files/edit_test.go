@@ -24,10 +24,10 @@ func TestEditKeepsEveryOtherByte(t *testing.T) {
 		"no final newline":    {"a\r\nb", "b", "b\nc", "a\r\nb\r\nc"},
 		"deleted line":        {"a\r\nb\r\nc\r\n", "b\n", "", "a\r\nc\r\n"},
 		"lone CR":             {"a\rb\n", "b", "c", "a\rc\n"},
-		"GBK":                 {"# \xbc\xc6\xcb\xe3\nx = 1\n", "计算", "和", "# \xba\xcd\nx = 1\n"},
+		"GBK":                 {"# \xbc\xc6\xcb\xe3\nx = 1\n", "# 计算", "// 计算", "// \xbc\xc6\xcb\xe3\nx = 1\n"},
 		"GBK trailing letter": {"\xbc\xc6\xcb\xe3\x81A A\n", "A", "B", "\xbc\xc6\xcb\xe3\x81A B\n"},
 		"UTF-16":              {"\xff\xfea\x00\r\x00\n\x00", "a", "汉\nb", "\xff\xfe\x49\x6c\r\x00\n\x00b\x00\r\x00\n\x00"},
-		"Latin-1":             {"caf\xe9 1\n", "caf\ufffd 1", "th\ufffd 1", "th\xe9 1\n"},
+		"Latin-1":             {"caf\xe9 1\n", "café 1", "thé 1", "th\xe9 1\n"},
 		"stray byte":          {"汉字汉字 \xff 1\n", "\ufffd 1", "\ufffd 2", "汉字汉字 \xff 2\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -95,9 +95,9 @@ func TestFailedEditChangesNothing(t *testing.T) {
 		{code, args{"path": "f", "old_string": "aaa", "new_string": nil}, []string{"new_string must be a string"}},
 		{code, edit("", "x"), []string{`"old_string" is required`}},
 		{code, edit("aaa", "aaa"), []string{"the same"}},
-		{"# \xbc\xc6\xcb\xe3\n", edit("计算", "😀"), []string{"GBK", "U+1F600"}},
-		{"caf\xe9 tea\n", edit("tea", "thé"), []string{"not all UTF-8 or GBK", "iconv"}},
-		{"a \xff b\n", edit("a \ufffd b", "x \ufffd y"), []string{"unreadable character"}},
+		{"# \xbc\xc6\xcb\xe3\n", edit("计算", "😀"), []string{"gbk is only a guess", "encoding="}},
+		{"caf\xe9 tea\n", edit("tea", "thé"), []string{"windows-1252 is only a guess"}},
+		{"汉字 a \xff b\n", edit("a \ufffd b", "x \ufffd y"), []string{"some of its bytes are not utf-8"}},
 		{"a\x00\x01", edit("a", "b"), []string{"not a text file"}},
 	} {
 		r := newRig(t, map[string]string{"f": c.file})

@@ -47,6 +47,8 @@ type grepper struct {
 	pattern *search.Pattern
 	found   earliest[fileMatches]
 	masker  *secret.Masker
+	// assumed names the files with matches whose encoding was guessed.
+	assumed earliest[string]
 }
 
 // fileMatches is what one file adds to the result.
@@ -78,6 +80,7 @@ func grep(ctx context.Context, r request, args grepArgs) (string, error) {
 	defer src.Close()
 
 	g := grepper{grepArgs: args, pattern: pattern, masker: r.masker(), found: earliest[fileMatches]{limit: maxMatches}}
+	g.assumed.limit = 3
 	g.Context = min(max(g.Context, 0), maxContext)
 	omitted := newOmissions(src.Path)
 	if src.info.IsDir() {
@@ -89,7 +92,11 @@ func grep(ctx context.Context, r request, args grepArgs) (string, error) {
 		return "", named(src.Path, err)
 	}
 	r.Detail.Count = g.found.total
-	return cmp.Or(g.render(), "No matches.") + omitted.note(g.found.count > 0), nil
+	note := omitted.note(g.found.count > 0)
+	if g.assumed.count > 0 {
+		note += fmt.Sprintf("[Not UTF-8, so read by a guess: %s.]", some(&g.assumed))
+	}
+	return cmp.Or(g.render(), "No matches.") + note, nil
 }
 
 func (args grepArgs) compile() (*search.Pattern, error) {
@@ -135,7 +142,8 @@ func (g *grepper) searchFile(ctx context.Context, file io.ReaderAt, rel, name st
 	if g.FilesOnly || g.found.tooLate(rel) {
 		room = 0
 	}
-	err := g.pattern.Scan(ctx, textfile.NewReader(file), g.Context, func(line search.Line) {
+	text := textfile.NewReader(file)
+	err := g.pattern.Scan(ctx, text, g.Context, func(line search.Line) {
 		if line.Match {
 			found.count++
 		}
@@ -147,6 +155,9 @@ func (g *grepper) searchFile(ctx context.Context, file io.ReaderAt, rel, name st
 			found.rows, room = append(found.rows, row{line.Number, shown, line.Match}), room-len(shown)-len(name)
 		}
 	})
+	if found.count > 0 && text.Encoding.Assumed && !g.FilesOnly {
+		g.assumed.add(rel, 1, name+" as "+text.Encoding.Name)
+	}
 	if found.count > 0 && g.FilesOnly {
 		g.found.add(rel, 1, found)
 	} else if found.count > 0 {

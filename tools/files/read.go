@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+	"unicode/utf8"
 
 	"reasonix/providers"
 	"reasonix/tools"
@@ -13,14 +15,15 @@ import (
 )
 
 const readSchema = `{"type":"object","required":["path"],"properties":{
-	"path":{"type":"string"},"offset":{"type":"integer"},"limit":{"type":"integer"},"column":{"type":"integer"},"reveal":{"type":"boolean"}}}`
+	"path":{"type":"string"},"offset":{"type":"integer"},"limit":{"type":"integer"},"column":{"type":"integer"},"encoding":{"type":"string"},"reveal":{"type":"boolean"}}}`
 
 type readArgs struct {
-	Path   string `json:"path"`
-	Offset int    `json:"offset"`
-	Limit  int    `json:"limit"`
-	Column int    `json:"column"`
-	Reveal bool   `json:"reveal"`
+	Path     string `json:"path"`
+	Offset   int    `json:"offset"`
+	Limit    int    `json:"limit"`
+	Column   int    `json:"column"`
+	Reveal   bool   `json:"reveal"`
+	Encoding string `json:"encoding"`
 }
 
 func readFile(ctx context.Context, r request, args readArgs) (string, error) {
@@ -43,9 +46,14 @@ func readFile(ctx context.Context, r request, args readArgs) (string, error) {
 			return "", named(src.Path, err)
 		}
 	}
+	known := recall(r.Seen(src.Real), hash)
+	encoding, err := textfile.Named(cmp.Or(args.Encoding, known.encoding))
+	if err != nil {
+		return "", err
+	}
 	from := textfile.Position{Line: max(args.Offset, 1), Column: args.Column}
 	r.masker().Study(src.Real, src)
-	page, err := textfile.ReadPage(ctx, src, textfile.Range{From: from, Lines: args.Limit, Budget: budget, Through: r.masker().Reader})
+	page, err := textfile.ReadPage(ctx, src, textfile.Range{From: from, Lines: args.Limit, Budget: budget, Encoding: encoding, Through: r.masker().Reader})
 	switch {
 	case errors.Is(err, textfile.ErrBinary):
 		return r.readBinary(src)
@@ -55,11 +63,14 @@ func readFile(ctx context.Context, r request, args readArgs) (string, error) {
 		return "", fmt.Errorf("offset %d is past the end: %s has %s", from.Line, src.Display, plural(page.Total, "line", "lines"))
 	}
 	r.Detail.Count = page.Lines
-	if hash != "" {
-		known := recall(r.Seen(src.Real), hash).after(from, page.Gap)
-		r.Detail.Saw = &tools.Sighting{Path: src.Real, Hash: known.String()}
+	note := encodingNote(page.Encoding)
+	if known.encoding = toRemember(encoding); encoding.Name != "" && strings.ContainsRune(page.Text, utf8.RuneError) {
+		known.encoding, note = "", "[Some bytes are not "+page.Encoding.Name+". Name another encoding, or none to have it detected.]"
 	}
-	return cmp.Or(page.Text, "[The file is empty.]") + continuation(page, from.Line, src.info.Size()), nil
+	if hash != "" {
+		r.Detail.Saw = &tools.Sighting{Path: src.Real, Hash: known.after(from, page.Gap).String()}
+	}
+	return cmp.Or(page.Text, "[The file is empty.]") + continuation(page, from.Line, src.info.Size()) + note, nil
 }
 
 func continuation(page textfile.Page, first int, size int64) string {

@@ -26,7 +26,7 @@ func TestRead(t *testing.T) {
 	}
 	r.gives("read_file", args{"path": r.path("a"), "offset": 2, "limit": 1}, "2\ttwo\n[Lines 2-2 of 3. Continue with offset=3.]")
 	r.gives("read_file", args{"path": "empty"}, "[The file is empty.]")
-	r.gives("read_file", args{"path": "gbk"}, "1\t# 计算\n")
+	contains(t, r.ok("read_file", args{"path": "gbk"}), "1\t# 计算\n[Not UTF-8; read as gbk")
 	contains(t, r.ok("read_file", args{"path": "bin"}), "binary", "6 bytes")
 	r.fails("read_file", args{"path": "a", "offset": 4}, "past the end", "3 lines")
 	r.fails("read_file", args{"path": "dir"}, "folder", "ls")

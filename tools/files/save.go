@@ -67,7 +67,7 @@ func (c change) writeDraft(dir *os.Root, draft, name string) error {
 // stillApplies reports whether the file is as it was when the change was worked
 // out, which may have been long before a person approved it.
 func (r request) stillApplies(c change) bool {
-	now, err := r.load(c.path)
+	now, err := r.load(c.path, c.encoding)
 	if c.old == nil {
 		return errors.Is(err, fs.ErrNotExist)
 	}

@@ -64,7 +64,7 @@ func TestGrep(t *testing.T) {
 		{args{"pattern": "Needle", "glob": "src/*.ts", "path": "src", "files_only": true}, "src/b.ts (2)\n"},
 		{args{"pattern": "Needle", "glob": "!src/", "files_only": true, "all": true}, "main.go (1)\nnode_modules/x/three.go (1)\nout/two.go (1)\n"},
 		{args{"pattern": "Needle", "path": "src/b.ts", "context": 1}, "src/b.ts-2-2\nsrc/b.ts:3:Needle\nsrc/b.ts-4-4\n--\nsrc/b.ts-6-6\nsrc/b.ts:7:Needle\n"},
-		{args{"pattern": "计算"}, "zh/gbk:1:// 计算\nzh/utf16:1:计算\n"},
+		{args{"pattern": "计算"}, "zh/gbk:1:// 计算\nzh/utf16:1:计算\n[Not UTF-8, so read by a guess: zh/gbk as gbk.]"},
 		{args{"pattern": "Needle", "path": "out"}, "out/two.go:1:Needle\n"},
 		{args{"pattern": "only"}, "No matches. Skipped as ignored or dependencies: node_modules/, out/. Set all to include them."},
 	} {

@@ -15,11 +15,17 @@ type knowledge struct {
 	hash string
 	// unseen is the first place not yet shown, or zero if there is none.
 	unseen textfile.Position
+	// encoding is the one that the model named for this version. It follows a space.
+	encoding string
 }
 
 // recall returns what a stored sighting says of the content with the given hash.
 func recall(stored, hash string) knowledge {
-	k := knowledge{hash, textfile.Position{Line: 1, Column: 1}}
+	k := knowledge{hash: hash, unseen: textfile.Position{Line: 1, Column: 1}}
+	stored, encoding, _ := strings.Cut(stored, " ")
+	if strings.HasPrefix(stored, hash) {
+		k.encoding = encoding
+	}
 	if stored == hash {
 		k.unseen = textfile.Position{}
 	} else if place, ok := strings.CutPrefix(stored, hash+"@"); ok {
@@ -41,8 +47,9 @@ func (k knowledge) after(from, to textfile.Position) knowledge {
 func precedes(a, b textfile.Position) bool { return cmp.Or(a.Line-b.Line, a.Column-b.Column) < 0 }
 
 func (k knowledge) String() string {
-	if k.whole() {
-		return k.hash
+	text := k.hash
+	if !k.whole() {
+		text += fmt.Sprintf("@%d:%d", k.unseen.Line, k.unseen.Column)
 	}
-	return fmt.Sprintf("%s@%d:%d", k.hash, k.unseen.Line, k.unseen.Column)
+	return strings.TrimSpace(text + " " + k.encoding)
 }

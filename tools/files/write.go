@@ -6,16 +6,15 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 )
 
 const writeSchema = `{"type":"object","required":["path","content"],"properties":{
-	"path":{"type":"string"},"content":{"type":"string"}}}`
+	"path":{"type":"string"},"content":{"type":"string"},"encoding":{"type":"string"}}}`
 
 type writeArgs struct {
-	Path    string  `json:"path"`
-	Content *string `json:"content"`
+	Path     string  `json:"path"`
+	Content  *string `json:"content"`
+	Encoding string  `json:"encoding"`
 }
 
 func writeFile(ctx context.Context, r request, args writeArgs) (string, error) {
@@ -30,7 +29,7 @@ func writeFile(ctx context.Context, r request, args writeArgs) (string, error) {
 		return "", err
 	}
 	c := change{path: p, known: true}
-	if c.old, err = r.load(p); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if c.old, err = r.load(p, args.Encoding); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
 	content, err := r.restore(c, *args.Content)
@@ -44,11 +43,12 @@ func writeFile(ctx context.Context, r request, args writeArgs) (string, error) {
 		if err := r.checkSeen(c); err != nil {
 			return "", err
 		}
-	}
-	if c.old != nil && len(c.old.raw) > 0 {
-		if c.raw, err = c.old.Apply(udiff.Lines(c.old.Text, c.text)); err != nil {
-			return "", fmt.Errorf("nothing was changed: %w", err)
+		if c.note, err = checkPlaceholder(c.old.Text, c.text); err != nil {
+			return "", err
 		}
+	}
+	if err := c.encode(args.Encoding); err != nil {
+		return "", unchanged(err)
 	}
 	return r.commit(ctx, c, fmt.Sprintf("%s %s", verb, p.Display))
 }

@@ -92,6 +92,9 @@ func (x *expander) addText(ctx context.Context, p sandbox.Path, file *os.File, l
 	if page.More {
 		page.Text += fmt.Sprintf("[The file goes on; read_file continues it from offset=%d.]", want.From.Line+page.Lines)
 	}
+	if note := page.Encoding.Note(); note != "" {
+		page.Text += "[" + note + " read_file takes another encoding.]"
+	}
 	x.add("file", p.Display, cmp.Or(page.Text, "[The file is empty.]"))
 	return nil
 }

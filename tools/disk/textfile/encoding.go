@@ -1,89 +1,99 @@
-// Package textfile reads people's files as text, whether they were saved in
-// UTF-8, UTF-16 or GBK, and changes them without disturbing any byte outside the
-// change. Of a file in any other encoding, only the ASCII can be read or changed.
+// Package textfile turns people's files and programs' output into text, and changes a
+// file without disturbing any byte outside the change. What is not Unicode is read in the
+// encoding that a detector finds likeliest, or that the caller names.
+//
+// An editor needs Decode or DecodeAs, File.Encoding and File.Save. NewReader and
+// ReadPage stream a file of any size, and Mixed reads output.
 package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
-	"unicode/utf8"
+	"cmp"
+	"strings"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
+
+	"reasonix/providers/phrase"
 )
 
-const (
-	// headSize is how much of a file's start decides whether it is text.
-	headSize = 4 << 10
-	// sampleSize is how much, from the first byte outside ASCII, decides its encoding.
-	sampleSize = 16 << 10
-)
+// headSize is how much of a file's start decides whether it is text.
+const headSize = 4 << 10
 
-// charset is an encoding with the name that messages give it.
-type charset struct {
-	name string
-	encoding.Encoding
+// Encoding is how a file's bytes stand for text. The zero value leaves that to be found out.
+type Encoding struct {
+	// Name is one that Named takes.
+	Name string
+	// Assumed is set when only the detector says so.
+	Assumed bool
+	// Doubtful is set when it had too little to go by for new text to be written.
+	Doubtful bool
+
+	codec encoding.Encoding
 }
 
 var (
-	utf8Set = &charset{"UTF-8", unicode.UTF8}
-	utf16LE = &charset{"UTF-16LE", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)}
-	utf16BE = &charset{"UTF-16BE", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}
-	gbk     = &charset{"GBK", simplifiedchinese.GBK}
-	gb18030 = &charset{"GB18030", simplifiedchinese.GB18030}
+	utf8Set = Encoding{Name: "utf-8", codec: unicode.UTF8}
+	utf16LE = Encoding{Name: "utf-16le", codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)}
+	utf16BE = Encoding{Name: "utf-16be", codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}
 )
 
-// inspect judges a file by its head. It returns a charset only for a byte order
-// mark, with the length of that.
-func inspect(head []byte) (set *charset, bom int, isText bool) {
+// Named returns the encoding that browsers, IANA or Python know by a name. An empty
+// name gives the zero Encoding.
+func Named(name string) (Encoding, error) {
+	label := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(strings.TrimSpace(name)))
+	label = cmp.Or(map[string]string{
+		"cp932": "shift_jis", "shiftjis": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5", "eucjp": "euc-jp", "euckr": "euc-kr",
+		"latin-1": "latin1", "utf-8-sig": "utf-8", "utf-16-le": "utf-16le", "utf-16-be": "utf-16be",
+	}[label], label)
+	if label == "" || label == "auto" {
+		return Encoding{}, nil
+	}
+	codec, err := htmlindex.Get(label)
+	if err == nil {
+		label, _ = htmlindex.Name(codec)
+	} else {
+		codec, _ = ianaindex.IANA.Encoding(label)
+	}
+	// In ISO-2022 a byte's meaning depends on all before it, so no edit could be local,
+	// and EBCDIC would hide a file's secrets from their masking.
+	if table, ok := codec.(*charmap.Charmap); codec == nil || label == "replacement" || label == "iso-2022-jp" || ok && table.DecodeByte('a') != 'a' {
+		return Encoding{}, phrase.Errorf("%.40q is not an encoding that Reasonix reads; use a name such as windows-1252, shift_jis or gbk, or convert the file with iconv", name)
+	}
+	return Encoding{Name: label, codec: codec}, nil
+}
+
+// Legacy reports whether the encoding is known and is not one of Unicode's.
+func (e Encoding) Legacy() bool { return e.codec != nil && !strings.HasPrefix(e.Name, "utf-") }
+
+// Note tells the model of an assumed encoding, and is empty for any other.
+func (e Encoding) Note() string {
+	if !e.Assumed {
+		return ""
+	}
+	return "Not UTF-8; read as " + e.Name + ", which is a guess."
+}
+
+// inspect judges a file by its head. A byte order mark outranks the named encoding.
+func inspect(head []byte, named Encoding) (e Encoding, bom int, isText bool) {
 	switch {
 	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
 		return utf8Set, 3, true
 	case bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(head, []byte("%PDF-")),
 		bytes.HasPrefix(head, []byte("\x89PNG")), bytes.HasPrefix(head, []byte("\xff\xd8\xff")):
-		return nil, 0, false
+		return named, 0, false
 	case bytes.HasPrefix(head, []byte("\xff\xfe")):
 		return utf16LE, 2, true
 	case bytes.HasPrefix(head, []byte("\xfe\xff")):
 		return utf16BE, 2, true
 	}
-	return nil, 0, bytes.IndexByte(head, 0) < 0
-}
-
-// asciiPrefix returns how many bytes at the start of b are ASCII.
-func asciiPrefix(b []byte) int {
-	rest, word := b, binary.LittleEndian.Uint64
-	for len(rest) >= 32 && (word(rest)|word(rest[8:])|word(rest[16:])|word(rest[24:]))&0x8080808080808080 == 0 {
-		rest = rest[32:]
+	// Text in UTF-16 has a NUL in each space and line end, and other text has none.
+	wide, hasNUL := strings.HasPrefix(named.Name, "utf-16"), bytes.IndexByte(head, 0) >= 0
+	if wide && !hasNUL {
+		named = Encoding{}
 	}
-	for len(rest) > 0 && rest[0] < utf8.RuneSelf {
-		rest = rest[1:]
-	}
-	return len(b) - len(rest)
-}
-
-// unmarked returns the charset of a file without a byte order mark, from a sample
-// that begins at its first byte outside ASCII.
-func unmarked(sample []byte) *charset {
-	if utf8.Valid(sample) {
-		return utf8Set
-	}
-	for _, set := range []*charset{utf8Set, gbk, gb18030} {
-		// A full sample may end inside a character, which the decoder then leaves.
-		text := make([]byte, 3*len(sample))
-		n, _, _ := set.NewDecoder().Transform(text, sample, len(sample) < sampleSize)
-		if text = text[:n]; set == utf8Set && bytes.HasPrefix(sample, text) || set != utf8Set && isChinese(text) {
-			return set
-		}
-	}
-	return utf8Set
-}
-
-// isChinese reports whether decoded text is whole and at least a quarter in GB 2312,
-// as traditional Chinese is too. Latin-1 and Shift JIS often decode, but not to that.
-func isChinese(text []byte) bool {
-	common, _ := encoding.ReplaceUnsupported(simplifiedchinese.HZGB2312.NewEncoder()).Bytes(text)
-	wide := (len(text) - utf8.RuneCount(text)) / 2 // each takes three bytes
-	return !bytes.ContainsRune(text, utf8.RuneError) && 4*bytes.Count(common, []byte{encoding.ASCIISub}) <= 3*wide
+	return named, 0, wide || !hasNUL
 }

@@ -1,55 +1,63 @@
 package textfile
 
 import (
-	"errors"
-	"fmt"
 	"iter"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding"
+
+	"reasonix/providers/phrase"
 )
+
+// ErrUnsure is wrapped by the error of a change that needs the file's encoding named.
+var ErrUnsure = phrase.Errorf("the file's encoding is not certain")
 
 // File is the whole content of a text file.
 type File struct {
 	// Text is valid UTF-8 with LF line ends and no byte order mark.
-	Text string
+	Text     string
+	Encoding Encoding
 
 	raw     []byte
 	bom     int
-	set     *charset
 	decoded string // Text with the file's own line ends
-	// foreign is set when the file has no byte order mark and set cannot read all of it.
-	foreign bool
+	// damaged is set when the file has no byte order mark and Encoding cannot read all of it.
+	damaged bool
 }
 
 // Decode returns raw as text, or ErrBinary.
-func Decode(raw []byte) (*File, error) {
-	set, bom, isText := inspect(raw[:min(len(raw), headSize)])
+func Decode(raw []byte) (*File, error) { return DecodeAs(raw, Encoding{}) }
+
+// DecodeAs is Decode for a file whose encoding may be known.
+func DecodeAs(raw []byte, named Encoding) (*File, error) {
+	e, bom, isText := inspect(raw[:min(len(raw), headSize)], named)
 	if !isText {
 		return nil, ErrBinary
 	}
-	if set == nil {
-		rest := raw[asciiPrefix(raw):]
-		set = unmarked(rest[:min(len(rest), sampleSize)])
+	if e.codec == nil {
+		rest := raw[max(0, asciiPrefix(raw)-lead):]
+		e = detect(rest[:min(len(rest), sampleSize)])
 	}
-	decoded, err := set.NewDecoder().Bytes(raw[bom:])
-	if err != nil {
-		return nil, fmt.Errorf("decode as %s: %w", set.name, err)
-	}
-	f := &File{raw: raw, bom: bom, set: set, decoded: string(decoded)}
-	f.foreign = bom == 0 && !utf8.Valid(raw) && strings.ContainsRune(f.decoded, utf8.RuneError)
+	decoded, _ := e.codec.NewDecoder().Bytes(raw[bom:]) // decoders replace, and never fail
+	f := &File{Encoding: e, raw: raw, bom: bom, decoded: string(decoded)}
+	f.damaged = bom == 0 && (e.Legacy() || !utf8.Valid(raw)) && strings.ContainsRune(f.decoded, utf8.RuneError)
 	f.Text = strings.ReplaceAll(f.decoded, "\r\n", "\n")
 	return f, nil
+}
+
+// Save returns the file's bytes with text in place of Text. What stays the same keeps its
+// bytes, and what is new takes the file's encoding and line ends.
+func (f *File) Save(text string) ([]byte, error) {
+	return f.Apply(udiff.Lines(f.Text, strings.ReplaceAll(text, "\r\n", "\n")))
 }
 
 // Apply returns the file's bytes after edits, which are in order and speak of
 // Text. New text takes the file's encoding and the line end in use where it lands.
 func (f *File) Apply(edits []udiff.Edit) ([]byte, error) {
 	out := make([]byte, 0, len(f.raw))
-	at := cursor{file: f, raw: f.bom, decoder: f.set.NewDecoder(), scratch: make([]byte, 4<<10)}
+	at := cursor{file: f, raw: f.bom, decoder: f.Encoding.codec.NewDecoder(), scratch: make([]byte, 4<<10)}
 	kept := 0
 	for edit := range byLine(f.Text, edits) {
 		edit = narrow(f.Text, edit)
@@ -61,7 +69,7 @@ func (f *File) Apply(edits []udiff.Edit) ([]byte, error) {
 		start := at.raw
 		at.advance(edit.End)
 		if (start < at.raw || text != "") && (f.maySplit(start) || f.maySplit(at.raw)) {
-			return nil, errForeign
+			return nil, f.unsure()
 		}
 		out, kept = append(append(out, f.raw[kept:start]...), text...), at.raw
 	}
@@ -112,31 +120,29 @@ func narrow(text string, e udiff.Edit) udiff.Edit {
 	return e
 }
 
-var errForeign = errors.New("the file is not all UTF-8 or GBK, so only ASCII text that does not touch an unreadable character can be changed; " +
-	"use a command, or convert the file with iconv first")
+// unsure says why only ASCII may be changed, or is nil.
+func (f *File) unsure() error {
+	switch {
+	case f.damaged:
+		return phrase.Errorf("%w: some of its bytes are not %s, so only ASCII text that touches none of them can be changed", ErrUnsure, f.Encoding.Name)
+	case f.Encoding.Doubtful:
+		return phrase.Errorf("%w: %s is only a guess, and the wrong one would garble this change", ErrUnsure, f.Encoding.Name)
+	}
+	return nil
+}
 
 // maySplit reports whether an offset could lie inside a character of an unknown
 // encoding. In Shift JIS and Big5, a second byte can look like a letter.
 func (f *File) maySplit(at int) bool {
-	return f.foreign && 0 < at && at < len(f.raw) && f.raw[at-1] >= utf8.RuneSelf && f.raw[at] >= '@'
+	return 0 < at && at < len(f.raw) && f.raw[at-1] >= utf8.RuneSelf && f.raw[at] >= '@' && f.unsure() != nil
 }
 
 // encode refuses text that the file's encoding may not hold.
 func (f *File) encode(text string) (string, error) {
-	encoder := f.set.NewEncoder()
-	for _, r := range text {
-		switch {
-		case r < utf8.RuneSelf:
-		case f.foreign:
-			return "", errForeign
-		case f.set == gbk || f.set == gb18030:
-			// Other languages' files can pass for GBK, and would get their own letters wrong.
-			if _, err := encoder.String(string(r)); err != nil || unicode.IsLetter(r) && !unicode.Is(unicode.Han, r) {
-				return "", fmt.Errorf("the file reads as %s, in which %q (%U) cannot safely be written; use an escape or another character, or convert the file with iconv first", f.set.name, r, r)
-			}
-		}
+	if asciiPrefix([]byte(text)) < len(text) && f.unsure() != nil {
+		return "", f.unsure()
 	}
-	return encoder.String(text)
+	return f.Encoding.encode(text)
 }
 
 // cursor is one position in the three forms of a file. It only moves forwards.

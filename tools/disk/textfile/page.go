@@ -32,6 +32,8 @@ type Range struct {
 	Budget int
 	// Through, if set, changes the text of the lines, and not their number, before they are cut.
 	Through func(io.Reader) io.Reader
+	// Encoding may be left zero.
+	Encoding Encoding
 }
 
 // Page is part of a file, each line after its number and a tab.
@@ -45,14 +47,18 @@ type Page struct {
 	Gap Position
 	// Total is the number of lines in the file, or -1 if that is too far to count.
 	Total int
+	// Encoding is zero if all that was read is ASCII.
+	Encoding Encoding
 }
 
 // ReadPage reads a range of a text file, in memory bounded by the budget.
-func ReadPage(ctx context.Context, file io.ReaderAt, want Range) (Page, error) {
-	r := lineReader{Reader: bufio.NewReaderSize(cancellable{ctx, NewReader(file)}, want.Budget*utf8.UTFMax+2)}
+func ReadPage(ctx context.Context, file io.ReaderAt, want Range) (page Page, err error) {
+	text := NewReader(file)
+	text.Encoding = want.Encoding
+	defer func() { page.Encoding = text.Encoding }()
+	r := lineReader{Reader: bufio.NewReaderSize(cancellable{ctx, text}, want.Budget*utf8.UTFMax+2)}
 	for r.line+1 < want.From.Line && r.next() {
 	}
-	var page Page
 	if want.Through == nil || !r.more() {
 		page = r.fill(want)
 	} else {
@@ -61,7 +67,7 @@ func ReadPage(ctx context.Context, file io.ReaderAt, want Range) (Page, error) {
 			return finish(page, changed.line, changed.err)
 		}
 		// The rest is only counted, which needs no change.
-		rest, err := ReadPage(ctx, file, Range{From: Position{Line: want.From.Line}, Lines: page.Lines, Budget: want.Budget})
+		rest, err := ReadPage(ctx, file, Range{From: Position{Line: want.From.Line}, Lines: page.Lines, Budget: want.Budget, Encoding: text.Encoding})
 		return finish(page, rest.Total, err)
 	}
 	for limit := r.consumed + maxCounted; r.consumed < limit && r.next(); {

@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
@@ -18,35 +17,42 @@ var ErrBinary = phrase.Errorf("not a text file")
 
 var samples = sync.Pool{New: func() any { return new([sampleSize]byte) }}
 
-// NewReader streams a file of any size as UTF-8, without its byte order mark, or
-// fails with ErrBinary. Line ends stay as they are, and so do stray bytes in
-// UTF-8: see Clean.
-func NewReader(file io.ReaderAt) io.Reader { return &reader{file: file} }
+// Reader streams a file of any size as UTF-8, without its byte order mark, or fails with
+// ErrBinary. Line ends stay as they are, and so do stray bytes in UTF-8: see Clean.
+type Reader struct {
+	// Encoding may be set before the first Read. Otherwise it stays zero while all is
+	// ASCII, which may be for megabytes.
+	Encoding Encoding
 
-// reader passes ASCII through and chooses a charset only on meeting something
-// else, which may be megabytes into the file.
-type reader struct {
 	file    io.ReaderAt
+	started bool
 	offset  int64
-	decoded io.Reader // set once the charset is known
+	decoded io.Reader // set once the encoding is known
 }
 
-func (r *reader) Read(p []byte) (int, error) {
+// NewReader reads a file from its start.
+func NewReader(file io.ReaderAt) *Reader { return &Reader{file: file} }
+
+func (r *Reader) Read(p []byte) (int, error) {
 	if r.decoded != nil {
 		return r.decoded.Read(p)
 	}
-	if r.offset == 0 && len(p) < headSize {
-		r.decoded = bufio.NewReaderSize(NewReader(r.file), headSize)
-		return r.decoded.Read(p)
+	buffer := p
+	if !r.started && len(p) < headSize {
+		buffer = make([]byte, headSize)
 	}
-	n, err := r.file.ReadAt(p, r.offset)
-	if r.offset == 0 {
-		if set, bom, isText := inspect(p[:min(n, headSize)]); !isText {
+	n, err := r.file.ReadAt(buffer, r.offset)
+	if !r.started {
+		e, bom, isText := inspect(buffer[:min(n, headSize)], r.Encoding)
+		if !isText {
 			return 0, ErrBinary
-		} else if set != nil {
+		}
+		if r.started = true; e.codec != nil {
 			r.offset = int64(bom)
-			r.decodeAs(set)
-			return r.decoded.Read(p)
+			r.decodeAs(e)
+		}
+		if r.decoded != nil || len(buffer) > len(p) {
+			return r.Read(p)
 		}
 	}
 	ascii := asciiPrefix(p[:n])
@@ -56,24 +62,24 @@ func (r *reader) Read(p []byte) (int, error) {
 	}
 	sample := samples.Get().(*[sampleSize]byte)
 	defer samples.Put(sample)
-	if n, err = r.file.ReadAt(sample[:], r.offset); err != nil && err != io.EOF {
+	if n, err = r.file.ReadAt(sample[:], max(0, r.offset-lead)); err != nil && err != io.EOF {
 		return ascii, err
 	}
-	r.decodeAs(unmarked(sample[:n]))
+	r.decodeAs(detect(sample[:n]))
 	return ascii, nil
 }
 
-func (r *reader) decodeAs(set *charset) {
-	r.decoded = io.NewSectionReader(r.file, r.offset, math.MaxInt64-r.offset)
-	if set != utf8Set {
-		r.decoded = set.NewDecoder().Reader(r.decoded)
+func (r *Reader) decodeAs(e Encoding) {
+	r.Encoding, r.decoded = e, io.NewSectionReader(r.file, r.offset, math.MaxInt64-r.offset)
+	if e.Name != utf8Set.Name {
+		r.decoded = e.codec.NewDecoder().Reader(r.decoded)
 	}
 }
 
 // Clean returns b with U+FFFD for whatever is not UTF-8, just as File.Text has it.
 func Clean(b []byte) string {
 	if !utf8.Valid(b) {
-		b, _ = utf8Set.NewDecoder().Bytes(b) // this decoder replaces and never fails
+		b, _ = utf8Set.codec.NewDecoder().Bytes(b) // this decoder replaces and never fails
 	}
 	return string(b)
 }

@@ -6,18 +6,19 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/aymanbagabas/go-udiff"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/japanese"
-	"golang.org/x/text/encoding/korean"
-	"golang.org/x/text/encoding/traditionalchinese"
 	"pgregory.net/rapid"
 )
 
-func encoded(t rapid.TB, set *charset, text string) []byte {
-	raw, err := set.NewEncoder().Bytes([]byte(text))
+func named(name string) Encoding {
+	e, _ := Named(name)
+	return e
+}
+
+func encoded(t rapid.TB, e Encoding, text string) []byte {
+	raw, err := e.codec.NewEncoder().Bytes([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,54 +26,89 @@ func encoded(t rapid.TB, set *charset, text string) []byte {
 }
 
 func TestRecognisesEncodings(t *testing.T) {
-	for _, c := range []struct {
-		set  *charset
-		text string
-	}{
-		{utf8Set, ""}, {utf8Set, "plain\n"}, {utf8Set, "\ufeff汉字\r\n"}, {utf8Set, "é" + strings.Repeat("汉", sampleSize)},
-		{utf16LE, "\ufeff汉字😀\r\n"}, {utf16BE, "\ufeff汉字\n"},
-		{gbk, "# 计算两个数的和\n"}, {gbk, "// 和\n"}, {gbk, "模式是\n"}, {gbk, "// 返回nil\n"}, {gbk, "這是繁體中文的註釋，請勿刪除\n"},
-		{gbk, strings.Repeat("ascii\n", 20_000) + "很晚才出现\n"}, {gb18030, "表情😀符号\n"},
-		{gbk, "# 計算兩個數的總和並傳回結果\n"}, {gbk, "# 张堃喆\n"}, {gbk, "x" + strings.Repeat("汉字 ", sampleSize)},
+	for name, texts := range map[string][]string{
+		"utf-8":    {"", "plain\n", "\ufeff汉字\r\n", "é" + strings.Repeat("汉", sampleSize)},
+		"utf-16le": {"\ufeff汉字😀\r\n"},
+		"utf-16be": {"\ufeff汉字\n"},
+		"gbk": {"# 计算两个数的和\n", "// 和\n", "模式是\n", "// 返回nil\n", "你好", "這是繁體中文的註釋，請勿刪除\n", "# 計算兩個數的總和並傳回結果\n",
+			strings.Repeat("ascii\n", 20_000) + "很晚才出现\n", "x" + strings.Repeat("这是中文 ", sampleSize)},
+		"gb18030":      {"这是表情😀符号\n"},
+		"windows-1252": {"Größe", "Größe = 5\n", "Die Größe der Datei\n", "café", "Müller", "été à Noël, 5 €", "It’s “quoted”\n"},
+		"windows-1251": {"Привет\n", "# привет, мир\nx = 1\n"},
+		"koi8-r":       {"# Возвращает сумму двух чисел\n"},
+		"shift_jis":    {"表示するアイテム", "// 設定ファイルを読み込みます\n"},
+		"euc-jp":       {"日本語のコメント\nn = 1\n", "合計を返す"},
+		"euc-kr":       {"합계를 반환"},
+		"big5":         {"計算兩個數的和，並且傳回結果"},
 	} {
-		raw, want := encoded(t, c.set, c.text), strings.TrimPrefix(c.text, "\ufeff")
-		f, err := Decode(raw)
-		if err != nil || f.set != c.set || f.decoded != want {
-			t.Errorf("%s %.30q: got %v, %v", c.set.name, c.text, f.set.name, err)
+		for _, text := range texts {
+			raw, want := encoded(t, named(name), text), strings.TrimPrefix(text, "\ufeff")
+			if f, err := Decode(raw); err != nil || f.Encoding.Name != name || f.decoded != want || f.Encoding.Assumed != f.Encoding.Legacy() {
+				t.Errorf("%s %.30q: got %v, %v", name, text, f.Encoding.Name, err)
+			} else if streamed, err := io.ReadAll(iotest.OneByteReader(NewReader(bytes.NewReader(raw)))); err != nil || string(streamed) != want {
+				t.Errorf("%s %.30q streams as %.30q, %v", name, text, streamed, err)
+			}
 		}
-		r := NewReader(bytes.NewReader(raw))
-		if streamed, err := io.ReadAll(r); err != nil || string(streamed) != want {
-			t.Errorf("%s %.30q streams as %.30q, %v", c.set.name, c.text, streamed, err)
-		}
+	}
+	if f, _ := Decode([]byte("汉字和拼音 caf\xe9\n")); f.Text != "汉字和拼音 caf\ufffd\n" {
+		t.Errorf("one stray byte made UTF-8 read as %q", f.Text)
 	}
 }
 
-func TestOtherEncodingsAreNeverMixedOrSplit(t *testing.T) {
-	for set, texts := range map[encoding.Encoding][]string{
-		charmap.Windows1252:     {"café", "Müller", "größe", "ação", "été à Noël, 5 €"},
-		charmap.Windows1251:     {"да", "привет, мир"},
-		japanese.ShiftJIS:       {"表示するアイテム", "計算"},
-		japanese.EUCJP:          {"合計を返す"},
-		korean.EUCKR:            {"합계를 반환"},
-		traditionalchinese.Big5: {"計算兩個數的和，並且傳回結果"},
+func TestNewTextNeedsACertainEncoding(t *testing.T) {
+	for name, texts := range map[string][]string{
+		"windows-1252": {"café", "größe", "ação"},
+		"windows-1250": {"Zażółć gęślą jaźń, żeby sprawdzić kodowanie"},
+		"windows-1251": {"да", "привет, мир"},
+		"shift_jis":    {"表示するアイテム", "計算"},
+		"euc-jp":       {"値", "合計を返す"},
+		"euc-kr":       {"합계를 반환"},
+		"gbk":          {"张堃喆"},
+		"big5":         {"計算"},
 	} {
 		for _, text := range texts {
-			saved := func(code string) []byte { return encoded(t, &charset{Encoding: set}, "# "+text+"\n"+code) }
-			f, _ := Decode(saved("x = 1\n"))
-			end := len(f.Text)
-			if got, err := f.Apply([]udiff.Edit{{Start: end - 2, End: end - 1, New: "2"}}); err != nil || !bytes.Equal(got, saved("x = 2\n")) {
+			saved := func(code string) []byte { return encoded(t, named(name), "# "+text+"\r\n"+code) }
+			f, _ := Decode(saved("x = 1"))
+			if got, err := f.Save(strings.TrimSuffix(f.Text, "1") + "2"); err != nil || !bytes.Equal(got, saved("x = 2")) {
 				t.Errorf("%s: an ASCII edit gave %q, %v", text, got, err)
 			}
-			if got, err := f.Apply([]udiff.Edit{{Start: end, End: end, New: text}}); err == nil {
-				t.Errorf("%s: adding its own text gave %q", text, got)
+			if got, err := f.Save(f.Text + text); !errors.Is(err, ErrUnsure) {
+				t.Errorf("%s: adding its own text gave %q, %v", text, got, err)
+			}
+			f, _ = DecodeAs(saved("x = 1"), named(name))
+			if got, err := f.Save(f.Text + text); err != nil || !bytes.Equal(got, saved("x = 1"+text)) {
+				t.Errorf("%s: with its encoding named, got %q, %v", text, got, err)
 			}
 		}
 	}
-	f, _ := Decode(encoded(t, &charset{Encoding: japanese.ShiftJIS}, "アイ"))
-	if at := strings.Index(f.Text, "A"); at < 0 {
-		t.Errorf("the second byte of ア does not show in %q", f.Text)
-	} else if got, err := f.Apply([]udiff.Edit{{Start: at, End: at + 1, New: "B"}}); err == nil {
+	const ample = "この関数は設定ファイルを読み込みます。\n見つからない場合は、既定のものを使います。\n"
+	f, _ := Decode(encoded(t, named("euc-jp"), ample))
+	if got, err := f.Save(ample + "値"); err != nil || !bytes.HasSuffix(got, []byte("\n\xc3\xcd")) {
+		t.Errorf("with ample text, got %q, %v", got, err)
+	}
+	if got, err := f.Save(ample + "😀"); err == nil || !strings.Contains(err.Error(), "U+1F600") {
+		t.Errorf("got %q, %v", got, err)
+	}
+	f, _ = DecodeAs([]byte("\x83A\x83C"), utf8Set)
+	if got, err := f.Save(strings.Replace(f.Text, "A", "B", 1)); err == nil {
 		t.Errorf("half a character was replaced: %q", got)
+	}
+}
+
+func TestBig5IsWrittenAsWindowsReadsIt(t *testing.T) {
+	f, _ := DecodeAs(nil, named("cp950"))
+	if got, err := f.Save("包港十"); err != nil || string(got) != "\xa5\x5d\xb4\xe4\xa4\x51" {
+		t.Errorf("got %x, %v", got, err)
+	}
+}
+
+func TestMixed(t *testing.T) {
+	const legacy = "設定ファイルを読み込みます\n"
+	if text, e := Mixed(append([]byte("✓ 通过\n"), encoded(t, named("cp932"), legacy)...)); text != "✓ 通过\n"+legacy || e.Name != "shift_jis" {
+		t.Errorf("got %q in %s", text, e.Name)
+	}
+	if text, e := Mixed([]byte("汉字汉字汉\xe6\xb1")); text != "汉字汉字汉\ufffd" || e.Assumed {
+		t.Errorf("cut UTF-8 gave %q in %s", text, e.Name)
 	}
 }
 
@@ -86,17 +122,17 @@ func TestRefusesBinaries(t *testing.T) {
 
 func TestEditsInAnyEncoding(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		set := rapid.SampledFrom([]*charset{utf8Set, utf16LE, utf16BE, gbk}).Draw(t, "charset")
+		set := rapid.SampledFrom([]Encoding{utf8Set, utf16LE, utf16BE, named("gbk")}).Draw(t, "charset")
 		eol := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "line end")
 		head := "\ufefftitle\n"
-		if set == gbk {
+		if set.Legacy() {
 			head = "这是一个中文标题，用来说明文件的内容\n"
 		}
 		text := rapid.StringOfN(rapid.RuneFrom([]rune("ab \n\n汉字")), 0, 30, -1)
 		before, after := head+text.Draw(t, "before"), head+text.Draw(t, "after")
 		saved := func(text string) []byte { return encoded(t, set, strings.ReplaceAll(text, "\n", eol)) }
-		f, _ := Decode(saved(before))
-		got, err := f.Apply(udiff.Lines(f.Text, strings.TrimPrefix(after, "\ufeff")))
+		f, _ := DecodeAs(saved(before), set)
+		got, err := f.Save(strings.TrimPrefix(after, "\ufeff"))
 		if err != nil || !bytes.Equal(got, saved(after)) {
 			t.Fatalf("got %q, %v; want %q", got, err, saved(after))
 		}
@@ -120,15 +156,15 @@ func FuzzFile(f *testing.F) {
 		runes := []rune(file.Text)
 		at := len(string(runes[:position%uint(len(runes)+1)]))
 		got, err := file.Apply([]udiff.Edit{{Start: at, End: at, New: "~"}})
-		if file.foreign && errors.Is(err, errForeign) {
+		if errors.Is(err, ErrUnsure) {
 			return
 		} else if err != nil {
 			t.Fatal(err)
 		}
-		mark := encoded(t, file.set, "~")
+		mark := encoded(t, file.Encoding, "~")
 		for i := range len(raw) + 1 {
 			if bytes.Equal(got, bytes.Join([][]byte{raw[:i], raw[i:]}, mark)) {
-				if before, _ := file.set.NewDecoder().Bytes(raw[min(file.bom, i):i]); strings.ReplaceAll(string(before), "\r\n", "\n") == file.Text[:at] {
+				if before, _ := file.Encoding.codec.NewDecoder().Bytes(raw[min(file.bom, i):i]); strings.ReplaceAll(string(before), "\r\n", "\n") == file.Text[:at] {
 					return
 				}
 			}
