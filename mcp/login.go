@@ -48,16 +48,16 @@ func (m *Manager) BeginLogin(ctx context.Context, server, redirectURL string) (s
 }
 
 // FinishLogin completes the login that a callback's query belongs to, stores the
-// tokens and reconnects. It returns the server's name.
-func (m *Manager) FinishLogin(query url.Values) (string, error) {
+// tokens and reconnects.
+func (m *Manager) FinishLogin(query url.Values) error {
 	pending, ok := m.takeLogin(query.Get("state"))
 	if !ok {
-		return "", ErrUnknownLogin
+		return ErrUnknownLogin
 	}
 	if err := pending.flow.Finish(query); err != nil {
-		return pending.server, phrase.Errorf("log in to %s: %w", pending.server, err)
+		return phrase.Errorf("log in to %s: %w", pending.server, err)
 	}
-	return pending.server, m.Restart(pending.server)
+	return m.Restart(pending.server)
 }
 
 // Logout forgets a server's tokens and reconnects without them.

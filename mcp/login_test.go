@@ -85,8 +85,8 @@ func (is *issuer) begin(r *rig) url.Values {
 
 func (is *issuer) logIn(r *rig) url.Values {
 	asked := is.begin(r)
-	if name, err := r.FinishLogin(url.Values{"state": asked["state"], "code": {"granted"}}); name != "far" || err != nil {
-		r.t.Fatalf("%s, %v", name, err)
+	if err := r.FinishLogin(url.Values{"state": asked["state"], "code": {"granted"}}); err != nil {
+		r.t.Fatal(err)
 	}
 	return asked
 }
@@ -149,12 +149,12 @@ func TestBadCallbacks(t *testing.T) {
 	r := newRig(t, Options{}, remote(t, is.handler(t)))
 	r.settled()
 	refused := url.Values{"state": is.begin(r)["state"], "error": {"access_denied"}}
-	if _, err := r.FinishLogin(url.Values{"state": {"guessed"}, "code": {"granted"}}); !errors.Is(err, ErrUnknownLogin) {
+	if err := r.FinishLogin(url.Values{"state": {"guessed"}, "code": {"granted"}}); !errors.Is(err, ErrUnknownLogin) {
 		t.Errorf("a wrong state gave %v", err)
 	}
-	_, err := r.FinishLogin(refused)
+	err := r.FinishLogin(refused)
 	contains(t, err, "access_denied")
-	if _, err := r.FinishLogin(refused); !errors.Is(err, ErrUnknownLogin) {
+	if err := r.FinishLogin(refused); !errors.Is(err, ErrUnknownLogin) {
 		t.Errorf("a second use gave %v", err)
 	}
 	is.begin(r) // Close ends a login that is never finished.

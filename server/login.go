@@ -82,7 +82,7 @@ func (s *Server) logIn(w http.ResponseWriter, r *http.Request, secret, next stri
 		return false
 	}
 	s.options.Logger.Info("logged in", observe.Client(r))
-	api.Advertise(w, s.options.Host)
+	api.Advertise(w)
 	return true
 }
 

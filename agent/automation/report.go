@@ -12,8 +12,6 @@ import (
 	"reasonix/providers/phrase"
 )
 
-// detailLength is how much of an answer or a cause goes into a record and a message.
-
 // follow keeps a run's record current until it ends.
 // A run that a shutdown ends is left for the next server to adopt.
 func (s *Runner) follow(id string, c *conversation.Conversation) {

@@ -1,6 +1,7 @@
 package automation
 
 import (
+	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files.
@@ -110,7 +111,7 @@ func (a *Automation) Advance(now time.Time) (start bool, err error) {
 	var last time.Time
 	for ; !a.Next.IsZero() && !a.Next.After(now); a.Next = step(last) {
 		if last = a.Next; missed.Times == MaxMissed {
-			last = later(last, now.Add(-grace))
+			last = slices.MaxFunc([]time.Time{last, now.Add(-grace)}, time.Time.Compare)
 		} else {
 			missed.Times++
 		}
@@ -125,11 +126,4 @@ func (a *Automation) Advance(now time.Time) (start bool, err error) {
 		err = a.Plan(now)
 	}
 	return start, err
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

@@ -39,7 +39,7 @@ type Preferences struct {
 
 // ReadPreferences reads the user's file, or the project's. When the settings are
 // broken it still gives what is written, so that a bad value can be put right.
-func ReadPreferences(w *workspace.Workspace, inProject bool) (Preferences, error) {
+func ReadPreferences(w *workspace.Workspace, inProject bool) Preferences {
 	prefs := Preferences{File: File(w, inProject), Other: File(w, !inProject), Values: map[string]Preference{}}
 	user, err := w.Home.Config()
 	if err != nil {
@@ -74,7 +74,7 @@ func ReadPreferences(w *workspace.Workspace, inProject bool) (Preferences, error
 		}
 		prefs.Values[effortKey] = pref
 	}
-	return prefs, nil
+	return prefs
 }
 
 // written reads a file's own values. One that cannot be parsed has none; loading

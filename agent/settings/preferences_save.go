@@ -70,10 +70,9 @@ func (e *StaleError) Phrase() phrase.Phrase {
 
 // checkFresh passes if the file has one of the values that a form has seen, or if there are none.
 func checkFresh(w *workspace.Workspace, inProject bool, key, text string, seen []string) error {
-	prefs, err := ReadPreferences(w, inProject)
-	now, yours := entriesOf(prefs.Values[key].Written), entriesOf(text)
-	if err != nil || len(seen) == 0 || slices.Equal(now, yours) || slices.ContainsFunc(seen, func(was string) bool { return slices.Equal(entriesOf(was), now) }) {
-		return err
+	now, yours := entriesOf(ReadPreferences(w, inProject).Values[key].Written), entriesOf(text)
+	if len(seen) == 0 || slices.Equal(now, yours) || slices.ContainsFunc(seen, func(was string) bool { return slices.Equal(entriesOf(was), now) }) {
+		return nil
 	}
 	was := entriesOf(seen[0])
 	both := slices.DeleteFunc(slices.Clone(now), func(entry string) bool { return slices.Contains(was, entry) && !slices.Contains(yours, entry) })

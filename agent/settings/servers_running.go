@@ -45,7 +45,7 @@ func BeginServerLogin(ctx context.Context, w *workspace.Workspace, name, callbac
 // FinishServerLogin completes a login, and returns the folder of the workspace that began it.
 func FinishServerLogin(among []*workspace.Workspace, query url.Values) (string, error) {
 	for _, w := range among {
-		if _, err := w.Servers.FinishLogin(query); !errors.Is(err, mcp.ErrUnknownLogin) {
+		if err := w.Servers.FinishLogin(query); !errors.Is(err, mcp.ErrUnknownLogin) {
 			return w.Dir, refusal.Invalid.Mark(err)
 		}
 	}

@@ -41,12 +41,9 @@ func Scripts(folder string) []string {
 	return names
 }
 
-// Version changes whenever a file does.
-func Version() string { return version() }
-
-// version hashes our own files. A vendored file counts by its name, which holds
+// Version hashes our own files. A vendored file counts by its name, which holds
 // its release, so that megabytes of rarely used script are never paged in.
-var version = sync.OnceValue(func() string {
+var Version = sync.OnceValue(func() string {
 	sum := sha256.New()
 	fs.WalkDir(static, "static", func(name string, _ fs.DirEntry, _ error) error {
 		sum.Write([]byte(name))

@@ -108,7 +108,9 @@ func (e Event) MarshalJSON() ([]byte, error) {
 func (e *Event) UnmarshalJSON(line []byte) (err error) {
 	h, ok := peek(line)
 	if !ok {
-		if h, err = readHead(line); err != nil {
+		// It is a live event, or one that was reformatted.
+		h = head{}
+		if err := json.Unmarshal(line, &h); err != nil {
 			return err
 		}
 	}
@@ -129,12 +131,6 @@ func peek(line []byte) (h head, ok bool) {
 	number, seqErr := strconv.Atoi(string(seq))
 	millis, timeErr := strconv.ParseInt(string(rest[:end]), 10, 64)
 	return head{number, Type(name), millis}, seqErr == nil && timeErr == nil
-}
-
-// readHead reads the head of any other: a live event, or one that was reformatted.
-func readHead(line []byte) (h head, err error) {
-	err = json.Unmarshal(line, &h)
-	return h, err
 }
 
 func decode(name Type, line []byte) (Payload, error) {

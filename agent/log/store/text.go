@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"reasonix/agent/log/event"
 )
@@ -16,21 +15,14 @@ func cleanText(p event.Payload) event.Payload {
 	clean.Set(reflect.ValueOf(p))
 	for i := range clean.NumField() {
 		if field := clean.Field(i); field.Kind() == reflect.String {
-			field.SetString(valid(field.String()))
+			field.SetString(strings.ToValidUTF8(field.String(), "\uFFFD"))
 		}
 	}
 	if reply, ok := clean.Addr().Interface().(*event.Assistant); ok {
 		reply.Calls = slices.Clone(reply.Calls)
 		for i, call := range reply.Calls {
-			reply.Calls[i].Arguments = valid(call.Arguments)
+			reply.Calls[i].Arguments = strings.ToValidUTF8(call.Arguments, "\uFFFD")
 		}
 	}
 	return clean.Interface().(event.Payload)
-}
-
-func valid(text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"strings"
 
-	"reasonix/agent/host"
 	"reasonix/agent/workspace/permission"
 	"reasonix/server/internal/reply"
 	"reasonix/tools/sandbox"
@@ -15,13 +14,13 @@ import (
 var offered = []string{"permission-presets-v1", "api-v1"}
 
 // Advertise sets the headers that tell a client what it has logged in to.
-func Advertise(w http.ResponseWriter, h *host.Host) {
+func Advertise(w http.ResponseWriter) {
 	w.Header().Set("X-Reasonix-Serve-Capabilities", strings.Join(offered, ","))
 	w.Header().Set("X-Reasonix-Sandbox-Enforcement", string(sandbox.Probe().Enforcement))
 }
 
 func (a api) capabilities(w http.ResponseWriter, _ *http.Request) error {
-	Advertise(w, a.host)
+	Advertise(w)
 	return reply.OK(w, struct {
 		Version      string              `json:"version"`
 		Capabilities []string            `json:"capabilities"`

@@ -49,8 +49,7 @@ func (p *Page) newProfileForm(r *http.Request) (templ.Component, error) {
 	if start.Scope != skills.Builtin {
 		start = skills.Skill{}
 	}
-	form, err := p.preferences(r, true)
-	return settings.ProfileForm(form.Place, start, true, form.Models), err
+	return settings.ProfileForm(p.place(r), start, true, p.preferences(r, true).Models), nil
 }
 
 func (p *Page) profileForm(r *http.Request) (templ.Component, error) {
@@ -65,8 +64,7 @@ func (p *Page) profileForm(r *http.Request) (templ.Component, error) {
 	if err := profile.Editable(); err != nil {
 		return nil, err
 	}
-	form, err := p.preferences(r, true)
-	return settings.ProfileForm(form.Place, profile, false, form.Models), err
+	return settings.ProfileForm(p.place(r), profile, false, p.preferences(r, true).Models), nil
 }
 
 func (p *Page) addProfile(r *http.Request) error {

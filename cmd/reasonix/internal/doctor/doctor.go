@@ -57,7 +57,7 @@ func settings(h *host.Host) (*config.Config, []Check) {
 	cfg, err := h.Workspace("").Config()
 	if err != nil {
 		cfg, _ = config.Load(config.Options{Home: h.Home.Dir})
-		return cfg, []Check{explained("config", Failed, err.Error(), "Correct that line; docs/configuration.md lists the keys.")}
+		return cfg, []Check{failedCheck("config", err.Error(), "Correct that line; docs/configuration.md lists the keys.")}
 	}
 	var files []string
 	for _, file := range []string{filepath.Join(cfg.Home, config.UserFile), filepath.Join(cfg.Workspace, config.ProjectFile), filepath.Join(cfg.Workspace, config.MCPFile)} {
@@ -74,7 +74,7 @@ func settings(h *host.Host) (*config.Config, []Check) {
 	}
 	waiting, err := h.Workspace("").Untrusted(h.Catalog.Worktrees)
 	if err != nil {
-		checks = append(checks, explained("config", Failed, err.Error(), "Correct it; see docs/configuration.md."))
+		checks = append(checks, failedCheck("config", err.Error(), "Correct it; see docs/configuration.md."))
 	}
 	for _, item := range waiting {
 		detail := fmt.Sprintf("the %s %s in %s waits for acceptance, and is not used", item.Kind, item.Name, item.File)
@@ -83,10 +83,10 @@ func settings(h *host.Host) (*config.Config, []Check) {
 	return cfg, checks
 }
 
-// explained divides a message of the form "cause; remedy".
-func explained(name string, status Status, message, otherwise string) Check {
+// failedCheck divides a message of the form "cause; remedy".
+func failedCheck(name, message, otherwise string) Check {
 	if cause, remedy, ok := strings.Cut(message, "; "); ok {
-		return Check{name, status, cause, remedy}
+		return Check{name, Failed, cause, remedy}
 	}
-	return Check{name, status, message, otherwise}
+	return Check{name, Failed, message, otherwise}
 }

@@ -39,11 +39,11 @@ func models(ctx context.Context, cfg *config.Config, o Options) []Check {
 func keyed(cfg *config.Config, ref string) (config.Model, Check) {
 	m, err := cfg.ResolveModel(ref)
 	if err != nil {
-		return m, explained("model", Failed, err.Error(), setupFix)
+		return m, failedCheck("model", err.Error(), setupFix)
 	}
 	switch err := cfg.CheckKey(m); {
 	case err != nil:
-		return m, explained("key", Failed, err.Error(), setupFix)
+		return m, failedCheck("key", err.Error(), setupFix)
 	case m.KeyEnv == "":
 		return m, Check{"key", OK, m.Ref + " needs none", ""}
 	case os.Getenv(m.KeyEnv) != "":
@@ -56,7 +56,7 @@ func keyed(cfg *config.Config, ref string) (config.Model, Check) {
 func reach(ctx context.Context, m config.Model) Check {
 	client, err := providers.New(m.Kind, m.Config)
 	if err != nil {
-		return explained("provider", Failed, err.Error(), setupFix)
+		return failedCheck("provider", err.Error(), setupFix)
 	}
 	lister, ok := client.(providers.Lister)
 	if !ok {

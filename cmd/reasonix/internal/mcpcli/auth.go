@@ -63,7 +63,7 @@ func (c *command) auth(name string) error {
 
 func finishLogin(manager *mcp.Manager, outcome chan<- error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		_, err := manager.FinishLogin(r.URL.Query())
+		err := manager.FinishLogin(r.URL.Query())
 		if errors.Is(err, mcp.ErrUnknownLogin) {
 			http.NotFound(w, r)
 			return
