@@ -85,7 +85,7 @@ func (s *supervisor) open(conn *connection, transport, version string) error {
 	if err != nil {
 		return err
 	}
-	conn.session, err = s.client(conn).Connect(conn.life, mortal{wire}, &sdk.ClientSessionOptions{ProtocolVersion: version})
+	conn.session, err = s.client(conn).Connect(conn.life, closingTransport{wire}, &sdk.ClientSessionOptions{ProtocolVersion: version})
 	if err != nil {
 		_, answered := errors.AsType[*jsonrpc.Error](err)
 		if _, unreachable := errors.AsType[*url.Error](err); !unreachable && (answered || transport == overHTTP) {
@@ -157,11 +157,11 @@ func (c *connection) close() {
 	}
 }
 
-// mortal closes its connection when the context it was made under ends. The
+// closingTransport closes its connection when the context it was made under ends. The
 // SDK's own Close waits for answers that a mute server never gives.
-type mortal struct{ sdk.Transport }
+type closingTransport struct{ sdk.Transport }
 
-func (t mortal) Connect(ctx context.Context) (sdk.Connection, error) {
+func (t closingTransport) Connect(ctx context.Context) (sdk.Connection, error) {
 	conn, err := t.Transport.Connect(ctx)
 	if err == nil {
 		context.AfterFunc(ctx, func() { conn.Close() })

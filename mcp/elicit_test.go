@@ -18,7 +18,7 @@ func TestAPersonsTimeIsNotTheServers(t *testing.T) {
 			time.Sleep(time.Hour)
 			return tools.FormAnswer{Accepted: true}, nil
 		}}
-		f := fs.depart(t.Context(), nil, "far", time.Minute, slow)
+		f := fs.begin(t.Context(), nil, "far", time.Minute, slow)
 		if result, err := fs.elicit(t.Context(), &sdk.ElicitRequest{Params: &sdk.ElicitParams{}}); err != nil || result.Action != "accept" {
 			t.Errorf("%+v, %v", result, err)
 		}

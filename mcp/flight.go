@@ -46,7 +46,7 @@ type flights struct {
 	flying []*flight // oldest first
 }
 
-func (fs *flights) depart(ctx context.Context, session *sdk.ClientSession, server string, limit time.Duration, call *tools.Call) *flight {
+func (fs *flights) begin(ctx context.Context, session *sdk.ClientSession, server string, limit time.Duration, call *tools.Call) *flight {
 	f := &flight{session: session, server: server, token: rand.Text(), call: call, limit: limit}
 	f.ctx, f.cancel = context.WithCancelCause(context.WithValue(ctx, flightKey{}, f))
 	f.clock = time.AfterFunc(limit, func() { f.cancel(phrase.Errorf("the call timed out after %s and was cancelled", limit)) })
@@ -56,8 +56,8 @@ func (fs *flights) depart(ctx context.Context, session *sdk.ClientSession, serve
 	return f
 }
 
-// land ends f and returns its progress. No more is shown after that.
-func (fs *flights) land(f *flight) string {
+// finish ends f and returns its progress. No more is shown after that.
+func (fs *flights) finish(f *flight) string {
 	f.clock.Stop()
 	f.cancel(nil)
 	fs.mu.Lock()

@@ -48,7 +48,7 @@ func (s *supervisor) dialRemote(conn *connection, transport string, helper child
 	if err != nil {
 		return nil, err
 	}
-	client := &http.Client{Transport: &gate{origin: origin, headers: headers, login: s.login(), drop: conn.drop}}
+	client := &http.Client{Transport: &credentialTransport{origin: origin, headers: headers, login: s.login(), drop: conn.drop}}
 	if transport == overSSE {
 		return &sdk.SSEClientTransport{Endpoint: s.URL, HTTPClient: client, MaxEventSize: tools.MaxKept}, nil
 	}
@@ -83,16 +83,16 @@ func (s *supervisor) headers(ctx context.Context, helper child.Program) (http.He
 	return headers, nil
 }
 
-// gate adds credentials to a connection's requests, and lets none of them leave
+// credentialTransport adds credentials to a connection's requests, and lets none of them leave
 // the declared origin, whether by a redirect or by an endpoint event.
-type gate struct {
+type credentialTransport struct {
 	origin  *url.URL
 	headers http.Header
 	login   *oauth.Login
 	drop    context.CancelCauseFunc
 }
 
-func (g *gate) RoundTrip(req *http.Request) (*http.Response, error) {
+func (g *credentialTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if !sameOrigin(g.origin, req.URL) {
 		return nil, phrase.Errorf("refused, because it is not the declared origin %s://%s", g.origin.Scheme, g.origin.Host)
 	}
@@ -118,7 +118,7 @@ func (g *gate) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 // send makes one attempt at req, with a token other than the rejected one.
-func (g *gate) send(req *http.Request, rejected string) (resp *http.Response, token string, err error) {
+func (g *credentialTransport) send(req *http.Request, rejected string) (resp *http.Response, token string, err error) {
 	req = req.Clone(req.Context())
 	if req.GetBody != nil {
 		if req.Body, err = req.GetBody(); err != nil {

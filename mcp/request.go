@@ -19,10 +19,10 @@ func (s *supervisor) request(ctx context.Context, limit time.Duration, call *too
 		if err != nil {
 			return "", err
 		}
-		f := conn.flights.depart(ctx, conn.session, s.Name, limit, call)
+		f := conn.flights.begin(ctx, conn.session, s.Name, limit, call)
 		err = f.run(send)
 		ended := context.Cause(f.ctx)
-		progress := conn.flights.land(f)
+		progress := conn.flights.finish(f)
 		switch lost := conn.failure(); {
 		case err == nil:
 			return progress, nil

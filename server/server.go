@@ -91,7 +91,7 @@ func (s *Server) URL(addr net.Addr) string {
 // closes the host afterwards.
 func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 	s.automations.Start(ctx)
-	l = front.Impatient(l)
+	l = front.WithWriteDeadline(l)
 	if s.tls != nil {
 		l = tls.NewListener(l, s.tls)
 	}

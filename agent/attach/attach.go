@@ -137,7 +137,7 @@ func (s *Server) refresh(done chan struct{}) {
 	}
 	conversations = conversations[:min(len(conversations), maxListed)]
 	for i := range conversations {
-		conversations[i] = s.tameSummary(conversations[i])
+		conversations[i] = s.sanitiseSummary(conversations[i])
 	}
 	s.listing.HistoryOnly, s.listing.Conversations = !g.drivable(), conversations
 }

@@ -72,12 +72,12 @@ func TestWhatIsNoHonestServerIsRefused(t *testing.T) {
 func TestAServersIDsCannotLeadElsewhere(t *testing.T) {
 	const hostile = "../../../local/send?text=x#"
 	s := newServer(Entry{Name: hostile})
-	state := s.tameState(conversation.State{
+	state := s.sanitiseState(conversation.State{
 		Summary: catalog.Summary{ID: hostile, Parent: hostile, Worktree: hostile},
 		Pending: []event.Card{{ID: hostile, URL: hostile}}, Grants: []gate.Grant{{ID: hostile}}, Queue: []conversation.Queued{{ID: hostile}},
 	})
 	files := []event.Attachment{{Blob: hostile}}
-	events := []event.Payload{s.tameEvent(event.Spawned{Child: event.Child{ID: hostile}}), s.tameEvent(event.User{Attachments: files}), s.tameEvent(event.ToolResult{Attachments: files})}
+	events := []event.Payload{s.sanitiseEvent(event.Spawned{Child: event.Child{ID: hostile}}), s.sanitiseEvent(event.User{Attachments: files}), s.sanitiseEvent(event.ToolResult{Attachments: files})}
 	if shown := fmt.Sprint(state, events); strings.Contains(shown, "..") {
 		t.Error(shown)
 	}

@@ -192,7 +192,7 @@ func (m *Mirror) take(e event.Event, size int) error {
 		m.seq++
 		e.Seq = m.seq
 	}
-	e.Payload = m.server.tameEvent(e.Payload)
+	e.Payload = m.server.sanitiseEvent(e.Payload)
 	m.journal = append(m.journal, e)
 	m.announce()
 	return nil
@@ -215,7 +215,7 @@ func (m *Mirror) stored() int {
 // show replaces the view. The first one says that the history has loaded.
 func (m *Mirror) show(v View) {
 	v.ID = unalias(m.segment)
-	v.State, v.Models = m.server.tameState(v.State), some(v.Models)
+	v.State, v.Models = m.server.sanitiseState(v.State), firstFew(v.Models)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.view == nil {

@@ -34,12 +34,12 @@ func (n native) follow(ctx context.Context, id string, m *Mirror) error {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	stirred, ended := make(chan struct{}, 1), make(chan struct{})
+	stateDue, ended := make(chan struct{}, 1), make(chan struct{})
 	var broken error
 	go func() {
 		defer close(ended)
 		defer ws.CloseNow()
-		broken = n.read(ctx, ws, m, stirred)
+		broken = n.read(ctx, ws, m, stateDue)
 	}()
 	// The next connection must not find this one still adding events.
 	defer func() { cancel(); <-ended }()
@@ -51,7 +51,7 @@ func (n native) follow(ctx context.Context, id string, m *Mirror) error {
 			m.show(view)
 		}
 		select {
-		case <-stirred:
+		case <-stateDue:
 		case <-time.After(heartbeat):
 		case <-ended:
 			return broken
@@ -71,7 +71,7 @@ func (n native) dial(ctx context.Context, route string) (*websocket.Conn, error)
 }
 
 // read adds the socket's events to the mirror, and says when the state may have changed.
-func (n native) read(ctx context.Context, ws *websocket.Conn, m *Mirror, stirred chan<- struct{}) error {
+func (n native) read(ctx context.Context, ws *websocket.Conn, m *Mirror, stateDue chan<- struct{}) error {
 	// A new socket starts with the whole reply so far.
 	err := m.add(event.Discarded{}, 0)
 	for err == nil {
@@ -80,7 +80,7 @@ func (n native) read(ctx context.Context, ws *websocket.Conn, m *Mirror, stirred
 			return n.fail(ErrUnavailable, phrase.New("the connection was lost (%v)", broken))
 		}
 		var e event.Event
-		if !sparse(message) || json.Unmarshal(message, &e) != nil || e.Seq != 0 && e.Seq != m.stored()+1 {
+		if !hasFewValues(message) || json.Unmarshal(message, &e) != nil || e.Seq != 0 && e.Seq != m.stored()+1 {
 			return n.fail(refusal.Invalid, phrase.New("the server sent an event that makes no sense; open its own page"))
 		}
 		if e.Seq > 0 || isLive(e) {
@@ -88,7 +88,7 @@ func (n native) read(ctx context.Context, ws *websocket.Conn, m *Mirror, stirred
 		}
 		if !isLive(e) {
 			select {
-			case stirred <- struct{}{}:
+			case stateDue <- struct{}{}:
 			default:
 			}
 		}

@@ -78,7 +78,7 @@ func (a olderAsk) card() event.Card {
 		Items *field   `json:"items,omitempty"`
 	}
 	fields := map[string]field{}
-	for i, q := range some(a.Questions) {
+	for i, q := range firstFew(a.Questions) {
 		if fields[fieldName(i)] = (field{Type: "string", Title: q.Prompt, Enum: q.labels()}); q.Multi {
 			fields[fieldName(i)] = field{Type: "array", Title: q.Prompt, Items: &field{Type: "string", Enum: q.labels()}}
 		}

@@ -52,7 +52,7 @@ func (o older) stream(ctx context.Context, cancel context.CancelCauseFunc) (chan
 		lines := bufio.NewScanner(response.Body)
 		for lines.Buffer(nil, maxFrame); lines.Scan(); {
 			var f frame
-			if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:")); ok && sparse(data) && json.Unmarshal(data, &f) == nil {
+			if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:")); ok && hasFewValues(data) && json.Unmarshal(data, &f) == nil {
 				select {
 				case frames <- f:
 				case <-ctx.Done():

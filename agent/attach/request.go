@@ -115,7 +115,7 @@ func (g *greeting) call(ctx context.Context, method, route string, body, answer 
 	switch {
 	case err != nil:
 		return nil, g.fail(ErrUnavailable, phrase.New("the answer broke off (%v)", err))
-	case len(text) > maxAnswer || !sparse(text):
+	case len(text) > maxAnswer || !hasFewValues(text):
 		return nil, g.fail(ErrUnavailable, phrase.New("the answer is too large to show here; open the server's own page"))
 	case answer != nil && json.Unmarshal(text, answer) != nil:
 		return response.Header, g.fail(ErrUnavailable, phrase.New("%s does not answer as a Reasonix server; check the address and its sub-path", g.address(""))).also(errNoRoute)
@@ -123,8 +123,8 @@ func (g *greeting) call(ctx context.Context, method, route string, body, answer 
 	return response.Header, nil
 }
 
-// sparse keeps a small text of empty objects from becoming gigabytes of structs.
-func sparse(text []byte) bool {
+// hasFewValues keeps a small text of empty objects from becoming gigabytes of structs.
+func hasFewValues(text []byte) bool {
 	const maxValues = 300_000
 	values, quoted := 0, false
 	for i := 0; i < len(text); i++ {

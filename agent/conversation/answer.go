@@ -16,8 +16,8 @@ func (c *Conversation) Answer(id string, answer event.Answer) error {
 	if !errors.Is(err, gate.ErrGone) {
 		return err
 	}
-	c.paused.Lock()
-	defer c.paused.Unlock()
+	c.restoring.Lock()
+	defer c.restoring.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	card := c.leftCard()
@@ -60,7 +60,7 @@ func (c *Conversation) answerLate(card event.Card, answer event.Answer) error {
 			}
 		}
 	}
-	if err := c.converse(nil, false, message); err != nil {
+	if err := c.startAnswering(nil, false, message); err != nil {
 		return err
 	}
 	return c.Log.Sync()

@@ -80,7 +80,7 @@ func (c *Conversation) resumePlanner(settings event.Settings) (*Conversation, er
 // play runs one turn in a role, and returns it once it has ended.
 func (c *Conversation) play(role *turn.Role, prompt string) (*activeTurn, error) {
 	c.mu.Lock()
-	err := c.converse(role, true, event.User{Text: prompt})
+	err := c.startAnswering(role, true, event.User{Text: prompt})
 	active := c.active
 	c.mu.Unlock()
 	if active == nil {

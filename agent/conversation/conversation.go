@@ -37,8 +37,8 @@ type Conversation struct {
 	lease    Lease
 	presence *presence
 
-	// paused is held while files are put back, which no turn may overlap.
-	paused sync.Mutex
+	// restoring is held while files are put back, which no turn may overlap.
+	restoring sync.Mutex
 
 	mu     sync.Mutex
 	active *activeTurn
@@ -122,8 +122,8 @@ func (c *Conversation) Go(work func()) bool {
 	return started
 }
 
-// Volatile reports whether the conversation has what its log cannot keep: grants or jobs.
-func (c *Conversation) Volatile() bool {
+// HoldsUnsavedState reports whether the conversation has what its log cannot keep: grants or jobs.
+func (c *Conversation) HoldsUnsavedState() bool {
 	_, grants := c.Gate.Open()
 	return len(grants) > 0 || c.Jobs.Running()
 }

@@ -66,12 +66,12 @@ func (c *Conversation) considerTitle(began int) {
 	if first := events[began-1].Payload.(event.User); firstTitle(first) == title {
 		c.Go(func() {
 			// It fails in silence: the first words remain a fair title.
-			_ = turn.CatchPanic(c.Logger, func() error { return c.entitle(first.Text, title) })
+			_ = turn.CatchPanic(c.Logger, func() error { return c.askForTitle(first.Text, title) })
 		})
 	}
 }
 
-func (c *Conversation) entitle(message, old string) error {
+func (c *Conversation) askForTitle(message, old string) error {
 	cfg, err := c.Workspace.RecentConfig()
 	if err != nil || !cfg.Agent.AutoTitle {
 		return err

@@ -80,7 +80,7 @@ func (c *Conversation) Delegate(ctx context.Context, profile, task string, readO
 }
 
 func (c *Conversation) post(ctx context.Context, message event.User) (Receipt, error) {
-	if blocked, err := c.screen(ctx, message.Text); blocked.Blocked || err != nil {
+	if blocked, err := c.runPromptHooks(ctx, message.Text); blocked.Blocked || err != nil {
 		return blocked, err
 	}
 	receipt, err := c.accept(message)
@@ -91,8 +91,8 @@ func (c *Conversation) post(ctx context.Context, message event.User) (Receipt, e
 	return receipt, c.Log.Sync()
 }
 
-// screen runs the hooks that may block a message.
-func (c *Conversation) screen(ctx context.Context, text string) (Receipt, error) {
+// runPromptHooks runs the hooks that may block a message.
+func (c *Conversation) runPromptHooks(ctx context.Context, text string) (Receipt, error) {
 	s, err := c.Setup()
 	if err != nil {
 		// The message is kept, and its turn reports what is broken.
@@ -108,12 +108,12 @@ func (c *Conversation) screen(ctx context.Context, text string) (Receipt, error)
 }
 
 func (c *Conversation) accept(message event.User) (Receipt, error) {
-	c.paused.Lock()
-	defer c.paused.Unlock()
+	c.restoring.Lock()
+	defer c.restoring.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.active == nil {
-		return Receipt{Started: true}, c.converse(nil, false, message)
+		return Receipt{Started: true}, c.startAnswering(nil, false, message)
 	}
 	message.ID = event.NewID()
 	// A message sent after Stop is meant for the next turn, not for the queue.
@@ -123,14 +123,14 @@ func (c *Conversation) accept(message event.User) (Receipt, error) {
 
 // SendQueued starts a turn with the messages that a stop or a restart left in the queue.
 func (c *Conversation) SendQueued() error {
-	c.paused.Lock()
-	defer c.paused.Unlock()
+	c.restoring.Lock()
+	defer c.restoring.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.active != nil {
 		return nil
 	}
-	return c.converse(nil, false)
+	return c.startAnswering(nil, false)
 }
 
 // EditQueued replaces the text of a queued message.
@@ -138,7 +138,7 @@ func (c *Conversation) EditQueued(ctx context.Context, id, text string) error {
 	if err := c.Admit(Input{Text: text}); err != nil {
 		return err
 	}
-	if blocked, err := c.screen(ctx, text); err != nil {
+	if blocked, err := c.runPromptHooks(ctx, text); err != nil {
 		return err
 	} else if blocked.Blocked {
 		return refusal.Invalid.Mark(blocked.Phrase.Err())

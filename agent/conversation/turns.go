@@ -23,9 +23,9 @@ type activeTurn struct {
 	err  error
 }
 
-// converse starts a turn that answers messages: those of the queue first, unless skipQueue
+// startAnswering starts a turn that answers messages: those of the queue first, unless skipQueue
 // leaves them to join at its first step. It needs mu.
-func (c *Conversation) converse(role *turn.Role, skipQueue bool, messages ...event.User) error {
+func (c *Conversation) startAnswering(role *turn.Role, skipQueue bool, messages ...event.User) error {
 	if err := c.ready(); err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (c *Conversation) run(active *activeTurn, work func(*turn.Turn) error) {
 	c.active, active.err = nil, err
 	c.Jobs.EndTurn()
 	if (end.Outcome == event.Done || active.followUp) && len(c.Log.View().Queue) > 0 && !c.closed {
-		problem = cmp.Or(c.converse(nil, false), problem)
+		problem = cmp.Or(c.startAnswering(nil, false), problem)
 	}
 	if c.active == nil {
 		c.presence.setRunning(false, problem)
@@ -151,8 +151,8 @@ func (c *Conversation) WhileIdle(change func() (next []event.User, err error)) e
 	if c.Log.Header.Parent != "" {
 		return refusal.Conflict.Errorf("this is a subagent's transcript; do that in the conversation that started it")
 	}
-	c.paused.Lock()
-	defer c.paused.Unlock()
+	c.restoring.Lock()
+	defer c.restoring.Unlock()
 	if c.Busy() {
 		return ErrBusy
 	}
@@ -163,7 +163,7 @@ func (c *Conversation) WhileIdle(change func() (next []event.User, err error)) e
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.converse(nil, true, next...)
+	return c.startAnswering(nil, true, next...)
 }
 
 // Begin starts a turn that no message began, such as a compaction.

@@ -73,7 +73,7 @@ func (r *resident) refer(s *slot, by int) {
 
 // evict closes an unused conversation, unless it has what the log cannot keep.
 func (r *resident) evict(s *slot) {
-	keep := s.conversation.Volatile()
+	keep := s.conversation.HoldsUnsavedState()
 	r.mu.Lock()
 	unused := s.refs == 0 && r.slots[s.id] == s
 	if unused && keep {

@@ -51,8 +51,8 @@ func (p *pursuit) Run(ctx context.Context) error {
 		began := len(p.session.Events())
 		p.report = goalReport{}
 		opening := []event.Payload{event.GoalSet{Goal: goal}}
-		if charge := charge(goal); charge.Text != told {
-			opening, told = append(opening, charge), charge.Text
+		if stated := goalNote(goal); stated.Text != told {
+			opening, told = append(opening, stated), stated.Text
 		}
 		if err = p.session.Append(append(opening, note("goal", prompt))...); err != nil {
 			return err
@@ -79,8 +79,8 @@ func (p *pursuit) Run(ctx context.Context) error {
 	return err
 }
 
-// charge states a goal to the model. Its name keeps it through a summary.
-func charge(goal event.Goal) event.Note {
+// goalNote states a goal to the model. Its name keeps it through a summary.
+func goalNote(goal event.Goal) event.Note {
 	e := note("goal", "The objective, while Goal mode lasts: "+tools.Clip(goal.Objective, 2000, ""))
 	if e.Topic = "goal"; goal.Check != "" {
 		e.Text += "\nIt counts as complete only if this command then passes: " + goal.Check

@@ -55,7 +55,7 @@ func (t *Team) fleetTool() tools.Tool {
 
 // Delegate runs one subagent and returns its answer. call is nil outside a tool.
 func (t *Team) Delegate(ctx context.Context, call *tools.Call, task Task) (string, error) {
-	role, err := t.cast(task)
+	role, err := t.roleFor(task)
 	if err != nil {
 		return "", err
 	}
@@ -69,7 +69,7 @@ func (t *Team) fleet(ctx context.Context, call *tools.Call, args fleetArguments)
 	roles := make([]Role, len(args.Tasks))
 	for i, task := range args.Tasks {
 		var err error
-		if roles[i], err = t.cast(task); err != nil {
+		if roles[i], err = t.roleFor(task); err != nil {
 			return "", fmt.Errorf("nothing was started, because of task %d: %w", i+1, err)
 		}
 		roles[i].Name = fmt.Sprintf("%s %d", roles[i].Name, i+1)
@@ -111,8 +111,8 @@ func (t *Team) work(ctx context.Context, call *tools.Call, role Role, prompt str
 	return child.Run(prompt, 0)
 }
 
-// cast works out a task's role from its arguments, its profile and the settings.
-func (t *Team) cast(task Task) (Role, error) {
+// roleFor works out a task's role from its arguments, its profile and the settings.
+func (t *Team) roleFor(task Task) (Role, error) {
 	if strings.TrimSpace(task.Prompt) == "" {
 		return Role{}, errors.New("prompt is empty; describe the whole job, since the subagent sees nothing else")
 	}

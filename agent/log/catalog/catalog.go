@@ -162,8 +162,8 @@ func (c *Catalog) put(s Summary, live bool) {
 	if known && !live && (old.Status != Idle || old.Updated > s.Updated) {
 		return
 	}
-	if s.Rests = old.Rests; known && old.Status != Idle && s.Status == Idle {
-		s.Rests++
+	if s.TimesEnded = old.TimesEnded; known && old.Status != Idle && s.Status == Idle {
+		s.TimesEnded++
 	}
 	c.summaries[s.ID] = s
 	// Totals change with every request, and no list is worth redrawing for that.

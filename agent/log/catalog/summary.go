@@ -37,9 +37,9 @@ type Summary struct {
 	Problem string `json:"problem,omitempty"`
 	// ProblemPhrase is Problem with its key.
 	ProblemPhrase phrase.Phrase `json:"problemPhrase,omitzero"`
-	// Rests counts, in a List, the times that its work has ended in this process.
+	// TimesEnded counts, in a List, the times that its work has ended in this process.
 	// A watcher can miss a short turn's Status, but not this.
-	Rests int `json:"-"`
+	TimesEnded int `json:"-"`
 
 	// Work is the folder in that worktree where its tools work.
 	Work string `json:"-"`

@@ -10,12 +10,12 @@ import (
 	"reasonix/providers/phrase"
 )
 
-// vigil blocks on a pipe that only Reasonix holds, and ends its process group
+// watchScript blocks on a pipe that only Reasonix holds, and ends its process group
 // when that closes. A parent-death signal would not do: it exists only on Linux,
 // and reaches npx but not the server that npx starts.
-const vigil = `trap '' TERM; read line; kill -s TERM 0; sleep 1; kill -s KILL 0`
+const watchScript = `trap '' TERM; read line; kill -s TERM 0; sleep 1; kill -s KILL 0`
 
-// family is a process group, led by a shell that keeps the vigil.
+// family is a process group, led by a shell that runs watchScript.
 type family struct {
 	mu     sync.Mutex
 	leader *exec.Cmd // nil once reaped, when its id may be someone else's
@@ -23,7 +23,7 @@ type family struct {
 }
 
 func startFamily(cmd *exec.Cmd) (*family, error) {
-	leader := exec.Command("/bin/sh", "-c", vigil)
+	leader := exec.Command("/bin/sh", "-c", watchScript)
 	leader.Env, leader.Dir = []string{"PATH=/usr/bin:/bin"}, "/"
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	_, err := leader.StdinPipe() // leader holds it open until it is reaped

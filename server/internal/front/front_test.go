@@ -140,7 +140,7 @@ func TestAWriteWaitsForASlowReaderButNotForOneThatStops(t *testing.T) {
 			}
 		}()
 		began := time.Now()
-		n, err := impatientConn{near}.Write(make([]byte, 100*writeChunk))
+		n, err := deadlineConn{near}.Write(make([]byte, 100*writeChunk))
 		if took := time.Since(began); n != 5*writeChunk || !errors.Is(err, os.ErrDeadlineExceeded) || took != 5*writeGrace/2+writeGrace {
 			t.Errorf("%d bytes in %s, then %v", n, took, err)
 		}

@@ -53,24 +53,24 @@ func refuseBody(w http.ResponseWriter, r *http.Request, limit int64) {
 	}
 }
 
-// Impatient gives every write on a listener's connections a deadline, so that a
+// WithWriteDeadline gives every write on a listener's connections a deadline, so that a
 // client that stops reading is dropped. http.Server's WriteTimeout cannot do
 // that for streams and sockets, which last as long as they like.
-func Impatient(l net.Listener) net.Listener { return impatientListener{l} }
+func WithWriteDeadline(l net.Listener) net.Listener { return deadlineListener{l} }
 
-type impatientListener struct{ net.Listener }
+type deadlineListener struct{ net.Listener }
 
-func (l impatientListener) Accept() (net.Conn, error) {
+func (l deadlineListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
 	}
-	return impatientConn{conn}, nil
+	return deadlineConn{conn}, nil
 }
 
-type impatientConn struct{ net.Conn }
+type deadlineConn struct{ net.Conn }
 
-func (c impatientConn) Write(p []byte) (written int, err error) {
+func (c deadlineConn) Write(p []byte) (written int, err error) {
 	for chunk := range slices.Chunk(p, writeChunk) {
 		c.SetWriteDeadline(time.Now().Add(writeGrace))
 		n, err := c.Conn.Write(chunk)

@@ -19,8 +19,8 @@ type news struct {
 type statusWatch map[string]standing
 
 type standing struct {
-	waiting bool
-	rests   int
+	waiting    bool
+	timesEnded int
 }
 
 // report tells the page that the list has changed, and which turns have ended or
@@ -29,13 +29,13 @@ func (before *statusWatch) report(ctx context.Context, u *update, list []catalog
 	u.Signals = append(u.Signals, "rx:list")
 	now := statusWatch{}
 	for _, s := range list {
-		was, is := (*before)[s.ID], standing{s.NeedsPerson(), s.Rests}
+		was, is := (*before)[s.ID], standing{s.NeedsPerson(), s.TimesEnded}
 		var body string
 		switch {
 		case *before == nil:
 		case is.waiting && is != was:
 			body = ui.T(ctx, "Needs you")
-		case is.rests > was.rests:
+		case is.timesEnded > was.timesEnded:
 			body = ui.T(ctx, "The turn has ended")
 		}
 		if body != "" {

@@ -43,7 +43,7 @@ func (m *chat) showCards() {
 }
 
 func (m *chat) cardDialog(card event.Card) *dialog {
-	d := &dialog{card: &card, wary: !m.composer.Empty()}
+	d := &dialog{card: &card, overDraft: !m.composer.Empty()}
 	d.body = func(width int) []string { return draw.Markdown(width, card.Text) }
 	row := func(label string, decision event.Decision, hint string) choice {
 		return choice{label: label, hint: hint, pick: func(words string) tea.Cmd {
@@ -72,7 +72,7 @@ func (m *chat) cardDialog(card event.Card) *dialog {
 	default:
 		m.startForm(d)
 	}
-	if d.title = joined(d.title, card.From); d.wary {
+	if d.title = joined(d.title, card.From); d.overDraft {
 		d.at = -1
 	}
 	return d

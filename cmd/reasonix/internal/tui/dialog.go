@@ -28,9 +28,9 @@ type dialog struct {
 	// at is the choice in focus, or -1 for none.
 	at    int
 	words editor.Editor
-	// wary is set when the dialog came up over a draft, whose keys may still be
+	// overDraft is set when the dialog came up over a draft, whose keys may still be
 	// coming. No single key then answers it.
-	wary bool
+	overDraft bool
 }
 
 // choice is one row of a dialog. Without pick it is a box to tick.
@@ -81,7 +81,7 @@ func (d *dialog) press(key tea.KeyPressMsg) tea.Cmd {
 	case d.writing():
 		d.words.Press(key)
 	case len(name) == 1 && number >= 0 && number < min(count, 9):
-		if d.at = number; !d.wary && !d.writing() {
+		if d.at = number; !d.overDraft && !d.writing() {
 			return d.choose()
 		}
 	case key.Text != "" && d.write():

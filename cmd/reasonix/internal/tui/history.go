@@ -23,10 +23,10 @@ func (m *chat) remember(text string) {
 	m.history.entries, m.history.back = slices.Insert(m.history.entries, 0, text), 0
 }
 
-// climb moves the cursor by a row, or from the first or last one into the history.
-func (m *chat) climb(rows int) {
+// moveRow moves the cursor by a row, or from the first or last one into the history.
+func (m *chat) moveRow(rows int) {
 	h := &m.history
-	if m.composer.Climb(m.width-promptWidth, rows) {
+	if m.composer.MoveRow(m.width-promptWidth, rows) {
 		return
 	}
 	if h.back == 0 {

@@ -104,9 +104,9 @@ func (m *chat) compose(key tea.KeyPressMsg) tea.Cmd {
 			m.refresh()
 		}
 	case name == "up" || name == "ctrl+p":
-		m.climb(-1)
+		m.moveRow(-1)
 	case name == "down" || name == "ctrl+n":
-		m.climb(1)
+		m.moveRow(1)
 	default:
 		m.composer.Press(key)
 	}

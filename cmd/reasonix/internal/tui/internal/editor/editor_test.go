@@ -45,7 +45,7 @@ func TestTheCursorCountsCells(t *testing.T) {
 	if rows, x, y := e.View(6, 2); !slices.Equal(rows, []string{"字", "xy"}) || x != 2 || y != 1 {
 		t.Errorf("%q at %d, %d", rows, x, y)
 	}
-	if moved := [3]bool{e.Climb(6, -1), e.Climb(6, -1), e.Climb(6, -1)}; moved != [3]bool{true, true, false} || e.Before() != "a" {
+	if moved := [3]bool{e.MoveRow(6, -1), e.MoveRow(6, -1), e.MoveRow(6, -1)}; moved != [3]bool{true, true, false} || e.Before() != "a" {
 		t.Errorf("the cursor climbed to %q", e.Before())
 	}
 }

@@ -45,9 +45,9 @@ func (e *Editor) View(width, height int) (rows []string, x, y int) {
 	return rows[top:min(len(rows), top+height)], at.x, at.y - top
 }
 
-// Climb moves the cursor down by a number of rows, and reports whether there was
+// MoveRow moves the cursor down by a number of rows, and reports whether there was
 // such a row.
-func (e *Editor) Climb(width, rows int) (moved bool) {
+func (e *Editor) MoveRow(width, rows int) (moved bool) {
 	_, places := e.layout(width)
 	from := e.cursor(places)
 	for _, p := range slices.Backward(places) {

@@ -41,7 +41,7 @@ func clip(text string, size int) string {
 	return strings.ToValidUTF8(text[:size], "") + "…"
 }
 
-func (s *Server) tameSummary(c catalog.Summary) catalog.Summary {
+func (s *Server) sanitiseSummary(c catalog.Summary) catalog.Summary {
 	c.ID, c.Title, c.Problem, c.Workspace, c.Worktree = s.ref(clip(c.ID, maxID)), clip(c.Title, 300), clip(c.Problem, 1000), clip(c.Workspace, 1000), ""
 	c.ProblemPhrase = phrase.Phrase{} // It would get round the bound on Problem.
 	if c.Parent != "" {
@@ -53,11 +53,11 @@ func (s *Server) tameSummary(c catalog.Summary) catalog.Summary {
 // maxListedInState bounds the cards, grants and queued messages on a page.
 const maxListedInState = 100
 
-func some[T any](list []T) []T { return slices.Clone(list[:min(len(list), maxListedInState)]) }
+func firstFew[T any](list []T) []T { return slices.Clone(list[:min(len(list), maxListedInState)]) }
 
-func (s *Server) tameState(state conversation.State) conversation.State {
-	state.Summary = s.tameSummary(state.Summary)
-	state.Pending, state.Grants, state.Queue, state.Todos = some(state.Pending), some(state.Grants), some(state.Queue), some(state.Todos)
+func (s *Server) sanitiseState(state conversation.State) conversation.State {
+	state.Summary = s.sanitiseSummary(state.Summary)
+	state.Pending, state.Grants, state.Queue, state.Todos = firstFew(state.Pending), firstFew(state.Grants), firstFew(state.Queue), firstFew(state.Todos)
 	for i := range state.Pending {
 		card := &state.Pending[i]
 		if card.ID = alias(card.ID); !strings.HasPrefix(card.URL, "https://") && !strings.HasPrefix(card.URL, "http://") {
@@ -73,10 +73,10 @@ func (s *Server) tameState(state conversation.State) conversation.State {
 	return state
 }
 
-// tameEvent takes out what points at files on the server, which are not fetched.
-func (s *Server) tameEvent(payload event.Payload) event.Payload {
+// sanitiseEvent takes out what points at files on the server, which are not fetched.
+func (s *Server) sanitiseEvent(payload event.Payload) event.Payload {
 	named := func(text string, files []event.Attachment) string {
-		for _, file := range some(files) {
+		for _, file := range firstFew(files) {
 			text += "\n[" + clip(file.Name, 200) + "]"
 		}
 		return text
