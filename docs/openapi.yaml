@@ -429,7 +429,7 @@ components:
     Card:
       properties:
         id: {type: string}
-        kind: {enum: [approval, question, plan, spend, form]}
+        kind: {enum: [approval, network, question, plan, spend, form]}
         revision: {type: integer}
         from: {type: string, description: The subagent or MCP server that asks}
         text: {type: string}

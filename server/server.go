@@ -23,6 +23,7 @@ import (
 	"reasonix/server/internal/front"
 	"reasonix/server/internal/observe"
 	"reasonix/server/internal/page"
+	"reasonix/tools/egress"
 )
 
 const (
@@ -90,6 +91,9 @@ func (s *Server) URL(addr net.Addr) string {
 // Serve answers on l until ctx ends, and then stops gracefully. The caller
 // closes the host afterwards.
 func (s *Server) Serve(ctx context.Context, l net.Listener) error {
+	if address, ok := l.Addr().(*net.TCPAddr); ok {
+		egress.Guard(address.AddrPort().Port())
+	}
 	s.automations.Start(ctx)
 	l = front.WithWriteDeadline(l)
 	if s.tls != nil {

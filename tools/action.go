@@ -1,6 +1,9 @@
 package tools
 
-import "reasonix/providers/phrase"
+import (
+	"reasonix/providers/phrase"
+	"reasonix/tools/egress"
+)
 
 // Effect is the kind of thing that an action does.
 type Effect string
@@ -27,6 +30,8 @@ type Action struct {
 	Crosses bool `json:"crosses,omitempty"`
 	// Secret is set when the crossing shows the model a secret, or gives one to a command.
 	Secret bool `json:"secret,omitempty"`
+	// Public is set when all that crosses is an address on the public web.
+	Public bool `json:"public,omitempty"`
 	// Escalation is the preset that a denied command asks to run under.
 	Escalation string `json:"escalation,omitempty"`
 	// Why says what the action crosses, and WhyPhrase is the same with its key.
@@ -45,3 +50,25 @@ func (a *Action) Cross(why phrase.Phrase) { a.Crosses, a.Why, a.WhyPhrase = true
 
 // Crossing is Why, with its key where that was stored.
 func (a Action) Crossing() phrase.Phrase { return a.WhyPhrase.Or(a.Why) }
+
+// The Tool of an action that widens what commands can reach: a host, or a path.
+const (
+	Network       = "network"
+	RequestAccess = "request_access"
+)
+
+// ForCommands reports whether the action widens what commands can reach.
+func (a Action) ForCommands() bool { return a.Tool == Network || a.Tool == RequestAccess }
+
+// Connection is a command's connection out of its network. A listed one stays inside the boundary.
+func Connection(to egress.Endpoint, listed bool) Action {
+	action := Action{Tool: Network, Effect: EffectNetwork, Target: to.String()}
+	switch {
+	case listed:
+	case to.Loopback():
+		action.Cross(phrase.New("port %d belongs to a program on this machine, outside the sandbox", to.Port))
+	default:
+		action.Cross(phrase.New("%s is not among the hosts that commands may reach", to.Host))
+	}
+	return action
+}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"iter"
 	"sync/atomic"
 
 	"reasonix/providers"
+	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
 
@@ -31,6 +33,14 @@ type Call struct {
 	// Authorize blocks until the action is allowed, by rule or by a person, and
 	// otherwise returns the refusal for the model to read.
 	Authorize func(context.Context, Action) error
+	// Extend replaces Boundary with one for a command: with what grants let commands reach,
+	// and with the given actions, which have been authorized.
+	Extend func(once []Action)
+	// Passage returns what decides about a command's connections. A job's outlasts the call.
+	Passage func(command string, job bool) egress.Permit
+	// Sources yields the texts of the conversation that the model did not write: the
+	// person's, and what the web tools brought.
+	Sources iter.Seq[string]
 	// Concealed reports whether a rule keeps a real path out of searches and
 	// listings. It is safe to call from many goroutines.
 	Concealed func(path string) bool
@@ -92,6 +102,8 @@ type Detail struct {
 	Denied bool `json:"denied,omitempty"`
 	// Job is the id of the background job concerned.
 	Job string `json:"job,omitempty"`
+	// FromJob is set for a page that the conversation's own commands served.
+	FromJob bool `json:"fromJob,omitempty"`
 	// Whole is the name, in the conversation's /tmp, of the full output of a
 	// result that was cut.
 	Whole string `json:"whole,omitempty"`

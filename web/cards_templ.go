@@ -78,7 +78,7 @@ func (c Conversation) cardList() templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		for _, card := range c.Pending {
 			switch card.Kind {
-			case event.CardApproval:
+			case event.CardApproval, event.CardNetwork:
 				templ_7745c5c3_Err = c.approval(card).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

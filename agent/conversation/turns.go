@@ -120,15 +120,21 @@ func (c *Conversation) Retrying() (retry *agent.Retry) {
 	return retry
 }
 
-// Cancel stops the running turn, with its request, commands and subagents, or puts
-// away the card that a restart left. Queued messages stay queued.
+// Cancel stops the running turn, with its request, commands and subagents, or puts away
+// the card that a restart left. It refuses what jobs ask. Queued messages stay queued.
 func (c *Conversation) Cancel() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	// A card whose refusal cannot be saved stays in sight.
+	cards, _ := c.Gate.Open()
+	for _, card := range cards {
+		if card.Kind == event.CardNetwork && card.Call == "" {
+			_ = c.Gate.Answer(card.ID, event.Answer{Decision: event.Deny, Revision: card.Revision})
+		}
+	}
 	if c.active != nil {
 		c.active.Cancel(turn.ErrStopped)
 	} else if card := c.leftCard(); card.ID != "" {
-		// A card whose refusal cannot be saved stays in sight.
 		_ = c.answerLate(card, event.Answer{Decision: event.Deny, Revision: card.Revision})
 	}
 }

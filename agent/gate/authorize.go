@@ -39,31 +39,49 @@ func (g *Gate) Allows(policy *permission.Policy, action tools.Action) bool {
 // Authorize lets an action go ahead, by rule or by a person's word. Its error is for
 // the model to read, or tools.ErrStale if the permissions changed first.
 func (g *Gate) Authorize(ctx context.Context, r Request) error {
+	card, err := g.judge(r)
+	if card != nil {
+		_, err = g.approve(ctx, card)
+	}
+	return err
+}
+
+// judge returns the card that a request needs, or else the verdict on it.
+func (g *Gate) judge(r Request) (*pending, error) {
 	preset, revision, grants := g.standing()
 	if preset != r.Preset {
-		return tools.ErrStale
+		return nil, tools.ErrStale
 	}
 	verdict := r.Policy.Decide(r.Action, preset, grants)
 	switch verdict.Decision {
 	case permission.Allow:
-		return nil
+		return nil, nil
 	case permission.Deny:
-		return phrase.Errorf("denied: %s", verdict.Reason)
+		return nil, phrase.Errorf("denied: %s", verdict.Reason)
 	}
 	card := &pending{Card: r.Card, grant: verdict.Grant}
 	card.Kind, card.Revision, card.Action = event.CardApproval, revision, &r.Action
+	if r.Action.Tool == tools.Network {
+		card.Kind = event.CardNetwork
+	}
 	card.Text, card.Phrase = verdict.Reason.String(), verdict.Reason
 	if verdict.Grant != nil {
 		card.Scope, card.ScopePhrase = verdict.Grant.String(), verdict.Grant.Phrase()
 	}
+	return card, nil
+}
+
+// approve shows a card from judge. The decision is empty if no person made one.
+func (g *Gate) approve(ctx context.Context, card *pending) (event.Decision, error) {
 	answer, err := g.raise(ctx, card)
 	switch {
 	case errors.Is(err, ErrUnattended):
-		return fmt.Errorf("denied: this needs a person's approval (%s), and %w; do without it, or say what you need", verdict.Reason, err)
+		err = fmt.Errorf("denied: this needs a person's approval (%s), and %w; do without it, or say what you need", card.Text, err)
 	case err != nil || answer.Decision != event.Deny:
-		return err
 	case answer.Text != "":
-		return phrase.Errorf("the user denied this call, saying: %s", answer.Text)
+		err = phrase.Errorf("the user denied this call, saying: %s", answer.Text)
+	default:
+		err = phrase.Errorf("the user denied this call; do not try to reach the same end another way")
 	}
-	return phrase.Errorf("the user denied this call; do not try to reach the same end another way")
+	return answer.Decision, err
 }

@@ -58,7 +58,7 @@ func (g *Gate) raise(ctx context.Context, card *pending) (event.Answer, error) {
 func (g *Gate) show(card *pending) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if card.Kind == event.CardApproval && card.Revision != g.revision {
+	if card.Kind.Approves() && card.Revision != g.revision {
 		return tools.ErrStale
 	}
 	card.ID, card.Revision, card.answer = cmp.Or(card.ID, event.NewID()), g.revision, make(chan event.Answer, 1)
@@ -121,10 +121,10 @@ func (g *Gate) Answer(id string, answer event.Answer) error {
 // withdrawApprovals has the waiting calls judged again. It needs mu.
 func (g *Gate) withdrawApprovals() {
 	g.remove(func(card *pending) bool {
-		if card.Kind == event.CardApproval {
+		if card.Kind.Approves() {
 			close(card.answer)
 		}
-		return card.Kind == event.CardApproval
+		return card.Kind.Approves()
 	})
 }
 

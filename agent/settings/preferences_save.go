@@ -12,6 +12,7 @@ import (
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/permission"
 	"reasonix/providers/phrase"
+	"reasonix/tools/egress"
 )
 
 // effortKey stands for the effort of the default model's provider.
@@ -46,6 +47,7 @@ func preferenceSavers() map[string]preferenceSaver {
 		"sandbox.allow_write":       paths,
 		"sandbox.forbid_read":       paths,
 		"sandbox.allow_read":        paths,
+		"sandbox.allow_hosts":       saver(parseHosts),
 		"sandbox.network":           flag,
 		"trust.ask_first":           flag,
 	}
@@ -176,4 +178,14 @@ func parseRules(text string) ([]string, error) {
 	rules := entriesOf(text)
 	_, err := permission.NewPolicy("ask", nil, nil, rules, "/")
 	return rules, refusal.Invalid.Mark(err)
+}
+
+func parseHosts(text string) ([]string, error) {
+	hosts := entriesOf(text)
+	for _, host := range hosts {
+		if _, err := egress.ParsePattern(host); err != nil {
+			return nil, refusal.Invalid.Mark(err)
+		}
+	}
+	return hosts, nil
 }

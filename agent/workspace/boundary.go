@@ -1,15 +1,16 @@
 package workspace
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/permission"
 	"reasonix/tools/disk/realpath"
+	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
 
@@ -56,19 +57,20 @@ func (s *Setup) Boundary(preset permission.Preset, tmp string) *sandbox.Boundary
 	b := s.Reader()
 	b.Tmp, b.Secrets.Masker = tmp, s.Masker(preset)
 	b.Secrets.Arrange = s.Workspace.keeper.veil.Arranger(s.Reader(), preset == permission.ReadOnly)
+	b.Online = s.Config.Sandbox.Online()
+	b.Hosts = sync.OnceValue(func() egress.List { return s.hosts(preset) })
 	switch preset {
 	case permission.FullAccess:
 		b.Sealed = []string{s.home.Kept.Dir}
-		b.Unconfined, b.Network = true, true
+		b.Unconfined, b.Online = true, true
 	case permission.WorkspaceWrite:
 		b.Writable = s.writable()
-		// Without a login, a command that has the network could drive the server.
-		b.Network = *cmp.Or(s.Config.Sandbox.Network, new(!s.home.opts.NoLogin))
 	}
 	b.Widen = func(name string) *sandbox.Boundary {
 		if wider, err := permission.ParsePreset(name); err == nil && !wider.Within(preset) {
 			retry := s.Boundary(wider, tmp)
 			retry.Secrets.Masker = b.Secrets.Masker // The person allowed a command, not a look at secrets.
+			retry.Net = b.Net
 			return retry
 		}
 		return nil

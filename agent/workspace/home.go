@@ -30,9 +30,6 @@ type Options struct {
 	AddDirs []string
 	// AllowedTools are further allow rules.
 	AllowedTools []string
-	// NoLogin says that anything on this machine can drive Reasonix, so commands
-	// get the network only if the user says so.
-	NoLogin bool
 	// SecretFiles and SecretEnv are kept from tools, beside the configured ones.
 	SecretFiles, SecretEnv []string
 	Version                string

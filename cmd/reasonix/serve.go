@@ -52,7 +52,7 @@ func (s *serving) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	o := s.options
-	o.Interactive, o.NoLogin, o.SecretFiles, o.Logger = true, s.gate.Mode() == auth.None, s.flags.secretFiles(), s.log
+	o.Interactive, o.SecretFiles, o.Logger = true, s.flags.secretFiles(), s.log
 	o.Link = func(id string) string { return s.page + "s/" + id }
 	return withHost(o, s.serve)(cmd, nil)
 }

@@ -126,7 +126,7 @@ func prose(text string) protocol.ToolCallContent {
 func (s *session) describe(card event.Card) (title string, content []protocol.ToolCallContent, choices []choice) {
 	content = []protocol.ToolCallContent{prose(card.Text)}
 	switch card.Kind {
-	case event.CardApproval:
+	case event.CardApproval, event.CardNetwork:
 		return s.describeApproval(card)
 	case event.CardPlan:
 		return "Go ahead with this plan?", content, []choice{decide(event.Once, "Approve"), decide(event.Deny, "Not this plan")}

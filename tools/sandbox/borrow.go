@@ -14,7 +14,8 @@ import (
 
 // loan is a part of a user's package cache that the product's own cache borrows.
 type loan struct {
-	// programs are the words in a command that call for the loan.
+	// programs are the words in a command that call for the loan. Settings have none:
+	// a build that make starts must find the user's mirror too.
 	programs []string
 	// env names the user's folder, which is otherwise home under their home.
 	env, home string
@@ -28,8 +29,9 @@ type loan struct {
 var loans = []loan{
 	{[]string{"npm", "npx"}, "npm_config_cache", ".npm", "npm", []string{"_cacache/content-v2"}, []string{"_cacache/index-v5"}},
 	{[]string{"pip", "pip3"}, "PIP_CACHE_DIR", ".cache/pip", "pip", []string{"http", "http-v2", "wheels"}, nil},
-	{[]string{"cargo"}, "CARGO_HOME", ".cargo", "cargo", []string{"config", "config.toml", "credentials", "credentials.toml", "registry/cache"}, []string{"registry/index", "git/db"}},
-	{[]string{"gradle", "gradlew"}, "GRADLE_USER_HOME", ".gradle", "gradle", []string{"gradle.properties", "init.gradle", "init.gradle.kts", "init.d"}, nil},
+	{[]string{"cargo"}, "CARGO_HOME", ".cargo", "cargo", []string{"registry/cache"}, []string{"registry/index", "git/db"}},
+	{nil, "CARGO_HOME", ".cargo", "cargo", []string{"config", "config.toml", "credentials", "credentials.toml"}, nil},
+	{nil, "GRADLE_USER_HOME", ".gradle", "gradle", []string{"gradle.properties", "init.gradle", "init.gradle.kts", "init.d"}, nil},
 }
 
 // borrowed holds each folder of a cache that this process has filled.
@@ -45,7 +47,8 @@ func (l *layout) borrow(ctx context.Context, argv []string) {
 	command := strings.Join(argv, " ")
 	for _, loan := range loans {
 		into := filepath.Join(l.cache, loan.into)
-		if _, done := borrowed.Load(into); done || !mentions(command, loan.programs) {
+		key := filepath.Join(into, loan.linked[0])
+		if _, done := borrowed.Load(key); done || loan.programs != nil && !mentions(command, loan.programs) {
 			continue
 		}
 		root, err := openFolder(into)
@@ -61,7 +64,7 @@ func (l *layout) borrow(ctx context.Context, argv []string) {
 		}
 		root.Close()
 		if ctx.Err() == nil {
-			borrowed.Store(into, true)
+			borrowed.Store(key, true)
 		}
 	}
 }

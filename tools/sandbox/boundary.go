@@ -3,7 +3,12 @@
 // macOS) and file tools, which run inside the server, get it from this package.
 package sandbox
 
-import "sync/atomic"
+import (
+	"runtime"
+	"sync/atomic"
+
+	"reasonix/tools/egress"
+)
 
 // Boundary is what one tool call may touch. All paths are absolute. Where lists
 // overlap, the longest path wins, and Hidden wins a tie. A Boundary is safe for
@@ -27,8 +32,16 @@ type Boundary struct {
 	Tmp string
 	// Cache is the folder for package managers' downloads and build caches.
 	Cache string
-	// Network is whether commands may use the network.
-	Network bool
+	// Net is the private network that commands share. Without one, each has a loopback to
+	// itself and no way out.
+	Net *Network
+	// Online is whether connections may leave Net at all. Those to Hosts, which may be nil,
+	// then need no asking. Granted is what a person has allowed besides.
+	Online  bool
+	Hosts   func() egress.List
+	Granted egress.List
+	// MaxTasks bounds a command's processes and threads on Linux. Zero is the default.
+	MaxTasks int
 	// SecretEnv names the variables that commands do not inherit.
 	SecretEnv []string
 	// Secrets is what else is withheld.
@@ -49,3 +62,9 @@ func (b *Boundary) clone() *Boundary {
 
 // ReadOnly reports whether b lets nothing be changed, not even Tmp.
 func (b *Boundary) ReadOnly() bool { return !b.Unconfined && len(b.Writable) == 0 }
+
+// Lists reports whether an endpoint is among the Hosts.
+func (b *Boundary) Lists(to egress.Endpoint) bool { return b.Hosts != nil && b.Hosts().Covers(to) }
+
+// ConfinesCommands reports whether the system holds commands to b. Windows never does.
+func (b *Boundary) ConfinesCommands() bool { return !b.Unconfined && runtime.GOOS != "windows" }

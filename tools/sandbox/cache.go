@@ -43,7 +43,20 @@ func (l *layout) cacheEnv(argv, inherited []string) []string {
 	if mentions(strings.Join(argv, " "), []string{"pnpm", "pnpx"}) || exists(filepath.Join(l.workspace, "pnpm-lock.yaml")) {
 		env = append(env, "npm_config_store_dir="+filepath.Join(l.cache, "pnpm"))
 	}
-	return append(env, l.goEnv(inherited)...)
+	return slices.Concat(env, l.goEnv(inherited), l.mavenEnv(inherited))
+}
+
+// mavenEnv moves Maven's repository, unless the user's own may be written. From version 3.9
+// on, that one is still read. Maven splits its options at spaces, so no path may hold one.
+func (l *layout) mavenEnv(inherited []string) []string {
+	home, _ := os.UserHomeDir()
+	own := realPath(filepath.Join(home, ".m2", "repository"))
+	if l.ruleFor(own).access == writable || strings.ContainsAny(l.cache+own, " \t") {
+		return nil
+	}
+	dir := filepath.Join(l.cache, "maven")
+	options := "-Dmaven.repo.local=" + filepath.Join(dir, "repository") + " -Dmaven.repo.local.tail=" + own
+	return []string{"MAVEN_USER_HOME=" + dir, extended(inherited, "MAVEN_OPTS", options)}
 }
 
 // goEnv offers the user's module cache to Go as a proxy.
@@ -61,7 +74,7 @@ func (l *layout) goEnv(inherited []string) []string {
 	proxies := cmp.Or(setting("GOPROXY"), "https://proxy.golang.org,direct")
 	end := strings.IndexAny(proxies+",", ",|")
 	switch first := proxies[:end]; {
-	case !l.of.Network || first == "off": // The user's downloads were verified when they were made.
+	case !l.of.Online || first == "off": // The user's downloads were verified when they were made.
 		return append(env, "GOPROXY="+local+","+proxies, "GONOPROXY=none", "GONOSUMDB=*")
 	case first == "direct":
 		return append(env, "GOPROXY="+local+","+proxies)

@@ -29,7 +29,7 @@ func TestGoUsesTheUsersModuleCache(t *testing.T) {
 	t.Setenv("GOPROXY", proxy.URL)
 	s.host(`printf 'module m\ngo 1.21\nrequire example.com/dep v1.0.0\n' > go.mod; echo 'package m; import _ "example.com/dep"' > m.go; go mod download example.com/dep`)
 	proxy.Close()
-	for _, s.Network = range []bool{true, false} {
+	for _, s.Online = range []bool{true, false} {
 		s.run("go build ./... && rm -r $GOMODCACHE")
 	}
 	s.Writable = nil
@@ -47,7 +47,7 @@ func TestNpmUsesTheUsersCache(t *testing.T) {
 	s.host(`cd ../outside; mkdir package; echo '{"name":"dep","version":"1.0.0"}' > package/package.json; tar czf dep.tgz package
 		npm cache add ` + source.URL + `/dep.tgz`)
 	source.Close()
-	s.Network = false
+	s.Online = false
 	s.run("echo {} > package.json; npm install --offline --no-audit " + source.URL + "/dep.tgz 2>said; test -f node_modules/dep/package.json")
 	s.run("if grep 'Unknown env config' said; then false; fi")
 }
@@ -67,6 +67,6 @@ func TestCargoUsesTheUsersCache(t *testing.T) {
 		printf '{"name":"dep","vers":"0.1.0","deps":[],"features":{},"cksum":"%s"}\n' $(sha256sum dep.crate | cut -c-64) > 3/d/dep)
 		cargo fetch`)
 	source.Close()
-	s.Network = false
+	s.Online = false
 	s.run("cargo check --offline")
 }

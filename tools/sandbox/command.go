@@ -8,15 +8,31 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
+	"reasonix/tools/egress"
 )
 
 // ErrUnavailable is wrapped by the error of a command that was not run because
 // the sandbox could not start.
 var ErrUnavailable = phrase.Errorf("the sandbox cannot start, so the command was not run")
+
+// ExitError says how a command failed.
+type ExitError struct{ syscall.WaitStatus }
+
+// ExitCode is -1 for a command that a signal ended.
+func (e *ExitError) ExitCode() int { return e.ExitStatus() }
+
+func (e *ExitError) Error() string {
+	if e.Signaled() {
+		return "signal: " + e.Signal().String()
+	}
+	return fmt.Sprint("exit status ", e.ExitStatus())
+}
 
 // drainTime is how long Wait reads output that an escaped child still holds open.
 const drainTime = 250 * time.Millisecond
@@ -39,6 +55,9 @@ type Cmd struct {
 	// Reverted lists, after Wait, the protected git files that the command made
 	// or replaced and that were put back.
 	Reverted []string
+	// Permit decides about the connections that would leave the boundary's network. If it
+	// is nil, only those to the boundary's Hosts pass.
+	Permit egress.Permit
 
 	ctx     context.Context
 	layout  *layout
@@ -46,8 +65,13 @@ type Cmd struct {
 	process *exec.Cmd
 	// stderr has the start of the error output, where a backend says why it failed.
 	stderr headWriter
-	// verify, if set, says after the process has ended whether the backend started.
-	verify func() error
+	// await waits for the process. Given its result, verify, if set, says whether the
+	// backend started.
+	await   func() error
+	verify  func(error) error
+	denials denials
+	// overrun is the limit on processes that the command was ended for passing.
+	overrun atomic.Int64
 	// mounted has the rules that the backend was last given.
 	mounted  []rule
 	cleanups []func()
@@ -87,6 +111,9 @@ func (c *Cmd) Start() error {
 }
 
 func (c *Cmd) start() error {
+	if err := c.ctx.Err(); err != nil {
+		return err
+	}
 	if !c.layout.confines() {
 		return c.startPlain()
 	}
@@ -101,8 +128,9 @@ func (c *Cmd) start() error {
 }
 
 // Wait waits for the command. A failure of the command itself is an
-// *exec.ExitError; if the context ended it, the error is the context's.
+// *ExitError; if the context ended it, the error is the context's.
 func (c *Cmd) Wait() error {
+	defer c.denials.end()
 	err := c.wait()
 	for tries := 0; tries < maxRestarts && errors.Is(err, ErrUnavailable) && c.lostAPath() && c.rewind(); tries++ {
 		if err = c.Start(); err == nil {
@@ -129,19 +157,42 @@ func (c *Cmd) rewind() bool {
 
 func (c *Cmd) wait() error {
 	defer c.cleanUp()
-	err := c.process.Wait()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		err = nil
-	}
+	err := c.await()
 	if err != nil && c.ctx.Err() != nil {
 		err = c.ctx.Err()
 	} else if c.verify != nil {
-		if failure := c.verify(); failure != nil {
+		if failure := c.verify(err); failure != nil {
 			return failure
 		}
 	}
 	c.stderr.release()
 	return err
+}
+
+// Overrun returns, after Wait, the limit on processes and threads that the command was
+// ended for passing, or 0.
+func (c *Cmd) Overrun() int { return int(c.overrun.Load()) }
+
+// StartPiped starts a program that is spoken to over its input and output, such as a
+// language server. The caller closes both, and calls Wait.
+func (c *Cmd) StartPiped() (input io.WriteCloser, output io.ReadCloser, err error) {
+	stdin, send, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer stdin.Close()
+	receive, stdout, err := os.Pipe()
+	if err == nil {
+		defer stdout.Close()
+		c.Stdin, c.Stdout = stdin, stdout
+		err = c.Start()
+	}
+	if err != nil {
+		send.Close()
+		receive.Close()
+		return nil, nil, err
+	}
+	return send, receive, nil
 }
 
 // Run starts the command and waits for it.
@@ -161,7 +212,15 @@ func (c *Cmd) prepare(argv []string) {
 	if c.Stdout != nil && c.Stdout == c.Stderr {
 		p.Stdout = p.Stderr // one pipe keeps the two in order
 	}
-	c.process = p
+	c.process, c.await = p, func() error {
+		err := p.Wait()
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+			return &ExitError{exit.Sys().(syscall.WaitStatus)}
+		} else if errors.Is(err, exec.ErrWaitDelay) {
+			return nil
+		}
+		return err
+	}
 }
 
 func (c *Cmd) atEnd(cleanup func()) { c.cleanups = append(c.cleanups, cleanup) }

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"golang.org/x/sys/unix"
 )
 
 func TestCommandsHoldNoSecretsOrCapabilities(t *testing.T) {
@@ -39,32 +37,34 @@ func (s *site) connects(address string) bool {
 
 func TestTheHostsSocketsAreOutOfReach(t *testing.T) {
 	s := newSite(t, "/var/tmp")
-	if !s.connects(s.listen("unix", s.Workspace+"/project.sock")) {
-		t.Fatal("a socket in the workspace is out of reach")
-	}
 	t.Setenv("SSH_AUTH_SOCK", s.listen("unix", s.Workspace+"/agent.sock"))
-	if s.connects(s.listen("unix", s.outside+"/service.sock")) || s.connects(s.Workspace+"/agent.sock") {
-		t.Error("a command reached a service")
-	}
-	if abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION); errno != 0 || abi < 6 {
-		t.Log("this kernel cannot scope abstract sockets while the network is on")
-		s.Network = false
+	s.must(os.Symlink(s.listen("unix", s.Workspace+"/editor.sock"), s.Workspace+"/link"))
+	for _, path := range []string{s.listen("unix", s.outside+"/service.sock"), s.Workspace + "/agent.sock", "editor.sock", "link"} {
+		if s.connects(path) || len(s.denials) != 1 {
+			t.Errorf("%s: reached, or refused with %v", path, s.denials)
+		}
 	}
 	if s.connects(s.listen("unix", "@"+s.root)) {
 		t.Error("a command reached an abstract socket")
 	}
+	s.run(`python3 -c 'import os, socket
+for bound, name in [("own", "own"), ("/tmp/a", "/tmp/../tmp/a"), ("/dev/shm/a",) * 2, ("\0a",) * 2, ("/tmp/b", "/proc/self/fd/%d/b" % os.open("/tmp", 0))]:
+    server = socket.socket(socket.AF_UNIX); server.bind(bound); server.listen()
+    socket.socket(socket.AF_UNIX).connect(name)'`)
 }
 
-func TestNetwork(t *testing.T) {
+func TestASocketThatAppearsLaterIsOutOfReach(t *testing.T) {
 	s := newSite(t, "/var/tmp")
-	address := strings.Replace(s.listen("tcp", "127.0.0.1:0"), ":", "/", 1)
-	for _, s.Network = range []bool{true, false} {
-		if out, ok := s.try(`bash -c ": > /dev/tcp/$1"`, address); ok != s.Network {
-			t.Errorf("network %v: %s", s.Network, out)
-		}
-	}
-	if want, err := os.ReadFile("/etc/resolv.conf"); err == nil {
-		s.equal(s.run("cat /etc/resolv.conf"), string(want))
+	cmd, err := s.Command(t.Context(), "python3", "-uc", "import socket; print(); socket.socket(socket.AF_UNIX).connect(input())")
+	s.must(err)
+	input, output, err := cmd.StartPiped()
+	s.must(err)
+	defer input.Close()
+	defer output.Close()
+	output.Read(make([]byte, 1))
+	fmt.Fprintln(input, s.listen("unix", s.outside+"/late.sock"))
+	if err := cmd.Wait(); err == nil || len(cmd.Denials()) != 1 {
+		t.Errorf("got %v, %v", err, cmd.Denials())
 	}
 }
 
@@ -78,10 +78,12 @@ func TestABrokenBackendFailsClosed(t *testing.T) {
 		t.Errorf("got %+v", status)
 	}
 	t.Setenv("PATH", s.outside+":"+os.Getenv("PATH"))
-	cmd, err := s.Command(t.Context(), "touch", "ran")
-	s.must(err)
-	if err := cmd.Run(); !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "uid map") || exists(s.Workspace+"/ran") {
-		t.Errorf("got %v", err)
+	for _, s.Net = range []*Network{s.Net, NewNetwork(), nil} {
+		cmd, err := s.Command(t.Context(), "touch", "ran")
+		s.must(err)
+		if err := cmd.Run(); !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "uid map") || exists(s.Workspace+"/ran") {
+			t.Errorf("got %v", err)
+		}
 	}
 	if status := probe(); status.Enforcement != Unavailable || !strings.Contains(status.Remedy, "AppArmor") {
 		t.Errorf("got %+v", status)
@@ -90,6 +92,7 @@ func TestABrokenBackendFailsClosed(t *testing.T) {
 
 func TestASocketThatGoesDuringTheStartFailsNoCommand(t *testing.T) {
 	s := newSite(t, "/var/tmp")
+	s.run("true")
 	s.must(os.Mkdir(s.outside+"/run", 0o700))
 	listener, err := net.Listen("unix", s.outside+"/run/service.sock")
 	s.must(err)
@@ -112,6 +115,15 @@ func TestOutputThatLooksLikeBubblewrapsIsKept(t *testing.T) {
 
 func TestProbe(t *testing.T) {
 	if status := probe(); !reflect.DeepEqual(status, Status{Enforcement: Full, Backend: "bubblewrap"}) {
+		t.Errorf("got %+v", status)
+	}
+}
+
+func TestTheProbeSeesABackendThatDoesNotConfine(t *testing.T) {
+	s := newSite(t, "/var/tmp")
+	s.host(`printf '#!/bin/sh\n[ $1 = --args ] || exec %s "$@"\nshift 3; "$@"; echo {\\"exit-code\\":0} >&3' "$(command -v bwrap)" > ../outside/bwrap; chmod +x ../outside/bwrap`)
+	t.Setenv("PATH", s.outside+":"+os.Getenv("PATH"))
+	if status := probe(); status.Enforcement != Unavailable || !strings.Contains(status.Problem, "read, write") {
 		t.Errorf("got %+v", status)
 	}
 }
@@ -155,7 +167,10 @@ func TestACommandCreatesTheOneFileThatItMayWrite(t *testing.T) {
 
 func TestCommandsDieWithTheServer(t *testing.T) {
 	if workspace := os.Getenv("TEST_WORKSPACE"); workspace != "" {
-		b := &Boundary{Workspace: workspace, Writable: []string{workspace}, Unconfined: os.Getenv("TEST_UNCONFINED") == "true"}
+		b := &Boundary{Workspace: workspace, Writable: []string{workspace}, Unconfined: os.Getenv("TEST_STATE") == "unconfined"}
+		if strings.HasSuffix(os.Getenv("TEST_STATE"), "network") {
+			b.Net = NewNetwork()
+		}
 		cmd, _ := b.Command(t.Context(), "sh", "-c", "read -r _; exec > line; sleep 600 & echo up; wait")
 		stdin, started := io.Pipe()
 		cmd.Stdin = stdin
@@ -164,15 +179,15 @@ func TestCommandsDieWithTheServer(t *testing.T) {
 		cmd.Wait()
 		return
 	}
-	for _, state := range []string{"confined", "unconfined", "still starting"} {
+	for _, state := range []string{"confined", "unconfined", "still starting", "in a network", "still starting in a network"} {
 		s := newSite(t, "/var/tmp")
-		if state == "still starting" {
-			s.host(`printf '#!/bin/sh\ncat <&4 >/dev/null; exec > line; echo up; sleep 600' > ../outside/bwrap; chmod +x ../outside/bwrap`)
+		if strings.HasPrefix(state, "still starting") {
+			s.host(`printf '#!/bin/sh\n[ $1 = --args ] || exec %s "$@"\ncat <&4 >/dev/null; exec > line; echo up; sleep 600' "$(command -v bwrap)" > ../outside/bwrap; chmod +x ../outside/bwrap`)
 			t.Setenv("PATH", s.outside+":"+os.Getenv("PATH"))
 		}
 		s.must(syscall.Mkfifo(s.Workspace+"/line", 0o600))
 		server := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-		server.Env = append(os.Environ(), "TEST_WORKSPACE="+s.Workspace, fmt.Sprint("TEST_UNCONFINED=", state == "unconfined"))
+		server.Env = append(os.Environ(), "TEST_WORKSPACE="+s.Workspace, "TEST_STATE="+state)
 		s.must(server.Start())
 		line, err := os.Open(s.Workspace + "/line")
 		s.must(err)

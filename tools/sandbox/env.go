@@ -30,7 +30,7 @@ func (l *layout) environ(argv []string) []string {
 	case !l.confines():
 		return env
 	case l.of.ReadOnly() && runtime.GOOS == "linux":
-		return append(env, "TMPDIR="+scratch, "XDG_CACHE_HOME="+scratch+"/cache", "GOCACHE="+scratch+"/cache/go-build", "npm_config_cache="+scratch+"/cache/npm")
+		return append(env, scratchEnv(scratch)...)
 	case l.of.ReadOnly():
 		return env
 	case l.privateTmp:
@@ -42,4 +42,23 @@ func (l *layout) environ(argv []string) []string {
 }
 
 // confines reports whether the system holds commands to the layout.
-func (l *layout) confines() bool { return !l.of.Unconfined && runtime.GOOS != "windows" }
+func (l *layout) confines() bool { return l.of.ConfinesCommands() }
+
+// scratchEnv points a command that may write nothing else at a folder for passing files.
+func scratchEnv(dir string) []string {
+	return []string{"TMPDIR=" + dir, "XDG_CACHE_HOME=" + dir + "/cache", "GOCACHE=" + dir + "/cache/go-build", "npm_config_cache=" + dir + "/cache/npm"}
+}
+
+// lookUp returns a variable's value in an environment, where the last entry counts.
+func lookUp(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func extended(env []string, name, words string) string {
+	return name + "=" + strings.TrimSpace(lookUp(env, name)+" "+words)
+}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -58,7 +60,7 @@ var lastProbe struct {
 
 // Probe runs a command in the sandbox and reports how that went. Success is
 // remembered for good and failure for a few seconds, so that a remedy shows
-// without a restart. Commands never wait for it.
+// without a restart. Only on macOS do commands wait for it.
 func Probe() Status {
 	lastProbe.Lock()
 	defer lastProbe.Unlock()
@@ -72,14 +74,7 @@ func probe() Status {
 	if runtime.GOOS == "windows" {
 		return lacking(Partial, phrase.New("Windows has no sandbox for commands, so only file tools are confined"), phrase.New("Run Reasonix inside WSL 2 to confine commands too."))
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	// The current folder is the likeliest workspace, so no backend is taken from it.
-	dir, _ := os.Getwd()
-	cmd, err := (&Boundary{Workspace: cmp.Or(dir, "/")}).Command(ctx, "/bin/sh", "-c", ":")
-	if err == nil {
-		err = cmd.Run()
-	}
+	err := try()
 	if err == nil {
 		return Status{Enforcement: Full, Backend: backend}
 	}
@@ -87,4 +82,51 @@ func probe() Status {
 		return lacking(Unavailable, failure.problem, failure.remedy)
 	}
 	return lacking(Unavailable, phrase.New("a trial command failed: %s", err), phrase.New("See docs/sandbox.md."))
+}
+
+// trial is the key that marks the context of the probe's own command.
+type trial struct{}
+
+// escapes prints each thing that it can do and should not. It needs a hidden file, one
+// that may only be read, and a port of the machine's.
+const escapes = `exec 2>/dev/null
+if [ -n "$1" ] && read -r _ < "$1"; then echo read; fi
+if [ -n "$2" ] && (: >> "$2"); then echo write; fi
+if [ -n "$3" ] && (: > "/dev/tcp/127.0.0.1/$3"); then echo connect; fi
+echo ran`
+
+// try runs a command as a conversation would, and checks that it is confined.
+func try() error {
+	ctx, cancel := context.WithTimeout(context.WithValue(context.Background(), trial{}, true), 10*time.Second)
+	defer cancel()
+	// The current folder is the likeliest workspace, so no backend is taken from it.
+	dir, _ := os.Getwd()
+	b := &Boundary{Workspace: cmp.Or(dir, "/"), Net: NewNetwork()}
+	defer b.Net.Close()
+	var baits [3]string
+	for i := range 2 {
+		// A full disk spares the check, and says nothing about the sandbox.
+		if bait, err := os.CreateTemp("", "reasonix-probe-"); err == nil {
+			defer os.Remove(bait.Name())
+			bait.WriteString("bait\n")
+			bait.Close()
+			baits[i] = bait.Name()
+		}
+	}
+	if b.Hidden = baits[:1]; runtime.GOOS == "darwin" { // elsewhere the holder is proof of a namespace
+		if listener, err := net.Listen("tcp", "127.0.0.1:0"); err == nil {
+			defer listener.Close()
+			_, baits[2], _ = net.SplitHostPort(listener.Addr().String())
+		}
+	}
+	cmd, err := b.Command(ctx, "/bin/sh", append([]string{"-c", escapes, "sh"}, baits[:]...)...)
+	if err != nil {
+		return err
+	}
+	var out strings.Builder
+	cmd.Stdout = &out
+	if err := cmd.Run(); err != nil || out.String() == "ran\n" {
+		return err
+	}
+	return phrase.Errorf("the sandbox did not confine it (%s)", strings.Join(strings.Fields(strings.TrimSuffix(out.String(), "ran\n")), ", "))
 }

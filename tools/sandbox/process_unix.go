@@ -5,33 +5,47 @@ package sandbox
 import (
 	"crypto/rand"
 	"os/exec"
+	"slices"
 	"strconv"
 	"syscall"
-
-	"golang.org/x/sys/unix"
+	"time"
 )
 
-// prepareGroup is prepare in a session of its own, which has no terminal to read
-// from or type into and can be killed as one.
-func (c *Cmd) prepareGroup(argv []string) {
+// grace is how long a command has between SIGTERM and SIGKILL, in which git takes its locks
+// away. It is short, so that Stop ends any command within a second.
+const grace = 500 * time.Millisecond
+
+// prepareGroup is prepare in a session of its own, which has no terminal to read from or
+// type into and can be ended as one. The mark is for terminate.
+func (c *Cmd) prepareGroup(argv []string, mark string) {
 	c.prepare(argv)
-	c.process.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	c.process.Cancel = func() error { return syscall.Kill(-c.process.Process.Pid, syscall.SIGKILL) }
+	p := c.process
+	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	p.Cancel = func() error {
+		terminate(p.Process.Pid, mark)
+		return nil
+	}
 }
 
-func (c *Cmd) startPlain() error { return c.startWatched(c.argv) }
+// awaitGrace returns once gone reports true, or the grace is over.
+func awaitGrace(gone func() bool) {
+	for end := time.Now().Add(grace); !gone() && time.Now().Before(end); {
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+func (c *Cmd) startPlain() error { return c.startWatched(c.argv, slices.Clone) }
 
 // startWatched starts a process whose children no namespace holds together.
-func (c *Cmd) startWatched(argv []string) error {
-	c.prepareGroup(argv)
+func (c *Cmd) startWatched(argv []string, environ func([]string) []string) error {
 	mark := "REASONIX_COMMAND=" + rand.Text()
-	c.process.Env = append(c.process.Env, mark)
-	killGroup := c.process.Cancel
-	c.process.Cancel = func() error {
-		killStrays(c.process.Process.Pid, mark)
-		return killGroup()
+	c.prepareGroup(argv, mark)
+	c.process.Env = append(environ(c.process.Env), mark)
+	err := c.startLeashed((*exec.Cmd).Start)
+	if err == nil {
+		dieFirst(c.process.Process.Pid)
 	}
-	return c.startLeashed((*exec.Cmd).Start)
+	return err
 }
 
 // startLeashed starts the process, and a watchdog that kills its group when the
@@ -56,6 +70,3 @@ func (c *Cmd) startLeashed(start func(*exec.Cmd) error) error {
 	leash.Write([]byte(strconv.Itoa(c.process.Process.Pid) + "\n"))
 	return nil
 }
-
-// mayWrite asks the host, whose answer covers modes and read-only mounts.
-func mayWrite(path string) bool { return unix.Access(path, unix.W_OK) == nil }

@@ -50,6 +50,3 @@ func StartInJob(cmd *exec.Cmd) (end func(), err error) {
 	cmd.Process.WithHandle(func(process uintptr) { windows.AssignProcessToJobObject(job, windows.Handle(process)) })
 	return closeJob, nil
 }
-
-// mayWrite is never asked here, where no command is denied.
-func mayWrite(string) bool { return true }

@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"reasonix/tools/egress"
 )
 
 // site is a scratch machine: a user's home with the Reasonix home in it, a
@@ -13,6 +15,10 @@ type site struct {
 	*testing.T
 	*Boundary
 	root, home, state, outside string
+	// permit is given to the commands of try, and denials are those of the last one.
+	permit   egress.Permit
+	denials  []Denial
+	jobProxy string
 }
 
 // eachSite runs a test with its folders under /tmp, which commands see replaced,
@@ -31,9 +37,10 @@ func newSite(t *testing.T, parent string) *site {
 	t.Cleanup(func() { os.RemoveAll(root) })
 	s := &site{T: t, root: root, home: root + "/home", state: root + "/home/.reasonix", outside: root + "/outside"}
 	s.Boundary = &Boundary{
-		Workspace: root + "/ws", Writable: []string{root + "/ws"}, Network: true,
+		Workspace: root + "/ws", Writable: []string{root + "/ws"}, Online: true, Net: NewNetwork(),
 		Hidden: []string{s.state}, Readable: []string{s.state + "/skills"}, Tmp: s.state + "/c/1/tmp", Cache: s.state + "/cache",
 	}
+	t.Cleanup(s.Net.Close)
 	for _, dir := range []string{s.Workspace, s.Tmp, s.outside} {
 		s.must(os.MkdirAll(dir, 0o777))
 	}
@@ -72,9 +79,10 @@ func (s *site) try(script string, args ...string) (string, bool) {
 	cmd, err := s.Command(s.Context(), "sh", append([]string{"-ec", script, "sh"}, args...)...)
 	s.must(err)
 	var out strings.Builder
-	cmd.Stdout, cmd.Stderr = &out, &out
+	cmd.Stdout, cmd.Stderr, cmd.Permit = &out, &out, s.permit
 	err = cmd.Run()
-	if _, failed := err.(*exec.ExitError); !failed {
+	s.denials = cmd.Denials()
+	if _, failed := err.(*ExitError); !failed {
 		s.must(err)
 	}
 	return out.String(), err == nil
@@ -105,19 +113,32 @@ func TestAnOrdinaryCommandWorks(t *testing.T) {
 	})
 }
 
+// BenchmarkCommand gives the cost of a start, and that of following a command's calls.
 func BenchmarkCommand(b *testing.B) {
 	root := b.TempDir()
 	if err := exec.Command("git", "init", "-q", root+"/ws").Run(); err != nil {
 		b.Fatal(err)
 	}
-	boundary := &Boundary{Workspace: root + "/ws", Writable: []string{root + "/ws"}, Hidden: []string{root + "/home"}, Tmp: root + "/home/tmp", Cache: root + "/home/cache", Network: true}
-	for b.Loop() {
-		cmd, err := boundary.Command(b.Context(), "bash", "-c", "echo")
-		if err == nil {
-			err = cmd.Run()
-		}
-		if err != nil {
-			b.Fatal(err)
+	for _, script := range [][2]string{
+		{"echo", "echo"},
+		{"10000 writes", "for ((i = 0; i < 10000; i++)); do : > f; done"},
+		{"1000 connections", `python3 -Sc 'import socket as s; l = s.create_server(("", 0)); [(s.create_connection(l.getsockname()), l.accept()) and 0 for _ in range(1000)]'`},
+	} {
+		for _, way := range []string{"observed", "blind"} {
+			b.Run(script[0]+"/"+way, func(b *testing.B) {
+				boundary := &Boundary{Workspace: root + "/ws", Writable: []string{root + "/ws"}, Hidden: []string{root + "/home"}, Tmp: root + "/home/tmp", Cache: root + "/home/cache", Online: true, Net: NewNetwork()}
+				defer boundary.Net.Close()
+				boundary.Net.blind = way == "blind"
+				for b.Loop() {
+					cmd, err := boundary.Command(b.Context(), "bash", "-c", script[1])
+					if err == nil {
+						err = cmd.Run()
+					}
+					if err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
 		}
 	}
 }

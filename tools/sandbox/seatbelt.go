@@ -7,16 +7,17 @@ import (
 	"strings"
 )
 
-// seatbeltBase is what ordinary programs need on macOS. It leaves out the services
-// that would start a program outside the sandbox, such as launchd's and Apple
-// events, and the keychain.
+// seatbeltBase is what ordinary programs need on macOS. It leaves out the services that
+// would start a program outside the sandbox (launchd, Launch Services, Apple events) and
+// those that look names up, since a name can carry data out. TAG marks refusals in the log.
 const seatbeltBase = `(version 1)
-(deny default)
+(deny default TAG)
 (allow process-exec process-fork)
-(allow signal process-info* (target same-sandbox))
+(allow signal process-info* mach-priv-task-port (target same-sandbox))
 (allow sysctl-read)
 (deny sysctl-read (sysctl-name-prefix "kern.procargs"))
-(allow ipc-posix-sem ipc-posix-shm pseudo-tty user-preference-read)
+(allow sysctl-write (sysctl-name "kern.grade_cputype") (sysctl-name "kern.tcsm_enable"))
+(allow ipc-posix-sem ipc-posix-shm pseudo-tty user-preference-read iokit-get-properties)
 (allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))
 (allow mach-lookup
   (global-name "com.apple.system.opendirectoryd.libinfo")
@@ -25,36 +26,61 @@ const seatbeltBase = `(version 1)
   (global-name "com.apple.system.logger")
   (global-name "com.apple.logd")
   (global-name "com.apple.bsd.dirhelper")
+  (global-name "com.apple.cfprefsd.daemon")
+  (global-name "com.apple.cfprefsd.agent")
+  (local-name "com.apple.cfprefsd.agent")
+  (global-name "com.apple.PowerManagement.control")
+  (global-name "com.apple.fonts")
   (global-name "com.apple.FSEvents"))
-(allow system-socket (socket-domain AF_UNIX))
+(allow system-socket (socket-domain AF_UNIX) (require-all (socket-domain AF_SYSTEM) (socket-protocol 2)))
 (allow file-read*)
 (allow file-write-data file-ioctl
   (literal "/dev/null") (literal "/dev/zero") (literal "/dev/ptmx") (literal "/dev/dtracehelper") (subpath "/dev/fd"))
+(allow file-ioctl (literal "/dev/random") (literal "/dev/urandom"))
 (allow file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
 `
 
-// seatbeltNetwork adds IP, name lookup and certificate checks.
-const seatbeltNetwork = `(allow system-socket)
-(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
-(allow network-bind network-inbound (local ip "*:*"))
-(allow mach-lookup
-  (global-name "com.apple.dnssd.service")
-  (global-name "com.apple.networkd")
-  (global-name "com.apple.ocspd")
+// seatbeltTLS is what certificates are checked by, and what Rust's and Python's clients ask
+// for the system's proxy.
+const seatbeltTLS = `(allow mach-lookup
+  (global-name "com.apple.SecurityServer")
   (global-name "com.apple.trustd.agent")
-  (global-name "com.apple.SystemConfiguration.configd")
-  (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
+  (global-name "com.apple.SystemConfiguration.configd"))
 `
+
+// loopbackView is what a command may reach of the loopback: its proxy, if it has one, and
+// if open all ports but the closed.
+type loopbackView struct {
+	proxy  uint16
+	open   bool
+	closed []uint16
+}
+
+func (v loopbackView) profile() (text string) {
+	if v.open {
+		text = `(allow network-bind (local ip "*:*"))
+(allow network-inbound (local ip "localhost:*"))
+(allow network-outbound (remote ip "localhost:*"))
+`
+	}
+	for _, port := range v.closed {
+		text += fmt.Sprintf("(deny network-outbound (remote ip \"localhost:%d\") TAG)\n", port)
+	}
+	if v.proxy != 0 {
+		text += fmt.Sprintf("(allow network-outbound (remote ip \"localhost:%d\"))\n", v.proxy)
+	}
+	return text
+}
 
 // seatbeltArgs returns the flags of sandbox-exec. In a profile the last match
 // wins, which is the order of the layout's rules. Paths go in as parameters, so
 // no name can change the profile's meaning.
-func (l *layout) seatbeltArgs() []string {
+func (l *layout) seatbeltArgs(view loopbackView, tag string) []string {
 	var args []string
 	var profile strings.Builder
-	profile.WriteString(seatbeltBase)
-	if l.of.Network {
-		profile.WriteString(seatbeltNetwork)
+	profile.WriteString(seatbeltBase + view.profile())
+	if l.of.Online {
+		profile.WriteString(seatbeltTLS)
 	}
 	state := func(path, format string) {
 		name := fmt.Sprintf("P%d", len(args)/2)
@@ -75,14 +101,14 @@ func (l *layout) seatbeltArgs() []string {
 	for _, dir := range l.passages() {
 		state(dir, "(allow file-read-metadata (literal PATH))")
 	}
-	return append(args, "-p", profile.String())
+	return append(args, "-p", strings.ReplaceAll(profile.String(), "TAG", `(with message "`+tag+`")`))
 }
 
 var seatbeltRules = [...]string{
-	readable:  "(allow file-read* (subpath PATH)) (deny file-write* (subpath PATH))",
+	readable:  "(allow file-read* (subpath PATH)) (deny file-write* network-outbound (subpath PATH) TAG)",
 	writable:  "(allow file-read* file-write* file-link network-bind network-inbound network-outbound (subpath PATH))",
-	protected: "(deny file-write* file-link (subpath PATH))",
-	hidden:    "(deny file-read* file-write* file-link network-outbound (subpath PATH))",
+	protected: "(deny file-write* file-link (subpath PATH) TAG)",
+	hidden:    "(deny file-read* file-write* file-link network-outbound (subpath PATH) TAG)",
 }
 
 // passages lists the hidden folders on the way to something that is not.

@@ -4,11 +4,17 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
 // serviceEnv names the variables that lead to the sockets of the host's services.
-var serviceEnv = []string{"SSH_AUTH_SOCK", "DOCKER_HOST", "CONTAINER_HOST", "DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS", "GPG_AGENT_INFO", "TMUX", "XDG_RUNTIME_DIR"}
+// Commands do not get them, and do without those services.
+var serviceEnv = []string{"DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS", "GPG_AGENT_INFO", "TMUX", "XDG_RUNTIME_DIR"}
+
+// triedEnv names more of them, which commands do get: a try at the hidden socket is a
+// recorded denial, where a missing variable would leave no trace.
+var triedEnv = []string{"SSH_AUTH_SOCK", "DOCKER_HOST", "CONTAINER_HOST"}
 
 // homeSockets are where services listen inside the user's home, which may be the
 // workspace.
@@ -30,7 +36,7 @@ func (l *layout) addServices() {
 			}
 		}
 	}
-	for _, name := range serviceEnv {
+	for _, name := range slices.Concat(serviceEnv, triedEnv) {
 		value := os.Getenv(name)
 		value = strings.TrimPrefix(strings.TrimPrefix(value, "unix://"), "unix:path=")
 		if path, _, _ := strings.Cut(value, ","); filepath.IsAbs(path) && isSocket(realPath(path)) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
 )
@@ -41,7 +42,7 @@ func (s *Session) bash(ctx context.Context, call *tools.Call, args bashArgs) (st
 		return s.startInBackground(call, b, c)
 	}
 	out := newOutput(b, call.Progress)
-	code, err := s.run(ctx, b, c, out)
+	code, denials, err := s.run(ctx, call, b, c, out)
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		return "", err
 	}
@@ -50,12 +51,12 @@ func (s *Session) bash(ctx context.Context, call *tools.Call, args bashArgs) (st
 	switch {
 	case errors.Is(err, errTimedOut):
 		call.Detail.TimedOut = true
-		return text, fmt.Errorf("timed out after %g s and was ended with its children; for a longer command, such as a first build, raise timeout or set background", c.timeout.Seconds())
+		return lines(text, s.noteDenials(call, b, denials, true)), fmt.Errorf("timed out after %g s and was ended with its children; for a longer command, such as a first build, raise timeout or set background", c.timeout.Seconds())
 	case err != nil:
 		return text, err
 	}
 	call.Detail.ExitCode = &code
-	note := s.noteDenial(call, b, args.Command, text, code)
+	note := s.noteDenials(call, b, denials, code != 0)
 	if code != 0 {
 		text = lines(text, fmt.Sprintf("[exit code %d]", code))
 	}
@@ -64,11 +65,11 @@ func (s *Session) bash(ctx context.Context, call *tools.Call, args bashArgs) (st
 
 // authorize returns the boundary in which the call may run.
 func (s *Session) authorize(ctx context.Context, call *tools.Call, args bashArgs) (*sandbox.Boundary, error) {
-	b := call.Boundary
-	action := tools.Action{Tool: "bash", Effect: tools.EffectCommand, Target: args.Command}
-	if args.Permissions == "" || b.Unconfined {
-		return b, call.Authorize(ctx, action)
+	if args.Permissions == "" || call.Boundary.Unconfined {
+		err := s.admitCommand(ctx, call, args.Command)
+		return call.Boundary, err
 	}
+	b, action := call.Boundary, tools.Action{Tool: "bash", Effect: tools.EffectCommand, Target: args.Command}
 	wider, why, err := s.redeem(b, args)
 	if err != nil {
 		return nil, err
@@ -77,9 +78,28 @@ func (s *Session) authorize(ctx context.Context, call *tools.Call, args bashArgs
 	action.Escalation, action.Justification = args.Permissions, args.Justification
 	if err = call.Authorize(ctx, action); errors.Is(err, tools.ErrStale) {
 		// Nobody has answered, so the denial is good for the next attempt.
-		s.remember(denial{args.DenialID, args.Command, why})
+		s.remember(denial{args.DenialID, why})
 	}
 	return wider, err
+}
+
+// admitCommand authorizes a command that stays in the call's boundary.
+func (s *Session) admitCommand(ctx context.Context, call *tools.Call, command string) error {
+	spend := s.extend(call)
+	err := call.Authorize(ctx, commandAction(command, call.Boundary.Unconfined, call.Boundary.ConfinesCommands()))
+	if err == nil {
+		spend()
+	}
+	return err
+}
+
+// commandAction has every command cross a boundary that nothing would hold it to.
+func commandAction(command string, fullAccess, confined bool) tools.Action {
+	action := tools.Action{Tool: "bash", Effect: tools.EffectCommand, Target: command}
+	if !fullAccess && !confined {
+		action.Cross(phrase.New("this system has no sandbox, so the command can do whatever you can"))
+	}
+	return action
 }
 
 // lines puts b under a; either may be empty.

@@ -19,26 +19,38 @@ const (
 	maxDenials = 64
 )
 
-// denial records that the sandbox stopped a command. It is good for one request
-// to run that command in a wider boundary.
+// denial records what the sandbox refused a command that then failed. It is good for one
+// request to run a command in a wider boundary.
 type denial struct {
-	id, command string
-	why         phrase.Phrase
+	id  string
+	why phrase.Phrase
 }
 
-// noteDenial records the denial that an output shows, if any, and returns what
-// the model should know of it.
-func (s *Session) noteDenial(call *tools.Call, b *sandbox.Boundary, command, output string, code int) string {
-	why := b.Denied(command, output, code != 0)
-	if why.IsZero() {
-		return ""
+// noteDenials returns what the model should know of a command's denials. Programs try much
+// that they can do without, so of one that has not failed only the hosts are named, which
+// its output may not do, and nothing counts as blocked.
+func (s *Session) noteDenials(call *tools.Call, b *sandbox.Boundary, denials []sandbox.Denial, failed bool) (note string) {
+	var liftable, local []phrase.Phrase
+	for _, d := range denials {
+		if d.Refusal != nil {
+			note = lines(note, fmt.Sprintf("[No connection was made to %s: %v.]", d.Refusal.To, d.Refusal.Cause))
+		} else {
+			local = append(local, d.What)
+		}
+		if !d.Final() {
+			liftable = append(liftable, d.What)
+		}
 	}
-	call.Detail.Denied = true
-	note := "[The sandbox denied this command: " + why.String() + ".]"
-	if b.Widen == nil {
+	if !failed {
 		return note
 	}
-	return note + "\ndenial_id: " + s.remember(denial{strings.ToLower(rand.Text()[:10]), command, why})
+	if call.Detail.Denied = len(denials) > 0; len(local) > 0 {
+		note = lines(note, "[The sandbox denied this command, which may be why it failed: "+phrase.Join("; ", local...).String()+".]")
+	}
+	if len(liftable) == 0 || b.Widen == nil {
+		return note
+	}
+	return lines(note, "denial_id: "+s.remember(denial{strings.ToLower(rand.Text()[:10]), phrase.Join("; ", liftable...)}))
 }
 
 // remember returns the id under which a denial is kept. A repeat keeps the unused
@@ -46,7 +58,7 @@ func (s *Session) noteDenial(call *tools.Call, b *sandbox.Boundary, command, out
 func (s *Session) remember(d denial) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.denials, func(old denial) bool { return old.command == d.command && old.why.Equal(d.why) }); i >= 0 {
+	if i := slices.IndexFunc(s.denials, func(old denial) bool { return old.why.Equal(d.why) }); i >= 0 {
 		return s.denials[i].id
 	}
 	s.denials = append(s.denials[max(0, len(s.denials)+1-maxDenials):], d)
@@ -70,9 +82,7 @@ func (s *Session) redeem(b *sandbox.Boundary, args bashArgs) (*sandbox.Boundary,
 	case wider == nil:
 		problem = "commands cannot leave the sandbox here; leave sandbox_permissions out"
 	case i < 0:
-		problem = "sandbox_permissions needs the unused id of a real denial; run the command without it first, and do not hide its error output"
-	case s.denials[i].command != args.Command:
-		problem = "that denial was for another command; repeat the denied one exactly"
+		problem = "sandbox_permissions needs the unused denial_id of a command that failed; run it without, and with nothing that hides its exit code, or use request_access"
 	case strings.TrimSpace(args.Justification) == "":
 		problem = "sandbox_permissions needs a justification for the user to read"
 	case args.Permissions == workspaceWrite && !b.ReadOnly():

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"reasonix/providers/phrase"
+	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
 
@@ -42,6 +43,8 @@ type job struct {
 	out         *output
 	stop        context.CancelFunc
 	timedOut    atomic.Bool
+	// cmd is set once the command has started.
+	cmd atomic.Pointer[sandbox.Cmd]
 	// code and err may be read once done is closed.
 	done chan struct{}
 	code int
@@ -130,7 +133,7 @@ func (s *Session) job(id string) (*job, error) {
 	return nil, phrase.Errorf("%w: %q is not among %v; jobs do not outlive a restart", ErrNoJob, id, ids)
 }
 
-func (s *Session) startJob(b *sandbox.Boundary, c command) (*job, error) {
+func (s *Session) startJob(b *sandbox.Boundary, c command, permit egress.Permit) (*job, error) {
 	ctx, stop := context.WithCancel(s.life)
 	j := &job{command: c.String(), started: time.Now(), boundary: b, out: newOutput(b, nil), stop: stop, done: make(chan struct{})}
 	j.out.job = true
@@ -142,11 +145,11 @@ func (s *Session) startJob(b *sandbox.Boundary, c command) (*job, error) {
 	go func() {
 		defer s.running.Done()
 		defer stop()
-		if c.timeout > 0 {
-			defer time.AfterFunc(c.timeout, func() { j.timedOut.Store(true); stop() }).Stop()
-		}
+		clock := startClock(c.timeout, func() { j.timedOut.Store(true); stop() })
+		defer clock.stop()
 		var cmd *sandbox.Cmd
-		if cmd, j.err = start(ctx, b, c.script(), j.out); j.err == nil {
+		if cmd, j.err = start(ctx, b, c.script(), clock.around(permit), j.out); j.err == nil {
+			j.cmd.Store(cmd)
 			j.code, j.err = wait(cmd, j.out)
 		}
 		close(j.done)

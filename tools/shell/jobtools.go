@@ -20,7 +20,7 @@ type jobArgs struct {
 }
 
 func (s *Session) startInBackground(call *tools.Call, b *sandbox.Boundary, c command) (string, error) {
-	j, err := s.startJob(b, c)
+	j, err := s.startJob(b, c, call.Passage(c.String(), true))
 	if err != nil {
 		return "", err
 	}
@@ -32,11 +32,7 @@ func (s *Session) startInBackground(call *tools.Call, b *sandbox.Boundary, c com
 		}
 	case <-time.After(startGrace):
 	}
-	text := "Started " + j.id + "; read it with job_output."
-	if !b.Unconfined && !b.Network {
-		text += " The network is off, so other commands cannot reach its ports; to test a server, start it and its client in one command."
-	}
-	return text, nil
+	return "Started " + j.id + "; read it with job_output.", nil
 }
 
 func (s *Session) jobOutput(ctx context.Context, call *tools.Call, args jobArgs) (string, error) {
@@ -74,10 +70,9 @@ func (s *Session) report(call *tools.Call, j *job) (string, error) {
 	if !state.Running && !state.Stopped && j.err != nil {
 		return "", j.err
 	}
-	code := 0
-	if state.ExitCode != nil {
-		code = j.code
+	var note string
+	if cmd := j.cmd.Load(); cmd != nil {
+		note = s.noteDenials(call, j.boundary, cmd.Denials(), state.ExitCode != nil && j.code != 0)
 	}
-	note := s.noteDenial(call, j.boundary, j.command, text, code)
 	return lines(lines(text, "["+state.status()+"]"), note), nil
 }

@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"runtime"
 	"strings"
-	"syscall"
 
+	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
 
-// unattended keeps programs from waiting for a person, and their messages in the
-// language in which denials are recognised.
+// unattended keeps programs from waiting for a person, and their messages in English.
 var unattended = []string{
 	"TERM=dumb", "NO_COLOR=1", "LANGUAGE=en", "PYTHONUNBUFFERED=1",
 	"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "SYSTEMD_PAGER=cat", "AWS_PAGER=",
@@ -29,7 +27,7 @@ const maxArgument = 100_000
 // line ends from being trimmed.
 const fromStdin = `_script=$(cat; echo .); exec </dev/null; eval "unset _script; ${_script%.}"`
 
-func start(ctx context.Context, b *sandbox.Boundary, command string, out *output) (*sandbox.Cmd, error) {
+func start(ctx context.Context, b *sandbox.Boundary, command string, permit egress.Permit, out *output) (*sandbox.Cmd, error) {
 	shell, err := sandbox.Shell()
 	if err != nil {
 		return nil, err
@@ -47,7 +45,7 @@ func start(ctx context.Context, b *sandbox.Boundary, command string, out *output
 		cmd.Stdin = strings.NewReader(command)
 	}
 	cmd.Env = append(cmd.Env, unattended...)
-	cmd.Stdout, cmd.Stderr, cmd.Lasting = out, out, out.job
+	cmd.Stdout, cmd.Stderr, cmd.Lasting, cmd.Permit = out, out, out.job, permit
 	return cmd, cmd.Start()
 }
 
@@ -58,9 +56,12 @@ func wait(cmd *sandbox.Cmd, out *output) (int, error) {
 	for _, name := range cmd.Reverted {
 		fmt.Fprintf(out, "\n[The sandbox undid a change to %s: git hooks and config are read-only.]\n", name)
 	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
-			return 128 + int(status.Signal()), nil
+	if limit := cmd.Overrun(); limit > 0 {
+		fmt.Fprintf(out, "\n[The sandbox ended the command: it had more than %d processes and threads.]\n", limit)
+	}
+	if exit, ok := errors.AsType[*sandbox.ExitError](err); ok {
+		if exit.Signaled() {
+			return 128 + int(exit.Signal()), nil
 		}
 		return exit.ExitCode(), nil
 	}

@@ -1,5 +1,6 @@
 // Package shell gives the model a shell inside the sandbox: the bash tool, its
-// background jobs, and the approved retry of a command that the sandbox denied.
+// background jobs, and the two ways to ask for more: request_access, and the retry of a
+// command that the sandbox denied.
 package shell
 
 import (
@@ -8,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"reasonix/tools"
+	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
 
@@ -32,6 +35,8 @@ type Session struct {
 	jobs    []*job
 	lastJob int
 	denials []denial
+	// allowed is what request_access has opened to the next command.
+	allowed []tools.Action
 }
 
 var errClosed = errors.New("the conversation is closed")
@@ -63,11 +68,23 @@ type Result struct {
 	TimedOut bool
 }
 
+// Check is Run for code that the model wrote, which goes through the rules as its own commands do.
+func (s *Session) Check(ctx context.Context, call *tools.Call, command string) (Result, error) {
+	if err := s.admitCommand(ctx, call, command); err != nil {
+		return Result{ExitCode: -1}, err
+	}
+	return s.result(ctx, call, command)
+}
+
 // Run runs a command inside a boundary, without asking anybody.
 // A command that fails or times out is not an error.
-func (s *Session) Run(ctx context.Context, b *sandbox.Boundary, text string) (Result, error) {
-	out := newOutput(b, nil)
-	code, err := s.run(ctx, b, command{text: text, timeout: s.options.Timeout}, out)
+func (s *Session) Run(ctx context.Context, b *sandbox.Boundary, command string) (Result, error) {
+	return s.result(ctx, &tools.Call{Boundary: b}, command)
+}
+
+func (s *Session) result(ctx context.Context, call *tools.Call, text string) (Result, error) {
+	out := newOutput(call.Boundary, nil)
+	code, _, err := s.run(ctx, call, call.Boundary, command{text: text, timeout: s.options.Timeout}, out)
 	text, _ = out.all()
 	if errors.Is(err, errTimedOut) {
 		return Result{text, code, true}, nil
@@ -78,19 +95,23 @@ func (s *Session) Run(ctx context.Context, b *sandbox.Boundary, text string) (Re
 var errTimedOut = errors.New("timed out")
 
 // run runs a command to its end or to the timeout.
-func (s *Session) run(ctx context.Context, b *sandbox.Boundary, c command, out *output) (int, error) {
-	if c.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, c.timeout, errTimedOut)
-		defer cancel()
+func (s *Session) run(ctx context.Context, call *tools.Call, b *sandbox.Boundary, c command, out *output) (code int, denials []sandbox.Denial, err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	clock := startClock(c.timeout, func() { cancel(errTimedOut) })
+	defer func() { call.Waited.Add(clock.stop().Milliseconds()) }()
+	var permit egress.Permit
+	if call.Passage != nil {
+		permit = clock.around(call.Passage(c.String(), false))
 	}
-	code := -1
-	cmd, err := start(ctx, b, c.script(), out)
+	code = -1
+	cmd, err := start(ctx, b, c.script(), permit, out)
 	if err == nil {
 		code, err = wait(cmd, out)
+		denials = cmd.Denials()
 	}
 	if err != nil && context.Cause(ctx) == errTimedOut {
 		err = errTimedOut
 	}
-	return code, err
+	return code, denials, err
 }

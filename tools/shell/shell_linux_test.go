@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -18,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"reasonix/tools"
+	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
 
@@ -29,6 +28,7 @@ type fixture struct {
 	outside  string
 	progress func(string)
 	refusal  error
+	permit   egress.Permit
 	asked    []tools.Action
 	detail   tools.Detail
 }
@@ -42,8 +42,10 @@ func setUp(t *testing.T) *fixture {
 	}
 	t.Cleanup(func() { os.RemoveAll(root) })
 	f := &fixture{T: t, ctx: t.Context(), session: NewSession(Options{}), outside: root + "/outside", progress: func(string) {}}
+	f.permit = func(context.Context, egress.Endpoint, bool) error { return errors.New("no") }
 	t.Cleanup(f.session.Close)
-	f.boundary = &sandbox.Boundary{Workspace: root + "/ws", Writable: []string{root + "/ws"}, Hidden: []string{root + "/home"}, Tmp: root + "/home/tmp"}
+	f.boundary = &sandbox.Boundary{Workspace: root + "/ws", Writable: []string{root + "/ws"}, Hidden: []string{root + "/home"}, Tmp: root + "/home/tmp", Online: true, Net: sandbox.NewNetwork()}
+	t.Cleanup(f.boundary.Net.Close)
 	f.boundary.Widen = func(preset string) *sandbox.Boundary {
 		return &sandbox.Boundary{Unconfined: preset == fullAccess, Workspace: root + "/ws", Writable: []string{root + "/ws"}, Tmp: f.boundary.Tmp}
 	}
@@ -74,6 +76,9 @@ func (f *fixture) call(name string, a args) (string, error) {
 		f.asked = append(f.asked, action)
 		return f.refusal
 	}}
+	call.Extend, call.Passage = func([]tools.Action) {}, func(string, bool) egress.Permit {
+		return func(ctx context.Context, to egress.Endpoint, listed bool) error { return f.permit(ctx, to, listed) }
+	}
 	raw, _ := json.Marshal(a)
 	tool, _ := registry.Get(name)
 	raw, err := tools.Prepare(tool, f.boundary, raw)
@@ -179,91 +184,6 @@ func TestHugeOutputCostsNoMemory(t *testing.T) {
 	whole := "/tmp/" + f.detail.Whole
 	if got := f.bash("head -1 " + whole + "; wc -c < " + whole); !strings.Contains(text, whole) || got != fmt.Sprintf("top\n%d\n", tools.MaxKept) {
 		t.Errorf("the copy holds %q", got)
-	}
-}
-
-func TestOnlyRealDenialsGetAnID(t *testing.T) {
-	f := setUp(t)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	f.bash("git init -q")
-	for command, want := range map[string]bool{
-		"touch " + f.outside + "/x":                      true,
-		"echo > '" + f.outside + "/a b'; true":           true,
-		"cd " + f.outside + " && mkdir x":                true,
-		"python3 -c 'open(\"../outside/x\", \"w\")'":     true,
-		"git config user.name x":                         true,
-		"echo > .git/hooks/pre-commit":                   true,
-		"false":                                          false,
-		"echo 'Read-only file system'; false":            false,
-		"echo 'touch: x: Read-only file system'; false":  false,
-		"touch mine; chmod 0 mine; cat mine":             false,
-		"touch ../home/x":                                false,
-		"echo 'curl: (22) HTTP 403 Forbidden' >&2; exit": false,
-		"echo > /dev/tcp/" + strings.Replace(listener.Addr().String(), ":", "/", 1): true,
-	} {
-		if text := f.bash(command); strings.Contains(text, "\ndenial_id: ") != want || f.detail.Denied != want {
-			t.Errorf("%s: got %q", command, text)
-		}
-	}
-}
-
-func TestDenialsAreReadAsEachLanguageWordsThem(t *testing.T) {
-	f := setUp(t)
-	for _, complaint := range []string{
-		`Exception in thread "main" java.io.FileNotFoundException: %s (Read-only file system)`,
-		"-e:1:in `write': Read-only file system @ rb_sysopen - %s (Errno::EROFS)",
-		"error: failed to create directory `%s`\n\nCaused by:\n  Read-only file system (os error 30)",
-	} {
-		for name, want := range map[string]bool{f.outside + "/x": true, "x": false} {
-			if text := f.bash("cat <<'END'\n" + fmt.Sprintf(complaint, name) + "\nEND"); f.detail.Denied != want {
-				t.Errorf("got %q", text)
-			}
-		}
-	}
-}
-
-func TestARetryNeedsItsOwnUnusedDenial(t *testing.T) {
-	f := setUp(t)
-	command := "touch " + f.outside + "/x"
-	deny := func() string { return regexp.MustCompile(`denial_id: (\w+)`).FindStringSubmatch(f.bash(command))[1] }
-	retry := func(command, preset, id, why string) error {
-		f.asked = nil
-		_, err := f.call("bash", args{"command": command, "sandbox_permissions": preset, "denial_id": id, "justification": why})
-		return err
-	}
-	id := deny()
-	if again := deny(); again != id {
-		t.Errorf("a repeat got the id %s beside the unused %s", again, id)
-	}
-	for _, c := range [][4]string{
-		{command, fullAccess, "madeup", "why"}, {command, fullAccess, "", "why"}, {command + "y", fullAccess, id, "why"},
-		{command, fullAccess, id, " "}, {command, workspaceWrite, id, "why"}, {command, "root", id, "why"},
-	} {
-		if err := retry(c[0], c[1], c[2], c[3]); err == nil || f.asked != nil {
-			t.Errorf("%q: got %v after asking %v", c, err, f.asked)
-		}
-	}
-	f.refusal = errors.New("no")
-	if err := retry(command, fullAccess, id, "why"); err != f.refusal {
-		t.Errorf("got %v", err)
-	}
-	f.refusal = nil
-	if err := retry(command, fullAccess, id, "why"); err == nil || f.asked != nil {
-		t.Error("an id worked twice")
-	}
-	if made, _ := os.ReadDir(f.outside); len(made) > 0 {
-		t.Fatal("a refused retry ran")
-	}
-	err := retry(command, fullAccess, deny(), "why")
-	if a := f.asked[0]; err != nil || !a.Crosses || a.Escalation != fullAccess || a.Justification != "why" || !strings.Contains(a.Why, f.outside) {
-		t.Errorf("got %v, %+v", err, a)
-	}
-	if made, _ := os.ReadDir(f.outside); len(made) != 1 {
-		t.Error("the approved retry did not run")
 	}
 }
 

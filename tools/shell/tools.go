@@ -13,9 +13,11 @@ var (
 	jobOutputDescription string
 	//go:embed job_stop.md
 	jobStopDescription string
+	//go:embed request_access.md
+	requestAccessDescription string
 )
 
-// Tools returns bash, job_output and job_stop, which work in session.
+// Tools returns bash, job_output, job_stop and request_access, which work in session.
 func Tools(session *Session) []tools.Tool {
 	return []tools.Tool{
 		tools.New(tools.Spec{
@@ -32,5 +34,9 @@ func Tools(session *Session) []tools.Tool {
 			Name: "job_stop", Description: jobStopDescription, Guarded: true,
 			Schema: `{"type":"object","required":["id"],"properties":{"id":{"type":"string"}}}`,
 		}, session.jobStop),
+		tools.New(tools.Spec{
+			Name: tools.RequestAccess, Description: requestAccessDescription, Guarded: true,
+			Schema: `{"type":"object","required":["justification"],"properties":{"path":{"type":"string"},"write":{"type":"boolean"},"host":{"type":"string"},"justification":{"type":"string"}}}`,
+		}, session.requestAccess),
 	}
 }

@@ -32,17 +32,21 @@ type page struct {
 
 // fetch follows redirects itself, because each one needs leave of its own.
 func (f fetcher) fetch(ctx context.Context, call *tools.Call, args fetchArgs) (string, error) {
-	next := strings.TrimSpace(args.URL)
-	if next != "" && !strings.Contains(next, "://") {
-		next = "https://" + next
-	}
-	left := timeLimit
+	next, left := withScheme(strings.TrimSpace(args.URL)), timeLimit
+	var first *url.URL
+	var known bool
 	for hop := range maxRedirects + 1 {
 		address, err := parseAddress(next)
 		if err != nil {
 			return "", err
 		}
-		transport, err := f.route(ctx, call, address)
+		// A page's relative links would carry the model's fragment into the result.
+		if address.Fragment = ""; hop == 0 {
+			first, known = address, given(address, call.Sources)
+		}
+		// The model may have written a redirect: into the first address, or into a job's server.
+		sourced := known && !call.Detail.FromJob || hop > 0 && target(address) == target(first)
+		transport, err := f.route(ctx, call, address, sourced)
 		if err != nil {
 			return "", err
 		}

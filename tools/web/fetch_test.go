@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"reasonix/tools"
+	"reasonix/tools/sandbox"
 )
 
 // person notes what is asked, and denies what crosses the boundary unless lenient.
@@ -28,6 +29,7 @@ type person struct {
 
 func watching(lenient bool) (*tools.Call, *person) {
 	p := &person{}
+	p.Boundary, p.Sources = &sandbox.Boundary{}, slices.Values([]string{})
 	p.Authorize = func(_ context.Context, a tools.Action) error {
 		p.asked = append(p.asked, fmt.Sprint(a.Target, " ", a.Crosses))
 		if a.Crosses && !lenient {
@@ -60,6 +62,12 @@ func staged(proxy *url.URL, names map[string][]string) fetcher {
 		}
 		return ips, nil
 	}}
+}
+
+// fetchGiven fetches an address that the person gave.
+func (f fetcher) fetchGiven(t *testing.T, call *tools.Call, address string) (string, error) {
+	call.Sources = slices.Values([]string{address})
+	return f.fetch(t.Context(), call, fetchArgs{address})
 }
 
 func wantError(t *testing.T, err error, want string) {
@@ -174,7 +182,7 @@ func TestPrivateAddressesNeedAGrant(t *testing.T) {
 	f := staged(nil, map[string][]string{"127.0.0.1": {"127.0.0.1"}, "localhost": {"127.0.0.1"}, "docs.test": {"::ffff:127.0.0.1"}})
 	for _, host := range []string{"127.0.0.1", "localhost", "docs.test", "ｌocalhost", "１２７。0。0。1"} {
 		call, _ := watching(false)
-		_, err := f.fetch(t.Context(), call, fetchArgs{"http://" + host + ":" + secret.Port()})
+		_, err := f.fetchGiven(t, call, "http://"+host+":"+secret.Port())
 		wantError(t, err, "this machine or a private network")
 	}
 }
@@ -183,7 +191,7 @@ func TestConnectionGoesToTheJudgedAddress(t *testing.T) {
 	origin := serve(t, func(w http.ResponseWriter, req *http.Request) { io.WriteString(w, req.Host) })
 	host := "docs.test:" + origin.Port()
 	call, p := watching(true)
-	text, err := staged(nil, map[string][]string{"docs.test": {"127.0.0.1"}}).fetch(t.Context(), call, fetchArgs{"http://" + host})
+	text, err := staged(nil, map[string][]string{"docs.test": {"127.0.0.1"}}).fetchGiven(t, call, "http://"+host)
 	if text != host || !slices.Equal(p.asked, []string{host + " false", host + " true"}) {
 		t.Errorf("%q, %v after %q", text, err, p.asked)
 	}
@@ -202,13 +210,13 @@ func TestEachRedirectIsJudgedBehindAProxy(t *testing.T) {
 	})
 	f := staged(proxy, map[string][]string{"inside.test": {"127.0.0.1"}})
 	call, p := watching(false)
-	text, err := f.fetch(t.Context(), call, fetchArgs{"http://a.test/?to=http://b.test/"})
+	text, err := f.fetchGiven(t, call, "http://a.test/?to=http://b.test/")
 	if text != "[Redirected to http://b.test/]\n\narrived" || !slices.Equal(p.asked, []string{"a.test false", "b.test false"}) {
 		t.Errorf("%q, %v after %q", text, err, p.asked)
 	}
 	for _, inside := range []string{unreached(t).String(), "http://inside.test/", "http://wiki/"} {
 		fetched = nil
-		_, err := f.fetch(t.Context(), call, fetchArgs{"http://a.test/?to=" + inside})
+		_, err := f.fetchGiven(t, call, "http://a.test/?to="+inside)
 		if wantError(t, err, "denied"); !slices.Equal(fetched, []string{"a.test"}) {
 			t.Errorf("fetched %q", fetched)
 		}

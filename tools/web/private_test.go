@@ -1,11 +1,8 @@
 package web
 
 import (
-	"net/netip"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
 
 func TestPrivateHosts(t *testing.T) {
@@ -21,21 +18,6 @@ func TestPrivateHosts(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestWrappingAnAddressChangesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		b := [4]byte{rapid.SampledFrom([]byte{0, 8, 10, 100, 127, 169, 172, 192, 250}).Draw(t, "a"), rapid.Byte().Draw(t, "b"), 0, rapid.Byte().Draw(t, "d")}
-		for _, wrapped := range [][16]byte{
-			{10: 0xff, 0xff, b[0], b[1], b[2], b[3]},
-			{1: 0x64, 0xff, 0x9b, 12: b[0], b[1], b[2], b[3]},
-			{0x20, 0x02, b[0], b[1], b[2], b[3]},
-		} {
-			if private(netip.AddrFrom16(wrapped)) != private(netip.AddrFrom4(b)) {
-				t.Fatalf("%s is judged unlike %v", netip.AddrFrom16(wrapped), b)
-			}
-		}
-	})
 }
 
 func TestOneTargetForEachHost(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"reasonix/providers/phrase"
 	"reasonix/tools"
+	"reasonix/tools/egress"
 )
 
 const (
@@ -27,6 +28,8 @@ type Options struct {
 	// Offline makes every request cross the boundary. It is set when the user has
 	// turned the sandbox's network off.
 	Offline bool
+	// Allowed are the hosts to which the model may send an address of its own making.
+	Allowed egress.List
 	// Engine is mojeek, which is the default, searxng or brave. Endpoint is empty for
 	// its public address, and Key is the secret that Brave needs.
 	Engine, Endpoint, Key string
@@ -57,7 +60,7 @@ func Tools(options Options) []tools.Tool {
 func (o Options) action(tool string, address *url.URL) tools.Action {
 	a := tools.Action{Tool: tool, Effect: tools.EffectNetwork, Target: target(address), ReadOnly: true, Preview: address.Redacted()}
 	if o.Offline {
-		a.Cross(phrase.New("the network is turned off in [sandbox]"))
+		a.Cross(phrase.Of(egress.ErrShut))
 	}
 	return a
 }

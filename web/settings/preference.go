@@ -70,7 +70,8 @@ func (f Form) permissionFields(ctx context.Context) []fieldGroup {
 			{key: "permissions.preset", label: ui.T(ctx, "Preset"), hint: ui.T(ctx, "New conversations start with it."), choices: presets},
 			{key: "permissions.mode", label: ui.T(ctx, "Crossing it"), hint: ui.T(ctx, "When an action leaves the boundary and no rule covers it."),
 				choices: []choice{{"ask", ui.T(ctx, "Ask me")}, {"deny", ui.T(ctx, "Refuse")}}},
-			{key: "sandbox.network", label: ui.T(ctx, "Network for commands"), hint: ui.T(ctx, "If not set, on unless the server has no login."), choices: switches(ctx)},
+			{key: "sandbox.network", label: ui.T(ctx, "Network for commands"), hint: ui.T(ctx, "On, package registries pass and other hosts ask. Off, nothing passes."), choices: switches(ctx)},
+			{key: "sandbox.allow_hosts", label: ui.T(ctx, "Hosts that never ask"), hint: ui.T(ctx, "One a line: host, *.domain or host:port."), list: true, example: "*.example.com"},
 			{key: "sandbox.workspace_root", label: ui.T(ctx, "Writable folder"), hint: ui.T(ctx, "If not set, the workspace.")},
 		}},
 		{ui.T(ctx, "Rules, one a line"), []field{

@@ -1,5 +1,6 @@
 // Package jobs owns a conversation's shell, whose background jobs outlast its turns,
-// and with it the window in which the agent can write to the workspace.
+// and with it the network that its commands share and the window in which the agent can
+// write to the workspace.
 package jobs
 
 import (
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"reasonix/agent/refusal"
+	"reasonix/tools/sandbox"
 	"reasonix/tools/shell"
 )
 
@@ -15,8 +17,9 @@ import (
 type Set struct {
 	changed func()
 
-	mu    sync.Mutex
-	shell *shell.Session
+	mu      sync.Mutex
+	shell   *shell.Session
+	network *sandbox.Network
 	// inTurn keeps the window open, as a running job does.
 	inTurn      bool
 	closeWindow func()
@@ -38,6 +41,16 @@ func (s *Set) Shell(timeout time.Duration) *shell.Session {
 		}})
 	}
 	return s.shell
+}
+
+// Network returns the conversation's private network, which lasts until Close.
+func (s *Set) Network() *sandbox.Network {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.network == nil {
+		s.network = sandbox.NewNetwork()
+	}
+	return s.network
 }
 
 func (s *Set) session() *shell.Session {
@@ -77,12 +90,15 @@ func (s *Set) Stop(id string) error {
 	return refusal.NotFound.Mark(err)
 }
 
-// Close ends the jobs and the shell. A later turn gets a new one.
+// Close ends the jobs, the shell and the network. A later turn gets new ones.
 func (s *Set) Close() {
 	if session := s.session(); session != nil {
 		session.Close()
 	}
-	s.settle(func() { s.shell = nil })
+	var network *sandbox.Network
+	if s.settle(func() { network, s.network, s.shell = s.network, nil, nil }); network != nil {
+		network.Close()
+	}
 }
 
 // OpenWindow calls open, unless the window is open already. It stays so until the

@@ -53,7 +53,7 @@ func (t *Turn) refusal(action tools.Action) error {
 // action that may change files.
 func (k *call) prepare(ctx context.Context, action tools.Action) error {
 	t := k.turn
-	fileWrite := action.Effect == tools.EffectWrite && !realpath.Within(action.Target, string(t.Scratch))
+	fileWrite := action.Effect == tools.EffectWrite && !action.ForCommands() && !realpath.Within(action.Target, string(t.Scratch))
 	command := action.Effect == tools.EffectCommand && (action.Crosses || !k.Boundary.ReadOnly())
 	if !fileWrite && !command && (action.Effect != tools.EffectExternal || action.ReadOnly) {
 		return nil

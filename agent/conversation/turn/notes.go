@@ -58,11 +58,11 @@ func (t *Turn) noteMemory() error {
 func presetNote(preset permission.Preset) string {
 	switch preset {
 	case permission.ReadOnly:
-		return "Permissions: read-only. Commands run in a sandbox with no writes and no network, and each file change needs the user's approval."
+		return "Permissions: read-only. Commands run in a sandbox with no writes, and each file change or connection needs the user's approval."
 	case permission.FullAccess:
 		return "Permissions: full access. Nothing is sandboxed, so take care with whatever cannot be undone."
 	}
-	return "Permissions: workspace-write. Tools run in a sandbox, where the workspace and a private /tmp are writable."
+	return "Permissions: workspace-write. Tools run in a sandbox, where the workspace and a private /tmp are writable. Hosts other than package registries need the user's approval."
 }
 
 func nameTools(list []*mcp.Tool) string {

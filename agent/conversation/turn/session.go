@@ -46,14 +46,14 @@ func (t *Turn) Check(ctx context.Context, command string) (output string, passed
 	k := t.newCall("")
 	defer k.settle()
 	output, err = k.attempt(func() (string, error) {
-		if err := k.authorize(ctx, tools.Action{Tool: "bash", Effect: tools.EffectCommand, Target: command}); err != nil {
-			return "", err
+		result, err := t.shell().Check(ctx, &k.Call, command)
+		if err != nil {
+			return result.Output, err
 		}
-		result, err := t.shell().Run(ctx, k.Boundary, command)
 		if passed = result.ExitCode == 0; result.TimedOut {
-			return result.Output + "\nIt timed out.", err
+			return result.Output + "\nIt timed out.", nil
 		}
-		return fmt.Sprintf("%s\nexit code %d", result.Output, result.ExitCode), err
+		return fmt.Sprintf("%s\nexit code %d", result.Output, result.ExitCode), nil
 	})
 	return output, passed && err == nil, err
 }

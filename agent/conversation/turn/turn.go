@@ -217,9 +217,16 @@ func (t *Turn) boundary(preset permission.Preset) *sandbox.Boundary {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.boundaries[preset] == nil {
-		t.boundaries[preset] = t.role.boundary(t.setup, preset, string(t.Scratch))
+		t.boundaries[preset] = t.newBoundary(preset)
 	}
 	return t.boundaries[preset]
+}
+
+// newBoundary joins the network of the person's conversation, which its subagents share.
+func (t *Turn) newBoundary(preset permission.Preset) *sandbox.Boundary {
+	b := t.role.boundary(t.setup, preset, string(t.Scratch))
+	b.Net = t.top.Jobs.Network()
+	return b
 }
 
 // reader is for looks at the workspace and the conversation's /tmp, whatever the preset.

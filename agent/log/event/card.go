@@ -16,6 +16,9 @@ type CardKind string
 const (
 	// CardApproval asks whether an Action may go ahead.
 	CardApproval CardKind = "approval"
+	// CardNetwork asks whether a command may connect to the host and port of an Action.
+	// A job's comes also while no turn runs.
+	CardNetwork CardKind = "network"
 	// CardQuestion asks Text, and takes any of Choices or free words.
 	CardQuestion CardKind = "question"
 	// CardPlan shows the plan in Text. Once approves it; Deny with feedback asks
@@ -28,7 +31,10 @@ const (
 	CardForm CardKind = "form"
 )
 
-// Card is a question that holds up a turn until a person answers.
+// Approves reports whether the card is about an Action, and takes once, session or deny.
+func (k CardKind) Approves() bool { return k == CardApproval || k == CardNetwork }
+
+// Card is a question that holds up a turn or a job until a person answers.
 type Card struct {
 	ID   string   `json:"id"`
 	Kind CardKind `json:"kind"`

@@ -117,7 +117,7 @@ func (c *Call) TakeOutput() string {
 // Arguments are those that a line names, of all the built-in tools together.
 type Arguments struct {
 	Path, Pattern, Command, URL, Query, Name, ID string
-	Workdir                                      string
+	Workdir, Host                                string
 	Tasks                                        []struct{}
 }
 

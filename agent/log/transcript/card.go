@@ -13,6 +13,10 @@ func ApprovalTitle(l i18n.Language, a tools.Action) string {
 		return l.T("Run this command outside the sandbox?")
 	case a.Escalation != "":
 		return l.T("Let this command write to the workspace?")
+	case a.Tool == tools.Network:
+		return l.T("Let a command connect to this host?")
+	case a.Tool == tools.RequestAccess && a.Effect == tools.EffectWrite:
+		return l.T("Let commands write here?")
 	case a.Effect == tools.EffectCommand:
 		return l.T("Run this command?")
 	case a.Effect == tools.EffectWrite:
@@ -50,6 +54,8 @@ func Asked(m event.Decided) string {
 	switch card := m.Card; {
 	case card.Kind == event.CardPlan:
 		return ""
+	case card.Action != nil && card.Kind == event.CardNetwork:
+		return FirstLine(card.From + " " + card.Action.Target)
 	case card.Action != nil:
 		return FirstLine(card.From + " " + card.Action.Tool + " " + card.Action.Target)
 	}

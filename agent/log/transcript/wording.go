@@ -7,6 +7,7 @@ import (
 
 	"reasonix/agent/i18n"
 	"reasonix/agent/log/event"
+	"reasonix/tools"
 	"reasonix/tools/script"
 )
 
@@ -76,6 +77,8 @@ func (c *Call) wording(l i18n.Language) wording {
 	case "task", "fleet":
 		count := l.N(max(1, len(a.Tasks)), "1 task", "%d tasks")
 		return wording{"bot", l.T("Delegate %s", count), l.T("Delegated %s", count), ""}
+	case tools.RequestAccess:
+		return wording{"shield-alert", l.T("Ask for access to"), l.T("Asked for access to"), cmp.Or(a.Host, a.Path)}
 	case "job_output":
 		return wording{"terminal", l.T("Check the job"), l.T("Checked the job"), a.ID}
 	case "job_stop":

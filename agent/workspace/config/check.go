@@ -15,13 +15,14 @@ import (
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
 	"reasonix/providers/phrase"
+	"reasonix/tools/egress"
 )
 
 // normalize checks what a field's tags cannot, and gives words their canonical
 // spelling.
 func (c *Config) normalize() *bind.Error {
 	return cmp.Or(c.normalizeLanguage(), c.Agent.normalize(), c.Permissions.normalize(), c.Serve.check(), c.Tools.WebSearch.check(),
-		checkOptionalURL(keyPath("update.url"), c.Update.URL))
+		checkHosts(c.Sandbox.AllowHosts), checkOptionalURL(keyPath("update.url"), c.Update.URL))
 }
 
 func (c *Config) normalizeLanguage() *bind.Error {
@@ -67,6 +68,15 @@ func checkRules(key string, rules []string) *bind.Error {
 	for _, text := range rules {
 		if _, err := ruletext.Parse(text); err != nil {
 			return problem(keyPath(key), phrase.New("has a bad entry: %v", err))
+		}
+	}
+	return nil
+}
+
+func checkHosts(hosts []string) *bind.Error {
+	for _, text := range hosts {
+		if _, err := egress.ParsePattern(text); err != nil {
+			return problem(keyPath("sandbox.allow_hosts"), phrase.New("has a bad entry: %v; write host, *.domain, host:port or *", err))
 		}
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 	"reasonix/agent/workspace/config/internal/place"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/providers/phrase"
+	"reasonix/tools/egress"
 	"reasonix/tools/web"
 )
 
@@ -96,7 +97,7 @@ func (c *Config) Key(name string) string { return c.env.User(name) }
 // Web returns the options of the web tools.
 func (c *Config) Web() web.Options {
 	search := c.Tools.WebSearch
-	return web.Options{Offline: c.Sandbox.Network != nil && !*c.Sandbox.Network, Engine: search.Engine, Endpoint: search.Endpoint, Key: c.Key(search.APIKeyEnv)}
+	return web.Options{Offline: !c.Sandbox.Online(), Allowed: egress.ListOf(c.Sandbox.AllowHosts...), Engine: search.Engine, Endpoint: search.Endpoint, Key: c.Key(search.APIKeyEnv)}
 }
 
 // SecretEnv names, in order, the variables that commands, hooks and MCP servers

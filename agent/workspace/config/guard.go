@@ -36,7 +36,7 @@ func (c *Config) guards() []Guard {
 			guards = append(guards, Guard{list.key, entry})
 		}
 	}
-	if c.Sandbox.Network != nil && !*c.Sandbox.Network {
+	if !c.Sandbox.Online() {
 		guards = append(guards, Guard{networkKey, "false"})
 	}
 	return guards

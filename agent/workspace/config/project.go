@@ -106,6 +106,10 @@ func (l *loader) merge(y *layer, path tomldoc.Path) {
 		l.addEntries(y, path, func(string) bool { return true })
 	case "permissions.allow":
 		l.addEntries(y, path, func(rule string) bool { return l.admit(y.path, key, phrase.New("Allow %s without asking", rule)) })
+	case "sandbox.allow_hosts":
+		l.addEntries(y, path, func(host string) bool {
+			return l.admit(y.path, key, phrase.New("Let the agent reach %s without asking", host))
+		})
 	case "sandbox.allow_write":
 		for i, dir := range y.values.Sandbox.AllowWrite {
 			y.values.Sandbox.AllowWrite[i] = realpath.Of(dir)
@@ -171,7 +175,7 @@ func (l *loader) widening(project *Config, path tomldoc.Path) phrase.Phrase {
 			return phrase.New("Ask about what crosses the boundary, instead of refusing it")
 		}
 	case "sandbox.network":
-		if *project.Sandbox.Network && (l.Sandbox.Network == nil || !*l.Sandbox.Network) {
+		if *project.Sandbox.Network && !l.Sandbox.Online() {
 			return phrase.New("Always give sandboxed commands the network")
 		}
 	case "sandbox.workspace_root":

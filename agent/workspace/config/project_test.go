@@ -40,6 +40,7 @@ func TestWideningWaitsForAcceptance(t *testing.T) {
 		{"permissions.mode = 'ask'", "instead of refusing", func(c *Config) bool { return c.Permissions.Mode != "deny" }},
 		{"permissions.allow = ['Edit(/etc/**)']", "Allow Edit(/etc/**)", func(c *Config) bool { return len(c.Permissions.Allow) > 0 }},
 		{"sandbox.network = true", "network", func(c *Config) bool { return *c.Sandbox.Network }},
+		{"sandbox.allow_hosts = ['*']", "reach * without asking", func(c *Config) bool { return len(c.Sandbox.AllowHosts) > 0 }},
 		{"Sandbox.Allow-Write = ['door']", "write to /", func(c *Config) bool { return len(c.Sandbox.AllowWrite) > 0 }},
 		{"sandbox.workspace_root = '..'", "writable root", func(c *Config) bool { return c.Sandbox.WorkspaceRoot != "" }},
 		{"skills.paths = ['door']", "Load skills from /", func(c *Config) bool { return len(c.Skills.Paths) > 0 }},

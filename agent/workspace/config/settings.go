@@ -72,9 +72,14 @@ type Sandbox struct {
 	ForbidRead    []string `toml:"forbid_read"`
 	AllowRead     []string `toml:"allow_read"`
 	PassEnv       []string `toml:"pass_env"`
-	// Network is nil when unset, which allows it unless the server has no login.
+	// Network is nil when unset, which is as true.
 	Network *bool `toml:"network"`
+	// AllowHosts are reached without asking.
+	AllowHosts []string `toml:"allow_hosts"`
 }
+
+// Online reports whether anything may leave a conversation's network.
+func (s Sandbox) Online() bool { return s.Network == nil || *s.Network }
 
 // Skills is the [skills] section.
 type Skills struct {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"reasonix/agent/refusal"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
+	"reasonix/tools/sandbox"
 )
 
 // MergeError says why a merge left the main checkout as it was.
@@ -224,7 +224,7 @@ func (r *Repo) join(ctx context.Context, side, branch string) (string, error) {
 	}
 	out, err := r.run(ctx, "", "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", "HEAD", side)
 	fields := splitNul(out)
-	switch exit, failed := errors.AsType[*exec.ExitError](err); {
+	switch exit, failed := errors.AsType[*sandbox.ExitError](err); {
 	case failed && exit.ExitCode() == 1 && len(fields) > 0:
 		return "", &MergeError{phrase.New("the two sides conflict; %s and resolve the conflicts", remedy), fields[1:]}
 	case err != nil || len(fields) == 0:

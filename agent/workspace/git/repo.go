@@ -161,7 +161,7 @@ func (r *Repo) run(ctx context.Context, input string, args ...string) (string, e
 		}
 		args = args[1:]
 	}
-	if _, failed := errors.AsType[*exec.ExitError](err); failed {
+	if _, failed := errors.AsType[*sandbox.ExitError](err); failed {
 		said := strings.TrimSpace(cmp.Or(stderr.kept.String(), stdout.kept.String()))
 		return stdout.kept.String(), fmt.Errorf("git %s: %s (%w)", args[0], document.Clip(said, 4000), err)
 	} else if err != nil {

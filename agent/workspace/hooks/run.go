@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -94,7 +93,7 @@ func (h Hook) run(ctx context.Context, p Payload, secrets Secrets) (refuses bool
 	maskedErr.Close()
 	said := phrase.Verbatim(cmp.Or(stderr.text(), stdout.text()))
 	name := phrase.New("the %s hook `%s`", h.Event, document.Clip(document.OneLine(h.Command), 80))
-	exit, exited := errors.AsType[*exec.ExitError](err)
+	exit, exited := errors.AsType[*sandbox.ExitError](err)
 	switch {
 	case err == nil && h.claude:
 		return claudeVerdict(stdout.text())

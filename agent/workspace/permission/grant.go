@@ -22,6 +22,8 @@ type Grant struct {
 	target     string
 	commands   []commandPattern
 	escalation Preset
+	// forCommands is set when the path or host is opened to commands.
+	forCommands bool
 	// The question that was answered: whether the action may cross the boundary,
 	// and which ask rules it met.
 	crosses bool
@@ -56,6 +58,13 @@ func (g Grant) String() string { return g.Phrase().String() }
 
 // Phrase says in a few words what is covered.
 func (g Grant) Phrase() phrase.Phrase {
+	switch {
+	case !g.forCommands:
+	case g.effect == tools.EffectNetwork:
+		return phrase.New("let commands connect to %s", g.Scope())
+	case g.effect == tools.EffectWrite:
+		return phrase.New("let commands write to %s", g.Scope())
+	}
 	switch g.effect {
 	case tools.EffectRead:
 		return phrase.New("read %s", g.Scope())
@@ -72,8 +81,16 @@ func (g Grant) Phrase() phrase.Phrase {
 	return phrase.New("use %s", g.Scope())
 }
 
+// Access returns the path or host that the grant opens to commands, if it opens one.
+func (g Grant) Access() (tools.Action, bool) {
+	return tools.Action{Effect: g.effect, Target: g.target}, g.forCommands && g.crosses
+}
+
 func (p *Policy) grantFor(req request, crosses bool, rules []string) *Grant {
 	g := &Grant{effect: req.Effect, target: req.Target, escalation: Preset(req.Escalation), crosses: crosses, rules: rules}
+	if g.forCommands = req.ForCommands(); g.forCommands {
+		return g
+	}
 	switch req.Effect {
 	case tools.EffectRead, tools.EffectNetwork:
 	case tools.EffectWrite:
@@ -135,7 +152,9 @@ func prefixLength(c script.Command, crosses bool) int {
 // granted reports whether grants cover all of a request between them.
 func granted(grants []Grant, req request) bool {
 	anyGrant := func(covers func(Grant) bool) bool {
-		return slices.ContainsFunc(grants, func(g Grant) bool { return g.effect == req.Effect && covers(g) })
+		return slices.ContainsFunc(grants, func(g Grant) bool {
+			return g.effect == req.Effect && (g.forCommands || !req.ForCommands()) && covers(g)
+		})
 	}
 	switch req.Effect {
 	case tools.EffectRead, tools.EffectWrite:

@@ -157,7 +157,7 @@ func (r rule) covers(action tools.Action) bool {
 	case tools.EffectRead, tools.EffectWrite:
 		return r.path.matches(action.Target) && (!action.Secret || r.namesFile(action.Target))
 	case tools.EffectNetwork:
-		return r.specific && r.host.covers(action.Target)
+		return r.specific && r.host.covers(action.Target) || !r.specific && action.Public
 	}
 	return !r.specific || wildcard(r.specifier, action.Target)
 }

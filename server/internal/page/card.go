@@ -34,7 +34,7 @@ func answerTo(r *http.Request, card event.Card) (event.Answer, error) {
 		}
 		answer.Decision, answer.Text = event.Deny, text
 	case answer.Decision == event.Deny:
-		if card.Kind == event.CardApproval {
+		if card.Kind.Approves() {
 			answer.Text = text
 		}
 	case card.Kind == event.CardQuestion:

@@ -51,7 +51,7 @@ func (m *chat) cardDialog(card event.Card) *dialog {
 		}}
 	}
 	switch card.Kind {
-	case event.CardApproval:
+	case event.CardApproval, event.CardNetwork:
 		action := *cmp.Or(card.Action, &tools.Action{})
 		d.title, d.body = fold.ApprovalTitle(i18n.English, action), func(width int) []string { return approval(width, card, action) }
 		if d.choices = []choice{row("Allow once", event.Once, "")}; card.Scope != "" {

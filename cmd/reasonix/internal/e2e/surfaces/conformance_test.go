@@ -14,7 +14,7 @@ type surface interface {
 	send(text string)
 	// shows waits until a reply that is still being written has shown a text.
 	shows(text string)
-	// decide waits for an approval that names a file, and answers it.
+	// decide waits for an approval that names a file or a host, and answers it.
 	decide(file string, allow bool)
 	// finishes waits for the end of a turn whose reply has a text.
 	finishes(text string)
@@ -25,10 +25,12 @@ type surface interface {
 	resume() string
 }
 
+var surfaces = map[string]func(*testing.T, *rig.Rig) surface{
+	"api": openAPI, "older": openOlder, "acp": openACP, "terminal": openChat,
+}
+
 func TestEverySurfaceRunsTheSameScript(t *testing.T) {
-	for name, open := range map[string]func(*testing.T, *rig.Rig) surface{
-		"api": openAPI, "older": openOlder, "acp": openACP, "terminal": openChat,
-	} {
+	for name, open := range surfaces {
 		t.Run(name, func(t *testing.T) {
 			streaming, endless := scripted.HoldAfter(1), scripted.HoldAfter(1)
 			r := scriptedRig(t,

@@ -197,7 +197,11 @@ func (s *chatSurface) finishes(text string) { s.see(text, idle) }
 func (s *chatSurface) stop()                { s.press("\x1b"); s.see("Stopped", idle) }
 
 func (s *chatSurface) decide(file string, allow bool) {
-	s.see("Make this change?", file, "Deny")
+	if strings.Contains(file, ":") {
+		s.see("Let a command connect to this host?", "connect to "+file, "Deny")
+	} else {
+		s.see("Make this change?", file, "Deny")
+	}
 	s.press(map[bool]string{true: "1", false: "3" + enter}[allow])
 }
 

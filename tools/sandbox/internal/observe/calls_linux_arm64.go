@@ -1,0 +1,11 @@
+package observe
+
+import "golang.org/x/sys/unix"
+
+func abis() []abi {
+	const socket32, connect32 = 281, 283
+	return []abi{
+		{unix.AUDIT_ARCH_AARCH64, portable()},
+		{unix.AUDIT_ARCH_ARM, []call{{number: connect32, handle: (*request).connect}, noVsock(socket32), ioURing}},
+	}
+}

@@ -1,0 +1,89 @@
+package observe
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// change is what a call does to a path. A call that would fail for the path's being
+// there or not is none of the sandbox's doing.
+type change struct {
+	ifPresent, ifMissing bool
+	// entry is set when the name is what changes, and so a link is not followed.
+	entry bool
+}
+
+var (
+	alters   = change{ifPresent: true}
+	writes   = change{ifPresent: true, ifMissing: true}
+	adds     = change{ifMissing: true, entry: true}
+	removes  = change{ifPresent: true, entry: true}
+	replaces = change{ifPresent: true, ifMissing: true, entry: true}
+)
+
+// operand has the indexes of the arguments that name a folder and a path in it.
+type operand struct {
+	dir, path int
+	change    change
+}
+
+// cwd is the index of the folder in a call that takes none.
+const cwd = -1
+
+func changes(operands ...operand) func(*request) {
+	return func(r *request) {
+		for _, o := range operands {
+			r.note(o)
+		}
+		r.proceed()
+	}
+}
+
+func opens(dir, path, flags int) func(*request) {
+	return func(r *request) {
+		o := operand{dir, path, alters}
+		switch r.args[flags] & (unix.O_CREAT | unix.O_EXCL) {
+		case unix.O_CREAT | unix.O_EXCL:
+			o.change = adds
+		case unix.O_CREAT:
+			o.change = writes
+		}
+		r.note(o)
+		r.proceed()
+	}
+}
+
+// note tells the judge of an operand that lies on a read-only mount.
+func (r *request) note(o operand) {
+	dir, flags := int32(unix.AT_FDCWD), uint64(0)
+	if o.dir != cwd {
+		dir = int32(r.args[o.dir])
+	}
+	if o.change.entry {
+		flags = unix.O_NOFOLLOW
+	}
+	path := strings.TrimRight(r.absolute(dir, r.text(r.args[o.path])), "/")
+	if path == "" || strings.HasPrefix(path, "/dev/") {
+		return
+	}
+	name, matters := "", o.change.ifPresent
+	fd, err := r.find(path, flags)
+	if err == unix.ENOENT && o.change.ifMissing {
+		path, name = filepath.Split(path)
+		fd, err = r.find(path, 0)
+		matters = true
+	}
+	if err != nil {
+		return
+	}
+	defer unix.Close(fd)
+	if matters && onReadOnlyMount(fd) {
+		exe, _ := os.Readlink(r.proc("exe"))
+		if real, err := os.Readlink(ownName(fd)); err == nil {
+			r.judge.ReadOnly(exe, filepath.Join(real, name), o.change.entry || name != "")
+		}
+	}
+}

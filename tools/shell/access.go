@@ -1,0 +1,99 @@
+package shell
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"reasonix/providers/phrase"
+	"reasonix/tools"
+	"reasonix/tools/egress"
+	"reasonix/tools/sandbox"
+)
+
+type accessArgs struct {
+	Path          string `json:"path"`
+	Write         bool   `json:"write"`
+	Host          string `json:"host"`
+	Justification string `json:"justification"`
+}
+
+// errNoNeed is for what commands can reach as it is.
+var errNoNeed = errors.New("commands can reach that already")
+
+// requestAccess asks for one path or host. A yes opens it to the next command, and one for
+// the session is a grant, which opens it to all.
+func (s *Session) requestAccess(ctx context.Context, call *tools.Call, args accessArgs) (string, error) {
+	var action tools.Action
+	var err error
+	switch b := call.Boundary; {
+	case (args.Path == "") == (args.Host == ""):
+		err = errors.New(`give either "path" or "host"`)
+	case strings.TrimSpace(args.Justification) == "":
+		err = errors.New(`the argument "justification" is required, for the user to read`)
+	case !b.ConfinesCommands():
+		err = errNoNeed
+	case args.Host != "":
+		action, err = hostAccess(b, args.Host)
+	default:
+		action, err = pathAccess(b, args.Path, args.Write)
+	}
+	if errors.Is(err, errNoNeed) {
+		return "Nothing was asked: " + err.Error() + ".", nil
+	} else if err != nil {
+		return "", err
+	}
+	action.Justification = args.Justification
+	if err := call.Authorize(ctx, action); err != nil {
+		return "", err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.allowed = append(s.allowed, action)
+	return fmt.Sprintf("Allowed: your next command can reach %s. Later ones can only if the user allowed it for the session.", action.Target), nil
+}
+
+func hostAccess(b *sandbox.Boundary, host string) (action tools.Action, err error) {
+	to, err := egress.Parse(host, 443)
+	switch {
+	case err != nil || to.Barred() != nil:
+		return action, cmp.Or(err, to.Barred())
+	case !b.Online:
+		return action, egress.ErrShut
+	case b.Lists(to):
+		return action, errNoNeed
+	}
+	return tools.Connection(to, false), nil
+}
+
+func pathAccess(b *sandbox.Boundary, name string, write bool) (tools.Action, error) {
+	p, err := b.Resolve(name)
+	action := tools.Action{Tool: tools.RequestAccess, Effect: tools.EffectWrite, Target: p.Real}
+	switch {
+	case err != nil:
+		return action, err
+	case !write || p.Writable:
+		return action, errNoNeed
+	case p.Protected:
+		return action, sandbox.ErrProtected
+	}
+	action.Cross(phrase.New("%s is read-only in the sandbox", p.Display))
+	return action, nil
+}
+
+// extend gives a call's boundary what has been allowed for the next command. The caller
+// spends that once the command may run.
+func (s *Session) extend(call *tools.Call) (spend func()) {
+	s.mu.Lock()
+	allowed := slices.Clone(s.allowed)
+	s.mu.Unlock()
+	call.Extend(allowed)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.allowed = s.allowed[min(len(allowed), len(s.allowed)):]
+	}
+}
