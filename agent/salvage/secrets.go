@@ -14,6 +14,7 @@ import (
 
 	"reasonix/agent/kept"
 	"reasonix/agent/workspace/config"
+	"reasonix/tools/secret"
 )
 
 // outliner lists a file of settings as one value a line. Comments are left out, since
@@ -28,7 +29,7 @@ func outlinerFor(kind kept.Kind, path string) outliner {
 		return tree(toml.Unmarshal)
 	case settings && filepath.Ext(name) == ".json":
 		return tree(json.Unmarshal)
-	case settings || strings.HasPrefix(name, config.EnvFile) || filepath.Ext(name) == config.EnvFile:
+	case settings || secret.IsSecretFile(name):
 		return (*mask).variables
 	}
 	return nil
@@ -54,11 +55,11 @@ type mask struct {
 	lines   strings.Builder
 }
 
-func (m *mask) hide(secret string) string {
-	if !slices.Contains(m.secrets, secret) {
-		m.secrets = append(m.secrets, secret)
+func (m *mask) hide(value string) string {
+	if !slices.Contains(m.secrets, value) {
+		m.secrets = append(m.secrets, value)
 	}
-	return "••••••" + strconv.Itoa(slices.Index(m.secrets, secret)+1)
+	return "••••••" + strconv.Itoa(slices.Index(m.secrets, value)+1)
 }
 
 // variables hides the whole of a line that is not plainly an assignment: it may be part of a key.
@@ -86,29 +87,29 @@ func tree(decode func([]byte, any) error) outliner {
 	}
 }
 
-func (m *mask) walk(at string, secret bool, value any) {
+func (m *mask) walk(at string, hidden bool, value any) {
 	switch value := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			m.walk(strings.TrimPrefix(at+"."+key, "."), secret || holdsSecrets(key), value[key])
+			m.walk(strings.TrimPrefix(at+"."+key, "."), hidden || holdsSecrets(key), value[key])
 		}
 	case []map[string]any:
 		for _, table := range value {
-			m.walk(at+"["+fmt.Sprint(table["name"])+"]", secret, table)
+			m.walk(at+"["+fmt.Sprint(table["name"])+"]", hidden, table)
 		}
 	case []any:
 		for _, entry := range value {
-			m.walk(at+"[]", secret, entry)
+			m.walk(at+"[]", hidden, entry)
 		}
 	case string:
-		fmt.Fprintf(&m.lines, "%s = %s\n", at, m.text(at, secret, value))
+		fmt.Fprintf(&m.lines, "%s = %s\n", at, m.text(at, hidden, value))
 	default:
 		fmt.Fprintf(&m.lines, "%s = %v\n", at, value)
 	}
 }
 
-func (m *mask) text(at string, secret bool, value string) string {
-	if secret && value != "" {
+func (m *mask) text(at string, hidden bool, value string) string {
+	if hidden && value != "" {
 		return m.hide(value)
 	}
 	// The address of a server or a webhook may have its key anywhere after the host.

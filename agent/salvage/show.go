@@ -9,8 +9,10 @@ import (
 	"reasonix/agent/conversation"
 	"reasonix/agent/i18n"
 	"reasonix/agent/kept"
+	"reasonix/agent/workspace"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/textfile"
+	"reasonix/tools/secret"
 )
 
 // The bounds of one showing.
@@ -55,7 +57,7 @@ func Show(ctx context.Context, all *conversation.Shared, id string) (shown Shown
 	if shown.Entry, err = door.Get(id); err != nil {
 		return shown, err
 	}
-	withholds, room := withholder(all, shown.Entry), maxBytes
+	screen, room := screenFor(all, shown.Entry), maxBytes
 	shown.Unlisted, err = door.Compare(ctx, id, maxFiles, func(c kept.Comparison) {
 		f := File{Name: shown.Name(c.Path), Effect: effect(c)}
 		if c.Twin != nil {
@@ -63,13 +65,14 @@ func Show(ctx context.Context, all *conversation.Shared, id string) (shown Shown
 		}
 		switch size := len(c.Now.Content) + len(c.Kept.Content); {
 		case f.Effect == Nothing:
-		case withholds(f.Name):
-			f.Remark = phrase.New("Not shown: the settings hide this file, or cannot be read.")
+		case screen.withholds(f.Name):
+			f.Remark = phrase.New("Not shown: the file holds keys, or the settings hide it or cannot be read.")
 		case size > room || unread(c.Now) || unread(c.Kept):
 			f.Remark = phrase.New("The file is too large to compare.")
 		default:
 			room -= size
 			f.compare(shown.Kind, c)
+			f.Now, f.Kept = screen.mask(f.Now), screen.mask(f.Kept)
 		}
 		shown.Files = append(shown.Files, f)
 	})
@@ -90,17 +93,35 @@ func effect(c kept.Comparison) Effect {
 	return Replaces
 }
 
-// withholder picks, by name, the files of a project that the Changes panel would leave out.
-func withholder(all *conversation.Shared, e kept.Entry) func(name string) bool {
-	if !slices.Contains([]kept.Kind{kept.Files, kept.Worktree, kept.Conversation}, e.Kind) {
-		return func(string) bool { return false }
-	}
+// screen judges what of an entry may be shown.
+type screen struct {
+	kind kept.Kind
+	// setup is nil while the settings cannot be read.
+	setup    *workspace.Setup
+	conceals func(path string) bool
+}
+
+func screenFor(all *conversation.Shared, e kept.Entry) screen {
 	s, err := all.Host.Workspace(e.Workspace).Setup()
 	if err != nil {
-		return func(string) bool { return true }
+		return screen{kind: e.Kind}
 	}
-	conceals := s.Concealer()
-	return func(name string) bool { return filepath.IsAbs(name) || conceals(filepath.Join(s.Work, name)) }
+	return screen{e.Kind, s, s.Concealer()}
+}
+
+// withholds picks, by name, the files of a project that the Changes panel would leave out.
+func (s screen) withholds(name string) bool {
+	if !slices.Contains([]kept.Kind{kept.Files, kept.Worktree, kept.Conversation}, s.kind) {
+		return false
+	}
+	return s.setup == nil || filepath.IsAbs(name) || secret.IsKeyStore(name) || s.conceals(filepath.Join(s.setup.Work, name))
+}
+
+func (s screen) mask(text string) string {
+	if s.setup == nil || text == "" {
+		return text
+	}
+	return s.setup.Mask(text)
 }
 
 func (f *File) compare(kind kept.Kind, c kept.Comparison) {
