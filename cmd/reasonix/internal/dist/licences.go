@@ -22,7 +22,7 @@ func licences(targets []release.Target) (release.File, error) {
 			return release.File{}, err
 		}
 	}
-	for _, root := range []string{"web", "tools"} {
+	for _, root := range []string{"web", "tools", "providers"} {
 		if err := addEmbedded(folders, root); err != nil {
 			return release.File{}, err
 		}
