@@ -22,6 +22,7 @@ type Runner interface {
 
 // Host is what the loop needs from the world around it.
 type Host interface {
+	Payer
 	// BeforeStep runs before each request. It may add to the log, or wait for a
 	// person.
 	BeforeStep(ctx context.Context) error
@@ -31,12 +32,12 @@ type Host interface {
 	ReadOnly(call providers.ToolCall) bool
 	// Execute runs one call. Read-only calls arrive side by side.
 	Execute(ctx context.Context, call providers.ToolCall) Result
-	// Bill records a request.
-	Bill(request event.Request) error
 	// Cite checks the citations in a reply.
 	Cite(text string) []event.Citation
 	// Retrying announces a wait before another attempt, and with nil its end.
 	Retrying(retry *Retry)
+	// Silent announces a silence, and then that it lasts no longer.
+	Silent(silence *Silence, lasts bool)
 }
 
 // Model is a provider with what the loop must know about it.
@@ -50,6 +51,8 @@ type Model struct {
 	Temperature *float64
 	// Price is nil when it is unknown.
 	Price *usage.Price
+	// StatesCharges is set when the provider says what each request cost.
+	StatesCharges bool
 }
 
 // Options are the loop's limits.
@@ -70,6 +73,8 @@ type Agent struct {
 	log     *store.Log
 	host    Host
 	history *History
+	// truncated is set once people have been told that the server cuts the prompt.
+	truncated bool
 }
 
 // New returns an agent that carries a history on.
@@ -98,7 +103,7 @@ const (
 
 // Run asks the model and runs its calls until it answers without any.
 func (a *Agent) Run(ctx context.Context) error {
-	repeats, heard, nudges := newStorm(), 0, 0
+	repeats, heard, stalled := newStorm(), 0, slump{}
 	for {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -117,15 +122,12 @@ func (a *Agent) Run(ctx context.Context) error {
 			if reply.whole() {
 				return nil
 			}
-			if nudges++; nudges > maxNudges {
-				return reply.giveUp()
-			}
-			if err := a.log.Append(reply.nudge()...); err != nil {
+			if err := a.nudge(&stalled, reply); err != nil {
 				return err
 			}
 			continue
 		}
-		nudges = 0
+		stalled = slump{}
 		results, err := a.execute(ctx, reply)
 		if err != nil || endsTurn(results) {
 			return err

@@ -143,7 +143,12 @@ func TestBadCallsAreRepairedOrRefused(t *testing.T) {
 		{scripted.Call("look", ""), 1, "ran"},
 		{scripted.Call("look", `{"n`), 0, "not one valid JSON object"},
 		{scripted.Reply{Calls: []providers.ToolCall{scripted.Use("change", `{"n`)}, Finish: "length"}, 0, "length limit"},
-		{calls(slices.Repeat([]providers.ToolCall{use("change", 1)}, 5)...), maxCopies, "keeps repeating"},
+		{calls(slices.Repeat([]providers.ToolCall{use("change", 1)}, 5)...), 1, "a copy of the call before"},
+		{scripted.Call("functions.change:0", `{"n":1}{"n":1}`), 1, "ran"},
+		{scripted.Call("change", `{"n":1}{"n":2}`), 0, "not one valid JSON object"},
+		{scripted.Reply{Calls: []providers.ToolCall{use("change", 1)}, Finish: "content_filter"}, 0, "none of its calls ran"},
+		{scripted.Reply{Text: `<tool_call>{"name": "change", "arguments": {"n":1}}</tool_call>`, Finish: "content_filter"}, 0, "none of its calls ran"},
+		{scripted.Reply{Text: `<tool_call>{"name": "change", "arguments": {"n":1}}</tool_call>`, Calls: []providers.ToolCall{use("change", 1)}}, 1, "ran"},
 	} {
 		model := scripted.New(t, c.reply)
 		r := newRig(t, model.Provider(), 0)

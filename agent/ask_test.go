@@ -23,8 +23,11 @@ func TestABrokenStreamIsTakenBackAndAskedForAgain(t *testing.T) {
 	r.play("Go.")
 	events, _ := live.Take()
 	want := []event.Delta{{Text: "Lost."}, {Text: "Whole."}}
-	if !slices.Equal(event.All[event.Delta](events), want) || !event.Is[event.Discarded](events[2]) || len(all[event.Assistant](r)) != 1 {
+	if !slices.Equal(event.All[event.Delta](events), want) || !event.Is[event.Discarded](events[3]) || len(all[event.Assistant](r)) != 1 {
 		t.Errorf("a reader got %+v", events)
+	}
+	if lost := all[event.Billed](r)[0].Request; lost.Purpose != event.ForNothing || !lost.Estimated || lost.Usage.Prompt == 0 || lost.Usage.Completion == 0 {
+		t.Errorf("the first attempt is billed as %+v", lost)
 	}
 }
 

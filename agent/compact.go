@@ -2,6 +2,8 @@ package agent
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"reasonix/agent/log/event"
 	"reasonix/providers/phrase"
@@ -21,6 +23,8 @@ const (
 	snipKeep = 1000
 	// forceKeep is the fewest characters that forcing leaves of a message.
 	forceKeep = 1000
+	// skillsShare is the most that the skills in use may take.
+	skillsShare = 1.0 / 3
 )
 
 // fit shortens the history as far as its share of the window calls for.
@@ -33,12 +37,12 @@ func (a *Agent) fit(ctx context.Context, model Model) error {
 	}
 	old := h.through(h.split(share(recentShare)))
 	if size < share(a.CompactRatio) {
-		if snip := h.plan(event.Snip, old, snipKeep); snip.Before-snip.After >= share(snipGain*a.SnipRatio) {
+		if snip := h.plan(model.Window, event.Snip, old, snipKeep); snip.Before-snip.After >= share(snipGain*a.SnipRatio) {
 			return a.compact(snip, "")
 		}
 		return nil
 	}
-	if prune := h.plan(event.Prune, old, 0); prune.After < share(a.CompactRatio-compactGain) {
+	if prune := h.plan(model.Window, event.Prune, old, 0); prune.After < share(a.CompactRatio-compactGain) {
 		return a.compact(prune, "")
 	}
 	if err := a.summariseOld(ctx, model); err != nil {
@@ -47,11 +51,11 @@ func (a *Agent) fit(ctx context.Context, model Model) error {
 	if h.tokens() < share(a.ForceRatio) {
 		return nil
 	}
-	if err := a.force(share(a.CompactRatio-compactGain), share(recentShare)); err != nil || h.tokens() < model.Window {
+	if err := a.force(model, share(a.CompactRatio-compactGain), share(recentShare)); err != nil || h.tokens() < model.Window {
 		return err
 	}
 	// Reasoning and a crowd of short messages cannot be cut, and would end the work for good.
-	drop := &event.Compaction{Stage: event.Summarise, Through: h.through(h.split(share(recentShare)))}
+	drop := h.plan(model.Window, event.Summarise, h.through(h.split(share(recentShare))), 0)
 	if h.measure(drop, noSummary); drop.Before-drop.After < share(compactGain) {
 		return nil
 	}
@@ -67,11 +71,11 @@ func (a *Agent) summariseOld(ctx context.Context, model Model) error {
 	worth := int(compactGain * float64(model.Window))
 	for h.tokens() >= int(a.CompactRatio*float64(model.Window)) {
 		size, cut := h.tokens(), h.split(int(recentShare*float64(model.Window)))
-		if size-h.plan(event.Summarise, h.through(cut), 0).After < worth || h.summaryFailedAt > 0 && size < h.summaryFailedAt+worth/2 {
+		if size-h.plan(model.Window, event.Summarise, h.through(cut), 0).After < worth || h.summaryFailedAt > 0 && size < h.summaryFailedAt+worth/2 {
 			return nil
 		}
 		if err := a.summarise(ctx, model, cut, ""); err != nil {
-			if ctx.Err() != nil {
+			if _, capped := errors.AsType[*Halt](err); capped || ctx.Err() != nil {
 				return err
 			}
 			h.summaryFailedAt = size
@@ -83,15 +87,15 @@ func (a *Agent) summariseOld(ctx context.Context, model Model) error {
 
 // force needs no model: it prunes, and then cuts the
 // largest messages, however recent, until the prompt is down to target tokens.
-func (a *Agent) force(target, recent int) error {
+func (a *Agent) force(model Model, target, recent int) error {
 	h := a.history
-	if prune := h.plan(event.Prune, h.through(h.split(recent)), 0); prune.Before-prune.After > recent/2 {
+	if prune := h.plan(model.Window, event.Prune, h.through(h.split(recent)), 0); prune.Before-prune.After > recent/2 {
 		if err := a.compact(prune, ""); err != nil || prune.After <= target {
 			return err
 		}
 	}
 	for keep := 4 * target; keep >= forceKeep; keep /= 2 {
-		if cut := h.plan(event.Force, h.folded, keep); cut.After <= target || keep/2 < forceKeep && cut.Before-cut.After > recent/2 {
+		if cut := h.plan(model.Window, event.Force, h.folded, keep); cut.After <= target || keep/2 < forceKeep && cut.Before-cut.After > recent/2 {
 			return a.compact(cut, "")
 		}
 	}
@@ -99,15 +103,31 @@ func (a *Agent) force(target, recent int) error {
 }
 
 // plan works out what a compaction would free, without making it.
-func (h *History) plan(stage event.Stage, through, keep int) *event.Compaction {
-	c := &event.Compaction{Stage: stage, Through: through, Keep: keep}
+func (h *History) plan(window int, stage event.Stage, through, keep int) *event.Compaction {
+	c := &event.Compaction{Stage: stage, Through: through, Keep: keep, Spared: h.skillsInUse(window)}
 	h.measure(c, "")
 	return c
 }
 
+// skillsInUse lists the entries with the latest copy of each skill, as many of the
+// newest as a window has room for.
+func (h *History) skillsInUse(window int) (ids []int) {
+	var names []string
+	size := 0
+	for _, e := range slices.Backward(h.entries) {
+		if e.skill == "" || e.withheld || slices.Contains(names, e.skill) {
+			continue
+		}
+		if with := size + messageBytes(e.message); window == 0 || h.toTokens(with) <= int(skillsShare*float64(window)) {
+			ids, names, size = append(ids, e.id), append(names, e.skill), with
+		}
+	}
+	return ids
+}
+
 func (h *History) measure(c *event.Compaction, summary string) {
 	c.Before = h.tokens()
-	c.After = h.toTokens(h.prefixBytes() + sizeOf(compacted(h.entries, event.Compacted{Compaction: *c, Summary: summary})))
+	c.After = h.toTokens(h.prefixBytes() + sizeOf(compacted(h.entries, 0, event.Compacted{Compaction: *c, Summary: summary})))
 }
 
 func (a *Agent) compact(c *event.Compaction, summary string) error {

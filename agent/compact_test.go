@@ -140,3 +140,34 @@ func TestAnOverflowThatCompactionCannotCureEndsTheTurn(t *testing.T) {
 		}
 	}
 }
+
+func TestASummaryThatComesAsACallIsAskedForOnceMore(t *testing.T) {
+	r, model := working(t, 1, scripted.Reply{}, "ok")
+	model.SetAside(func(req scripted.Request) scripted.Reply {
+		return []scripted.Reply{calls(use("change", 1)), scripted.Text("So far.")}[req.Index]
+	})
+	r.play("Go.")
+	if err := r.Compact(t.Context(), ""); err != nil || all[event.Compacted](r)[0].Summary != "So far." || len(all[event.ToolResult](r)) != 1 {
+		t.Errorf("%v, with the stages %v", err, r.stages())
+	}
+}
+
+func TestASkillInUseSurvivesEveryStageWhole(t *testing.T) {
+	skill := "# Skill: jam\n\n" + strings.Repeat("Stir well, then. ", 300) + "Add quince. " + strings.Repeat("Let it set now. ", 300)
+	for _, talk := range []string{"", bulk} {
+		for _, summaries := range []bool{true, false} {
+			r, model := working(t, 40, scripted.Text(talk), bulk)
+			if !summaries {
+				model.SetAside(noSummaries)
+			}
+			for _, id := range []string{"first", "again"} {
+				r.add(event.Assistant{Calls: []providers.ToolCall{{ID: id, Name: "run_skill", Arguments: "{}"}}}, event.ToolResult{Call: id, Tool: "run_skill", Text: skill})
+			}
+			r.play("Go.")
+			r.open(r.log)
+			if r.play("Again."); strings.Count(model.Last().Text(), skill) != 1 || len(r.stages()) < 2 {
+				t.Errorf("%d copies are left after %v", strings.Count(model.Last().Text(), skill), r.stages())
+			}
+		}
+	}
+}

@@ -7,10 +7,7 @@ import (
 
 // Account prices a reply for Host.Bill.
 func (m Model) Account(purpose event.Purpose, reply *Reply) event.Request {
-	request := event.Request{Purpose: purpose, Model: m.Ref, Millis: reply.Millis}
-	if reply.Usage != nil {
-		request.Usage = *reply.Usage
-	}
+	request := event.Request{Purpose: purpose, Model: m.Ref, Usage: *reply.Usage, Estimated: reply.estimated, Millis: reply.Millis}
 	request.CostUSD, request.SavedUSD = m.Price.Cost(request.Usage), m.Price.Saved(request.Usage)
 	return request
 }
@@ -34,6 +31,10 @@ func (c *cacheWatch) apply(e event.Event) {
 	switch p := e.Payload.(type) {
 	case event.Compacted:
 		c.broken = event.MissCompacted
+	case event.Withheld:
+		if c.broken = event.MissCompacted; len(p.Tools) > 0 {
+			c.broken = event.MissTools
+		}
 	case event.Rewound:
 		c.broken = event.MissRewound
 	case event.Prefix:
@@ -51,12 +52,17 @@ func (c *cacheWatch) apply(e event.Event) {
 	}
 }
 
+// holds guesses how many tokens of the next prompt will hit.
+func (c *cacheWatch) holds(model Model) int {
+	if c.last == nil || c.last.Model != model.Ref || c.broken != "" || !c.hit {
+		return 0
+	}
+	return c.last.Usage.Prompt
+}
+
 // explain says why a step paid again for tokens that had been sent before, or
 // returns nil if it did not.
 func (c *cacheWatch) explain(model Model, usage *providers.Usage) *event.Miss {
-	if usage == nil {
-		return nil
-	}
 	miss := &event.Miss{Cause: event.MissFirst, Tokens: usage.Prompt - usage.CacheHit}
 	if c.last != nil {
 		miss.Cause, miss.Tokens = c.cause(model, usage), min(usage.Prompt, c.last.Usage.Prompt)-usage.CacheHit
@@ -64,7 +70,7 @@ func (c *cacheWatch) explain(model Model, usage *providers.Usage) *event.Miss {
 	if miss.Tokens <= cacheSlack {
 		return nil
 	}
-	miss.CostUSD = model.Price.MissCost(miss.Tokens)
+	miss.CostUSD = model.Price.At(usage.Prompt).MissCost(miss.Tokens)
 	return miss
 }
 

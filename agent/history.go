@@ -7,6 +7,7 @@ import (
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/store"
+	"reasonix/agent/workspace/skills"
 	"reasonix/providers"
 )
 
@@ -31,6 +32,10 @@ type History struct {
 	steps int
 	// heard is the number of the user's latest message.
 	heard int
+	// accepted is the number of the last step's bill: the provider took all before it.
+	// stuck is set when a turn has since ended in a refusal that gave no reason.
+	accepted int
+	stuck    bool
 	// summaryFailedAt is the prompt's size in tokens when a summary last failed.
 	summaryFailedAt int
 }
@@ -41,14 +46,24 @@ func NewHistory(log *store.Log) *History { return &History{log: log} }
 // entry is one message, with the number of the event that it came from.
 type entry struct {
 	seq int
+	// id is seq, but for a summary, which stands where the last event that it replaced did.
+	id int
 	// asked marks the user's own words, and summary what stands for earlier work.
 	asked, summary bool
 	// topic is the name of a standing note.
-	topic   string
-	message *providers.Message
+	topic string
+	// skill is the name of the skill whose instructions it holds.
+	skill    string
+	withheld bool
+	message  *providers.Message
 }
 
-func (e entry) isReply() bool { return e.message.Role == providers.RoleAssistant }
+func (e entry) isReply() bool   { return e.message.Role == providers.RoleAssistant }
+func (e entry) isResult() bool  { return e.message.Role == providers.RoleTool }
+func (e entry) hasImages() bool { return len(e.message.Images) > 0 }
+
+// isFresh reports whether no provider has accepted an entry yet.
+func (h *History) isFresh(e entry) bool { return e.id > h.accepted }
 
 func (h *History) catchUp() {
 	events := h.log.Since(h.folded)
@@ -74,7 +89,7 @@ func (h *History) apply(e event.Event, measure bool) {
 		h.system, h.tools = p.System, p.Tools
 	case event.User:
 		h.heard = e.Seq
-		h.add(entry{seq: e.Seq, asked: true}, &providers.Message{Role: providers.RoleUser, Content: cmp.Or(p.Prompt, p.Text), Images: h.images(p.Attachments)})
+		h.add(entry{seq: e.Seq, asked: true, skill: skills.NameIn(p.Prompt)}, &providers.Message{Role: providers.RoleUser, Content: cmp.Or(p.Prompt, p.Text), Images: h.images(p.Attachments)})
 	case event.Note:
 		h.add(entry{seq: e.Seq, topic: p.Topic}, &providers.Message{Role: providers.RoleUser, Content: hostNote(p.Text), Images: h.images(p.Attachments)})
 	case event.Assistant:
@@ -82,17 +97,23 @@ func (h *History) apply(e event.Event, measure bool) {
 	case event.ToolResult:
 		h.addResult(e.Seq, p)
 	case event.Compacted:
-		h.entries = compacted(h.entries, p)
+		h.entries = compacted(h.entries, e.Seq, p)
 		h.size, h.summaryFailedAt = sizeOf(h.entries), 0
+	case event.Withheld:
+		h.entries, h.tools = withheld(h.entries, p), withheldTools(h.tools, p)
+		h.size = sizeOf(h.entries)
 	case event.Billed:
 		if p.Request.Purpose != event.ForStep {
 			return
 		}
-		if h.steps++; measure && p.Request.Usage.Prompt > 0 {
+		h.accepted, h.stuck = e.Seq, false
+		if h.steps++; measure && p.Request.Usage.Prompt > 0 && !p.Request.Estimated {
 			// The bounds keep a server that counts only uncached tokens from hiding growth.
 			h.tokensPerByte = min(max(float64(p.Request.Usage.Prompt)/float64(h.prefixBytes()+h.size), 1.0/6), 1)
 		}
-	case event.TurnEnd, event.Rewound:
+	case event.TurnEnd:
+		h.steps, h.stuck = 0, p.Code == string(providers.FaultRequest)
+	case event.Rewound:
 		h.steps = 0
 	}
 }
@@ -100,7 +121,7 @@ func (h *History) apply(e event.Event, measure bool) {
 func hostNote(text string) string { return "<system-note>\n" + text + "\n</system-note>" }
 
 func (h *History) add(added entry, message *providers.Message) {
-	added.message = message
+	added.id, added.message = added.seq, message
 	h.entries = append(h.entries, added)
 	h.size += messageBytes(message)
 }
@@ -122,7 +143,11 @@ func (h *History) addReply(seq int, e event.Assistant) {
 // note that was logged while the tools ran.
 func (h *History) addResult(seq int, e event.ToolResult) {
 	text := cmp.Or(e.Text, "(no output)")
-	h.add(entry{seq: seq}, &providers.Message{Role: providers.RoleTool, ToolCallID: e.Call, Name: e.Tool, Content: text, IsError: e.Failed, Images: h.images(e.Attachments)})
+	added := entry{seq: seq}
+	if e.Tool == skills.ToolName {
+		added.skill = skills.NameIn(text)
+	}
+	h.add(added, &providers.Message{Role: providers.RoleTool, ToolCallID: e.Call, Name: e.Tool, Content: text, IsError: e.Failed, Images: h.images(e.Attachments)})
 	for i := len(h.entries) - 1; i > 0 && h.entries[i-1].message.Role == providers.RoleUser; i-- {
 		h.entries[i-1], h.entries[i] = h.entries[i], h.entries[i-1]
 	}
@@ -156,6 +181,6 @@ func (h *History) requestOf(model Model, entries []entry) providers.Request {
 	}
 	return providers.Request{
 		System: h.system, Tools: h.tools, Messages: messages,
-		Temperature: model.Temperature, Effort: model.Effort, CacheKey: h.log.Meta().ID,
+		Temperature: model.Temperature, Effort: model.Effort, CacheKey: h.log.Meta().ID, Tokens: h.toTokens(h.prefixBytes() + sizeOf(entries)),
 	}
 }

@@ -1,19 +1,52 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
+	"strings"
 
+	"reasonix/agent/internal/schema"
 	"reasonix/agent/log/event"
+	"reasonix/mcp"
 	"reasonix/providers"
 	"reasonix/providers/phrase"
 )
 
-// What a refusal teaches is logged as a notice, from which the host corrects its Model.
+// What a refusal teaches is logged: as a notice, from which the host corrects its
+// Model, or as a change to the history.
 
 func (a *Agent) learnBlindness(model Model) error {
 	lesson := event.NewNotice(event.Warning, event.CodeNoImages, phrase.New("%s refused images, so it gets the text without them.", model.Ref))
 	lesson.Model = model.Ref
 	return a.log.Append(lesson)
+}
+
+// learnSchema simplifies the tool that was refused, and if it is simple already
+// withholds it. Where none is named, it is one of those that servers brought.
+func (a *Agent) learnSchema(model Model, refusal *providers.Error) error {
+	var intricate, foreign []string
+	for _, tool := range a.history.tools {
+		fromServer := strings.HasPrefix(tool.Name, mcp.Prefix)
+		if tool.Name != refusal.Tool && (refusal.Tool != "" || !fromServer) {
+			continue
+		}
+		if !bytes.Equal(schema.Simplify(tool.Parameters), tool.Parameters) {
+			intricate = append(intricate, tool.Name)
+		} else if fromServer {
+			foreign = append(foreign, tool.Name)
+		}
+	}
+	switch {
+	case len(intricate) > 0:
+		return a.log.Append(event.Withheld{Part: event.PartSchema, Tools: intricate}, event.NewNotice(event.Warning, "withheld",
+			phrase.New("The provider of %s refused a tool's schema, so it gets a simpler one for %s.", model.Ref, strings.Join(intricate, ", "))))
+	case len(foreign) > 0:
+		names := strings.Join(foreign, ", ")
+		return a.log.Append(event.Withheld{Part: event.PartTools, Tools: foreign},
+			event.NewNotice(event.Warning, "withheld", phrase.New("The provider of %s refused even the simpler schema, so the model reaches %s through use_capability.", model.Ref, names)),
+			event.Note{Code: "withheld", Topic: "withheld " + foreign[0], Text: "These tools can be reached through use_capability: " + names})
+	}
+	return refusal
 }
 
 // learnWindow corrects the window and the estimate of the prompt, either of which

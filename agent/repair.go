@@ -2,31 +2,23 @@ package agent
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"slices"
 	"strings"
 
+	"reasonix/agent/internal/mend"
 	"reasonix/agent/internal/textcall"
-	"reasonix/agent/log/event"
 	"reasonix/providers"
-	"reasonix/providers/phrase"
 	"reasonix/tools"
-)
-
-const (
-	// maxNudges is how many empty, cut or garbled replies in a row are asked for again.
-	maxNudges = 3
-	// maxCopies is how often in a row one reply may make the same change.
-	maxCopies = 3
 )
 
 // repair makes a reply fit for the history, which providers refuse as a whole
 // for one bad call. It recovers calls that leaked, and marks those that must not
 // run.
 func (a *Agent) repair(reply *Reply) {
-	if len(reply.Calls) == 0 && reply.Finish == providers.FinishStop {
-		a.recoverLeaks(reply)
-		reply.garbled = len(reply.Calls) == 0 && textcall.Broken(reply.Text)
+	a.recoverLeaks(reply)
+	if reply.Finish == providers.FinishFiltered || reply.looped {
+		// The provider has disowned the reply, or the model has lost its way.
+		reply.Calls, reply.Opaque = nil, nil
 	}
 	reply.faults = map[string]string{}
 	for i := range reply.Calls {
@@ -35,11 +27,11 @@ func (a *Agent) repair(reply *Reply) {
 		if a.history.callIDs[call.ID] {
 			call.ID = "call_" + rand.Text()[:16]
 		}
-		if call.Name == "" {
+		if call.Name = mend.Name(call.Name, a.history.tools); call.Name == "" {
 			call.Name = "unnamed"
 		}
-		written := strings.TrimSpace(call.Arguments)
-		if strings.HasPrefix(written, "{") && json.Valid([]byte(written)) {
+		written, ok := strings.TrimSpace(call.Arguments), false
+		if call.Arguments, ok = mend.Arguments(call.Arguments); ok {
 			continue
 		}
 		call.Arguments = "{}"
@@ -52,61 +44,33 @@ func (a *Agent) repair(reply *Reply) {
 	a.refuseCopies(reply)
 }
 
-// refuseCopies stops a storm inside one reply, which the count of steps cannot see.
+// refuseCopies keeps a change from being made twice over, as when a gateway repeats a
+// call under a new id. The count of steps cannot see inside one reply.
 func (a *Agent) refuseCopies(reply *Reply) {
-	copies := 0
-	for i, call := range reply.Calls {
-		if copies++; i == 0 || Signature(call) != Signature(reply.Calls[i-1]) {
-			copies = 1
-		}
-		if copies > maxCopies && !a.host.ReadOnly(call) {
-			reply.faults[call.ID] = "Not run: this reply keeps repeating the same call."
+	for i := 1; i < len(reply.Calls); i++ {
+		if call := reply.Calls[i]; reply.faults[call.ID] == "" && Signature(call) == Signature(reply.Calls[i-1]) && !a.host.ReadOnly(call) {
+			reply.faults[call.ID] = "Not run: this is a copy of the call before it. If you mean it to run twice, make it again in your next reply."
 		}
 	}
 }
 
+// recoverLeaks takes the markup of calls out of a reply's text.
 func (a *Agent) recoverLeaks(reply *Reply) {
-	offered := func(name string) bool {
-		return slices.ContainsFunc(a.history.tools, func(t providers.ToolSchema) bool { return t.Name == name })
+	rest, leaked := textcall.Recover(reply.Text, a.history.tools)
+	if len(reply.Calls) > 0 {
+		// Some servers parse a call and leave it in the text as well.
+		if !slices.ContainsFunc(leaked, func(l providers.ToolCall) bool {
+			return !slices.ContainsFunc(reply.Calls, func(call providers.ToolCall) bool { return call.Name == l.Name })
+		}) {
+			reply.Text = rest
+		}
+		return
 	}
-	if rest, calls := textcall.Recover(reply.Text, offered); len(calls) > 0 {
-		reply.Text, reply.Calls, reply.Opaque = rest, calls, nil
-	} else if rest, calls := textcall.Recover(reply.Reasoning, offered); len(calls) > 0 {
-		reply.Reasoning, reply.Calls, reply.Opaque = rest, calls, nil
+	reply.Text, reply.garbled = textcall.CutBroken(rest)
+	if len(leaked) == 0 && reply.Finish == providers.FinishStop {
+		reply.Reasoning, leaked = textcall.Recover(reply.Reasoning, a.history.tools)
 	}
-}
-
-// whole reports whether a reply without calls can end a turn.
-func (r *Reply) whole() bool {
-	return strings.TrimSpace(r.Text) != "" && r.Finish == providers.FinishStop && !r.garbled
-}
-
-// nudge asks the model to make up for a reply that is not whole.
-func (r *Reply) nudge() []event.Payload {
-	notice, note := phrase.New("The model sent an empty reply, and is asked again."), "Your last reply was empty. Carry on with the task, or give your answer."
-	switch {
-	case r.garbled:
-		notice, note = phrase.New("The model wrote a tool call that cannot be read, and is asked again."), "Your last reply wrote a tool call as text, and it is incomplete or malformed, so nothing ran. Make the call properly."
-	case r.Finish == providers.FinishFiltered:
-		notice, note = phrase.New("The provider's content filter cut the reply short."), "The provider's content filter cut your last reply short. Tell the user briefly where the task stands."
-	case r.Finish == providers.FinishLength && strings.TrimSpace(r.Text) == "":
-		notice, note = phrase.New("The model reached its length limit while reasoning, and is asked again."), "Your reasoning hit the length limit before any answer. Think less and take the next step."
-	case r.Finish == providers.FinishLength:
-		notice, note = phrase.New("The reply reached the length limit, so the model is asked to continue it."), "Your reply was cut at the length limit. Continue from exactly where it stopped, without repeating anything."
+	if len(leaked) > 0 {
+		reply.Calls, reply.Opaque = leaked, nil
 	}
-	return []event.Payload{event.NewNotice(event.Info, HaltReply, notice), event.Note{Code: HaltReply, Text: note}}
-}
-
-func (r *Reply) giveUp() error {
-	const times = maxNudges + 1
-	cause := phrase.New("the model sent %d empty replies in a row; send a message to try again, or choose another model", times)
-	switch {
-	case r.garbled:
-		cause = phrase.New("the model wrote a tool call that cannot be read %d times in a row; check that the server parses this model's calls, or choose another model", times)
-	case r.Finish == providers.FinishLength:
-		cause = phrase.New("the model reached its length limit %d times in a row; ask for less at once, or raise max_output_tokens", times)
-	case r.Finish == providers.FinishFiltered:
-		cause = phrase.New("the model was stopped by its provider's content filter %d times in a row; reword the task, or choose another model", times)
-	}
-	return &Halt{HaltReply, cause}
 }

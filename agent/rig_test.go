@@ -21,6 +21,9 @@ type rig struct {
 	// run answers a call, at first with its arguments.
 	run      func(ctx context.Context, call providers.ToolCall) Result
 	retrying func(*Retry)
+	silent   func(*Silence, bool)
+	// afford comes before each attempt.
+	afford func() error
 }
 
 func newRig(t *testing.T, provider providers.Provider, window int) *rig {
@@ -31,7 +34,7 @@ func newRig(t *testing.T, provider providers.Provider, window int) *rig {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { log.Close() })
-	r := &rig{t: t, model: Model{Ref: "scripted/model", Provider: provider, Window: window}, retrying: func(*Retry) {}}
+	r := &rig{t: t, model: Model{Ref: "scripted/model", Provider: provider, Window: window}, retrying: func(*Retry) {}, silent: func(*Silence, bool) {}, afford: func() error { return nil }}
 	r.run = func(_ context.Context, call providers.ToolCall) Result { return says(call.Arguments) }
 	r.open(log)
 	return r
@@ -46,6 +49,8 @@ func (r *rig) BeforeStep(context.Context) error      { return nil }
 func (r *rig) ReadOnly(call providers.ToolCall) bool { return call.Name == "look" }
 func (r *rig) Cite(string) []event.Citation          { return nil }
 func (r *rig) Retrying(retry *Retry)                 { r.retrying(retry) }
+func (r *rig) Silent(s *Silence, lasts bool)         { r.silent(s, lasts) }
+func (r *rig) Afford(context.Context, Model) error   { return r.afford() }
 func (r *rig) Bill(request event.Request) error      { return r.log.Append(event.Billed{Request: request}) }
 
 func (r *rig) Execute(ctx context.Context, call providers.ToolCall) Result { return r.run(ctx, call) }
@@ -69,8 +74,12 @@ func (r *rig) add(payloads ...event.Payload) {
 // turn answers a message.
 func (r *rig) turn(ctx context.Context, text string) error {
 	r.add(event.User{Text: text})
-	defer r.add(event.TurnEnd{})
-	return r.Run(ctx)
+	err, end := r.Run(ctx), event.TurnEnd{}
+	if refusal, ok := errors.AsType[*providers.Error](err); ok {
+		end.Code = string(refusal.Fault)
+	}
+	r.add(end)
+	return err
 }
 
 // play is a turn that must end well.

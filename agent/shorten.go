@@ -13,21 +13,22 @@ import (
 const (
 	prunedResult = "[This result was removed to save room. Repeat the call, or search with the history tool, if you need it.]"
 	summaryLead  = "Your earlier replies and tool results were replaced by this summary:\n\n"
+	skillLead    = "You loaded this skill earlier:\n\n"
 )
 
-// compacted returns the entries as a Compacted event leaves them, without
-// changing the given ones. A stored log must always fold to the same view, so
+// compacted returns the entries as a Compacted event numbered seq leaves them,
+// without changing the given ones. A stored log must always fold to the same view, so
 // every size comes from the event.
-func compacted(entries []entry, e event.Compacted) []entry {
+func compacted(entries []entry, seq int, e event.Compacted) []entry {
 	c := e.Compaction
 	if c.Stage == event.Summarise {
-		return summarised(entries, e)
+		return summarised(entries, seq, e)
 	}
 	result := make([]entry, len(entries))
 	for i, old := range entries {
 		result[i] = old
 		m := old.message
-		if old.seq > c.Through || m.Role != providers.RoleTool && c.Stage != event.Force {
+		if old.seq > c.Through || m.Role != providers.RoleTool && c.Stage != event.Force || slices.Contains(c.Spared, old.id) {
 			continue
 		}
 		if m.Role == providers.RoleAssistant {
@@ -70,9 +71,9 @@ func clipReply(m *providers.Message, keep int) *providers.Message {
 	return cut
 }
 
-// summarised keeps the user's words, the standing notes and the earlier
-// summaries, and puts the new summary in place of the rest.
-func summarised(entries []entry, e event.Compacted) []entry {
+// summarised keeps the user's words, the standing notes, the skills in use and the
+// earlier summaries, and puts the new summary in place of the rest.
+func summarised(entries []entry, seq int, e event.Compacted) []entry {
 	latest := map[string]int{}
 	for _, old := range entries {
 		latest[old.topic] = old.seq
@@ -82,12 +83,16 @@ func summarised(entries []entry, e event.Compacted) []entry {
 		switch {
 		case old.seq > e.Compaction.Through:
 			after = append(after, old)
-		case old.asked,
+		case old.isResult() && slices.Contains(e.Compaction.Spared, old.id):
+			// Its call is gone, and a result without one would be refused.
+			old.message = &providers.Message{Role: providers.RoleUser, Content: hostNote(skillLead + old.message.Content)}
+			before = append(before, old)
+		case old.asked, slices.Contains(e.Compaction.Spared, old.id),
 			old.summary && !e.Compaction.Merged,
 			old.topic != "" && latest[old.topic] == old.seq:
 			before = append(before, old)
 		}
 	}
-	summary := entry{seq: e.Compaction.Through, summary: true, message: &providers.Message{Role: providers.RoleUser, Content: hostNote(summaryLead + e.Summary)}}
+	summary := entry{seq: e.Compaction.Through, id: seq, summary: true, message: &providers.Message{Role: providers.RoleUser, Content: hostNote(summaryLead + e.Summary)}}
 	return append(append(before, summary), after...)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"reasonix/agent/internal/textcall"
 	"reasonix/agent/log/event"
 	"reasonix/providers"
 	"reasonix/providers/phrase"
@@ -51,28 +50,43 @@ func (a *Agent) summarise(ctx context.Context, model Model, cut int, focus strin
 	if !slices.ContainsFunc(shown, entry.isReply) {
 		return phrase.Errorf("no part of it is small enough to summarise")
 	}
-	c := &event.Compaction{Stage: event.Summarise, Through: h.through(min(cut, len(shown))), Merged: h.summaryTokens() > int(summariesShare*float64(model.Window)) && model.Window > 0}
-
-	req := h.requestOf(model, shown)
-	req.NoCalls = true
-	req.Messages = append(req.Messages, &providers.Message{Role: providers.RoleUser, Content: hostNote(summaryRequest(c.Merged, focus))})
-	reply, err := a.Ask(ctx, model, req)
+	c := h.plan(model.Window, event.Summarise, h.through(min(cut, len(shown))), 0)
+	c.Merged = model.Window > 0 && h.summaryTokens() > int(summariesShare*float64(model.Window))
+	summary, err := a.askForSummary(ctx, model, h.requestOf(model, shown), summaryRequest(c.Merged, focus))
 	if err != nil {
-		return phrase.Errorf("the summary failed: %w", err)
-	}
-	if err := a.host.Bill(model.Account(event.ForSummary, reply)); err != nil {
 		return err
 	}
-	// Some servers let a model call tools all the same, and the few words before a
-	// call are no summary.
-	summary, leaked := textcall.Recover(reply.Text, func(string) bool { return true })
-	if reply.Text = strings.TrimSpace(summary); !reply.whole() || len(leaked)+len(reply.Calls) > 0 && len(reply.Text) < longestPreamble {
-		return phrase.Errorf("the model's summary was empty or cut short")
-	}
-	if h.measure(c, reply.Text); c.After >= c.Before && cut < len(h.entries) {
+	if h.measure(c, summary); c.After >= c.Before && cut < len(h.entries) {
 		return phrase.Errorf("the model's summary was no shorter than the history")
 	}
-	return a.compact(c, reply.Text)
+	return a.compact(c, summary)
+}
+
+// askForSummary adds a message to a step's request, and changes nothing else. To forbid
+// calls would miss the cache: DeepSeek then leaves the tools out of its prompt, and
+// Anthropic keys its cache on the choice. So a model may call a tool instead, which
+// does not run, and is then asked once more.
+func (a *Agent) askForSummary(ctx context.Context, model Model, req providers.Request, question string) (string, error) {
+	req.Purpose = string(event.ForSummary)
+	for _, text := range []string{question, "Tools are switched off for this reply. Answer now, with the text of the summary alone."} {
+		req.Messages = append(req.Messages, &providers.Message{Role: providers.RoleUser, Content: hostNote(text)})
+		reply, err := a.Ask(ctx, model, req)
+		if err != nil {
+			return "", phrase.Errorf("the summary failed: %w", err)
+		}
+		if err := a.host.Bill(model.Account(event.ForSummary, reply)); err != nil {
+			return "", err
+		}
+		// The few words before a call are no summary.
+		if a.recoverLeaks(reply); (len(reply.Calls) > 0 || reply.garbled != "") && len(reply.Text) < longestPreamble {
+			continue
+		}
+		if !reply.whole() {
+			break
+		}
+		return strings.TrimSpace(reply.Text), nil
+	}
+	return "", phrase.Errorf("the model's summary was empty or cut short")
 }
 
 func summaryRequest(merged bool, focus string) string {

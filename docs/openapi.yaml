@@ -424,6 +424,7 @@ components:
         jobs: {type: array, items: {properties: {id: {type: string}, command: {type: string}, running: {type: boolean}, exitCode: {type: integer}}}}
         context: {properties: {used: {type: integer}, window: {type: integer}}}
         retry: {type: object, description: Set while a failed request waits to be tried again}
+        silence: {type: object, description: "Set once the model has sent nothing for 15 seconds: its `model`, and `since` in Unix milliseconds"}
         undoable: {type: array, items: {type: integer}}
         undone: {type: array, items: {type: integer}}
     Card:

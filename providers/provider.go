@@ -30,7 +30,7 @@ type Config struct {
 	// Vision is whether the model takes images. Without it, a short line of
 	// text stands in for each image.
 	Vision bool
-	// MaxTokens bounds a reply; zero leaves it to the wire format's default.
+	// MaxTokens bounds a reply; zero leaves it to the model's own limit.
 	MaxTokens int
 	// IdleTimeout fails a stream that stays silent; zero means five minutes.
 	IdleTimeout time.Duration
@@ -38,18 +38,23 @@ type Config struct {
 
 // Request is everything a model sees for one reply.
 type Request struct {
-	System   string
-	Tools    []ToolSchema
-	Messages []*Message
-	// NoCalls forbids tool calls but still sends Tools, which keeps the cached
-	// prefix.
-	NoCalls     bool
+	System      string
+	Tools       []ToolSchema
+	Messages    []*Message
 	Temperature *float64
 	// Effort is one of Efforts, or empty for the model's default.
 	Effort string
 	// CacheKey is the same for all requests of a conversation.
 	CacheKey string
+	// Purpose says why a request that is no step was made, such as "summary". It goes
+	// in PurposeHeader, and so changes nothing that a provider caches.
+	Purpose string
+	// Tokens estimates the prompt, for the room that is left to the reply.
+	Tokens int
 }
+
+// PurposeHeader lets a gateway tell a summary or a title from a step.
+const PurposeHeader = "X-Reasonix-Purpose"
 
 // Efforts lists the reasoning efforts, weakest first. Each wire format maps
 // them to the nearest value that it has.
@@ -62,6 +67,7 @@ type ChunkType int
 const (
 	ChunkText      ChunkType = iota // Text
 	ChunkReasoning                  // Text
+	ChunkDraft                      // Text, a piece of a call that is still being written
 	ChunkToolCall                   // Call; sent only once the stream has ended properly
 	ChunkDone                       // Finish, Usage and Opaque
 	ChunkError                      // Err

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"slices"
 
 	"reasonix/agent"
@@ -30,6 +31,7 @@ type State struct {
 	Jobs    []shell.Job        `json:"jobs"`
 	Context Gauge              `json:"context"`
 	Retry   *agent.Retry       `json:"retry,omitempty"`
+	Silence *agent.Silence     `json:"silence,omitempty"`
 	// Undoable lists the turns whose changes stand, oldest first, and Undone those
 	// that can be redone.
 	Undoable []int `json:"undoable"`
@@ -65,6 +67,7 @@ func (c *Conversation) State() State {
 	}
 	if c.active != nil {
 		s.Running, s.Retry = c.active.Activity()
+		s.Silence = cmp.Or(c.active.Silences()...)
 	} else if card := c.leftCard(); card.ID != "" {
 		s.Pending = append(s.Pending, card)
 	}

@@ -120,6 +120,14 @@ func (c *Conversation) Retrying() (retry *agent.Retry) {
 	return retry
 }
 
+// Silences lists the requests whose models have been silent for a while.
+func (c *Conversation) Silences() []*agent.Silence {
+	if active := c.running(); active != nil {
+		return active.Silences()
+	}
+	return nil
+}
+
 // Cancel stops the running turn, with its request, commands and subagents, or puts away
 // the card that a restart left. It refuses what jobs ask. Queued messages stay queued.
 func (c *Conversation) Cancel() {

@@ -13,11 +13,13 @@ import (
 	"reasonix/providers/scripted"
 )
 
-// hundredSteps is a task of a hundred requests: reads of 4 KB files, searches,
-// edits and commands, each with some reasoning.
-func hundredSteps(t testing.TB) event.Totals {
+// task is a hundred requests: reads of 4 KB files, searches, edits and
+// commands, each with some reasoning. It is summarised after each of its parts but the last.
+type task struct{ parts int }
+
+func (k task) run(t testing.TB) (event.Totals, *scripted.Model) {
 	var replies []scripted.Reply
-	for i := range 99 {
+	for i := range 100 - k.parts {
 		name := fmt.Sprintf("file%d.txt", i/4)
 		reply := []scripted.Reply{
 			scripted.Call("read_file", args{"path": name}),
@@ -26,28 +28,51 @@ func hundredSteps(t testing.TB) event.Totals {
 			bash("head -n 10 " + name),
 		}[i%4]
 		reply.Reasoning = strings.Repeat("Thinking it over. ", 20)
-		replies = append(replies, reply)
+		if replies = append(replies, reply); k.parts > 1 && (i+1)%(100/k.parts) == 0 {
+			replies = append(replies, scripted.Text("That part is done."))
+		}
 	}
-	r := newRig(t, scripted.New(t, replies...), "")
+	model := scripted.New(t, replies...)
+	r := newRig(t, model, "")
 	for i := range 25 {
 		r.write(fmt.Sprintf("file%d.txt", i), fmt.Sprintf("marker %d\n", i)+strings.Repeat("a line of forty characters, or so, here\n", 100))
 	}
 	c := r.new(conversation.New{})
-	c.play("Do the task.")
-	return c.State().Totals
+	for c.play("Do the task."); len(stages(c)) < k.parts-1; c.play("Go on.") {
+		c.play("/compact")
+	}
+	return c.State().Totals, model
 }
 
 // The model of the cache is that of package scripted.
 func BenchmarkCacheHitsOverAHundredSteps(b *testing.B) {
-	for b.Loop() {
-		b.ReportMetric(100*hundredSteps(b).HitRate(), "%hits")
+	for name, k := range map[string]task{"whole": {1}, "compacted": {3}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				totals, _ := k.run(b)
+				b.ReportMetric(100*totals.HitRate(), "%hits")
+				b.ReportMetric(float64(totals.Prompt-totals.CacheHit), "missed")
+			}
+		})
 	}
 }
 
-func TestAHundredStepsHitTheCache(t *testing.T) {
+// What a step adds can never hit, and weighs more once the history is short. So it is
+// the misses that show whether a compaction has wasted anything.
+func TestAHundredStepsHitTheCacheAndTwoSummariesAddFewMisses(t *testing.T) {
 	t.Parallel()
-	if totals := hundredSteps(t); totals.Requests != 100 || totals.HitRate() < 0.97 {
-		t.Errorf("%d requests hit %.1f%%", totals.Requests, 100*totals.HitRate())
+	plain, _ := task{1}.run(t)
+	if plain.Requests != 100 || plain.HitRate() < 0.97 {
+		t.Errorf("%d requests hit %.1f%%", plain.Requests, 100*plain.HitRate())
+	}
+	compacted, model := task{3}.run(t)
+	if missed, least := compacted.Prompt-compacted.CacheHit, plain.Prompt-plain.CacheHit; compacted.Requests != 102 || missed > least*102/100 {
+		t.Errorf("%d requests missed %d tokens, against %d without summaries", compacted.Requests, missed, least)
+	}
+	for _, summary := range model.Asides() {
+		if summary.Cached < summary.Tokens*97/100 {
+			t.Errorf("a summary hit %d of %d tokens", summary.Cached, summary.Tokens)
+		}
 	}
 }
 

@@ -171,8 +171,15 @@ func TestEveryRequestIsValidAndExtendsTheLast(t *testing.T) {
 		holds, holding := make(chan *scripted.Hold, 1), false
 		var c chat
 		var sent []int
+		refusals := 0
 		model := scripted.NewFunc(t, func(req scripted.Request) scripted.Reply {
 			sent = append(sent, len(stages(c)))
+			// A refusal that comes again sends the loop looking for its cause, which is a rewrite.
+			if req.Index < len(script) && replies[script[req.Index]].Status == 400 {
+				if refusals++; refusals > 1 {
+					return scripted.Text("Accepted.")
+				}
+			}
 			if req.Index == cutAt {
 				return scripted.Reply{Text: "Lost.", Cut: true}
 			}

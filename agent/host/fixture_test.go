@@ -20,6 +20,8 @@ import (
 // release must open it.
 func TestAConversationOfFormat1OpensWholeAndCarriesOn(t *testing.T) {
 	model := scripted.New(t, scripted.Text("Back."), report("complete", "Again."))
+	// The stored image is only a few bytes.
+	model.SetLimits(scripted.Limits{AnyImage: true})
 	r := newRig(t, model, "", func(r *rig) { r.providerExtra = "vision = true" })
 	stored := func(name string) string {
 		data, err := os.ReadFile(filepath.Join("testdata/format1", name))

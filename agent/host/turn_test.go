@@ -302,7 +302,7 @@ func TestAttachmentsAndReferencesReachTheModelAsNotes(t *testing.T) {
 	c := r.new(conversation.New{})
 	text, err := c.Log.Attach(`C:\fakepath\my "log".txt`, strings.NewReader("medlar\n"))
 	r.must(err)
-	image, err := c.Log.Attach("shot.png", strings.NewReader("\x89PNG\r\n\x1a\n0000"))
+	image, err := c.Log.Attach("shot.png", strings.NewReader(blank(2, 2)))
 	r.must(err)
 	_, err = slash.Send(t.Context(), c.Conversation, conversation.Input{Text: "See @notes.txt", Attachments: []event.Attachment{text, image}})
 	r.must(err)

@@ -58,8 +58,15 @@ func rewind(ctx context.Context, c *conversation.Conversation, to Point) (event.
 }
 
 // Retry sends the last message again in place of its turn, whose changes to
-// files are undone first. A turn that broke off in mid-work is taken up instead.
+// files are undone first. A turn that broke off in mid-work is taken up instead, and
+// of one that waits on a silent model, only that request is made again.
 func Retry(ctx context.Context, c *conversation.Conversation) error {
+	if silences := c.Silences(); len(silences) > 0 {
+		for _, silence := range silences {
+			silence.Retry()
+		}
+		return nil
+	}
 	return c.WhileIdle(func() (messages []event.User, err error) {
 		visible, first := event.Visible(c.Events()), 0
 		for _, e := range visible {

@@ -14,6 +14,7 @@ import (
 	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers"
+	"reasonix/providers/catalogue"
 	"reasonix/providers/phrase"
 )
 
@@ -130,4 +131,23 @@ func ModelRefs(cfg *config.Config) (refs []string) {
 		refs = append(refs, model.Ref)
 	}
 	return refs
+}
+
+// Settle completes a new provider once its default model is chosen. A window that is
+// not known yet is the one that its server lists for that model, or for its only one.
+func Settle(p config.Provider, listed []providers.Model) config.Provider {
+	if !slices.Contains(p.Models, p.Default) {
+		p.Models = append(p.Models, p.Default)
+	}
+	for _, model := range listed {
+		if !KnowsWindow(p) && model.Window > 0 && (model.ID == p.Default || len(listed) == 1) {
+			p.ContextWindow = &model.Window
+		}
+	}
+	return p
+}
+
+// KnowsWindow reports whether an entry or the catalogue gives its default model's window.
+func KnowsWindow(p config.Provider) bool {
+	return p.ContextWindow != nil || catalogue.Find(p.BaseURL, p.Default).Sure()
 }

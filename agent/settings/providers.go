@@ -33,14 +33,18 @@ type Provider struct {
 	// KeyVariable names the key. When empty, saving a key makes a name up.
 	KeyVariable   string
 	ContextWindow *int
-	Vision        bool
-	Price         *config.Price
+	// Vision is nil to go by the catalogue.
+	Vision *bool
+	// Price is the one that its default model is charged, from wherever in the entry.
+	Price *config.Price
 
 	// The rest is reported, and ignored in a change. Source is "" for the provider
 	// that stands in while no file has one.
 	Source           string
 	Project, Default bool
 	Key              KeyState
+	// PricedApart lists the models that a change of Price leaves as they are.
+	PricedApart []string
 }
 
 // Providers lists a workspace's providers.
@@ -54,7 +58,7 @@ func Providers(w *workspace.Workspace) ([]Provider, error) {
 	for _, p := range cfg.Providers {
 		list = append(list, Provider{
 			Name: p.Name, Kind: p.Kind, BaseURL: p.BaseURL, Models: p.Models, KeyVariable: p.APIKeyEnv,
-			ContextWindow: p.ContextWindow, Vision: p.Vision, Price: p.Price,
+			ContextWindow: p.ContextWindow, Vision: p.Vision, Price: p.StatedPrice(defaultModel(p)), PricedApart: pricedApart(p),
 			Source: p.Source, Project: fromProject(w.Home, p), Default: p.Name == first.Name, Key: keyState(cfg, p.APIKeyEnv),
 		})
 	}
@@ -100,11 +104,11 @@ func providerNamed(cfg *config.Config, name string) (config.Provider, error) {
 // over returns old with the change made.
 func (p Provider) over(old config.Provider) config.Provider {
 	old.Name, old.Kind, old.BaseURL, old.Models, old.APIKeyEnv = p.Name, p.Kind, p.BaseURL, p.Models, p.KeyVariable
-	old.ContextWindow, old.Vision, old.Price = p.ContextWindow, p.Vision, p.Price
+	old.ContextWindow, old.Vision = p.ContextWindow, p.Vision
 	if !slices.Contains(old.Models, old.Default) {
 		old.Default = ""
 	}
-	return old
+	return withPrice(old, p.Price)
 }
 
 // AddProvider saves a new provider, and its key if one is given, in the home.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,8 +44,8 @@ type report struct {
 	asked bool
 	// said is the latest reply without calls, which is progress only if more follows.
 	said string
-	// retryAt is the last countdown that was shown.
-	retryAt int64
+	// retryAt is the last countdown that was shown, and silentSince the last silence.
+	retryAt, silentSince int64
 }
 
 func (r *report) define(flags *pflag.FlagSet) {
@@ -86,6 +87,10 @@ func (r *report) take(c *conversation.Conversation, e event.Event) {
 		if retry := c.Retrying(); retry != nil && retry.At != r.retryAt {
 			r.retryAt = retry.At
 			warn("%s; retry %d of %d in %s", retry.Cause, retry.Attempt, retry.Of, time.Until(time.UnixMilli(retry.At)).Round(100*time.Millisecond))
+		}
+		if silence := cmp.Or(c.Silences()...); silence != nil && silence.Since != r.silentSince {
+			r.silentSince = silence.Since
+			warn("%s has been silent for %s; still waiting", silence.Model, time.Since(time.UnixMilli(silence.Since)).Truncate(time.Second))
 		}
 		return
 	}

@@ -42,20 +42,20 @@ func setupCommand() *cobra.Command {
 	flags.StringVar(&f.kind, "kind", "", "the `kind` of API at that address: openai, responses or anthropic")
 	flags.StringVar(&f.model, "model", "", "the default `model`")
 	flags.BoolVar(&f.noTest, "no-test", false, "save without trying the address and the key")
-	cmd.RunE = withHost(&host.Options{}, func(ctx context.Context, h *host.Host, args []string) (err error) {
+	cmd.RunE = withHost(&host.Options{}, func(ctx context.Context, h *host.Host, args []string) error {
 		if len(args) > 0 {
 			return cmdline.Usagef("setup takes only flags; it reads the key from standard input, which keeps it out of the shell's history")
 		}
-		f.host, f.ask = h, prompt.New(os.Stdin, os.Stderr)
-		if f.user, err = config.Load(config.Options{Home: h.Home.Dir}); err != nil {
-			return err
-		}
-		return f.run(ctx)
+		return f.start(ctx, h)
 	})
 	return cmd
 }
 
-func (f *firstRun) run(ctx context.Context) error {
+func (f *firstRun) start(ctx context.Context, h *host.Host) (err error) {
+	f.host, f.ask = h, prompt.New(os.Stdin, os.Stderr)
+	if f.user, err = config.Load(config.Options{Home: h.Home.Dir}); err != nil {
+		return err
+	}
 	vendor, err := f.chooseVendor(ctx)
 	if err != nil {
 		return err
@@ -205,7 +205,7 @@ func (f *firstRun) chooseModel(ctx context.Context, p *config.Provider, listed [
 	if p.Default = f.model; p.Default == "" {
 		return errors.New("no model is known at that address, and nothing was saved; install one there, or name it with --model")
 	}
-	p.Settle(listed)
+	*p = settings.Settle(*p, listed)
 	return nil
 }
 

@@ -35,11 +35,12 @@ func TestEffortAndTemperatureFollowTheGeneration(t *testing.T) {
 		{"claude-sonnet-4-6", "low", `"thinking":{"type":"adaptive"},"output_config":{"effort":"low"}`},
 		{"anthropic/claude-opus-4.7", "max", summarized + `,"output_config":{"effort":"max"}`},
 		{"claude-opus-5", "", summarized},
+		{"claude-sonnet-5-5", "off", `"thinking":{"type":"adaptive","display":"summarized","block_binding":{"prefix_mismatch_behavior":"drop_block"}},"output_config":{"effort":"low"}`},
 		{"claude-opus-5", "off", `"thinking":{"type":"disabled"}`},
 		{"deepseek-v4-pro", "high", `"thinking":{"type":"enabled","budget_tokens":16384},"output_config":{"effort":"high"}`},
 	} {
 		body := encoded(t, test.model, providers.Request{Effort: test.effort, Temperature: new(1.5)})
-		if !strings.Contains(body, `"max_tokens":32000,`+test.want+`,"messages"`) {
+		if !strings.Contains(body, `000,`+test.want+`,"messages"`) && !strings.Contains(body, `"max_tokens":65536,`+test.want+`,"messages"`) {
 			t.Errorf("%s at %q: %s", test.model, test.effort, body)
 		}
 	}
@@ -68,8 +69,8 @@ func TestBreakpoints(t *testing.T) {
 			t.Errorf("no breakpoint after %s in %s", marked, body)
 		}
 	}
-	req.NoCalls = true
-	if body := encoded(t, "claude-opus-5", req); strings.Count(body, mark) != 1 {
+	req.Purpose = "summary"
+	if body := encoded(t, "claude-opus-5", req); strings.Count(body, mark) != 2 || !strings.Contains(body, `"Go."`+mark) {
 		t.Errorf("an aside: %s", body)
 	}
 }

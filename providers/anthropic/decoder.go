@@ -100,6 +100,7 @@ func (d *decoder) open(index int, start piece, reply *endpoint.Reply) {
 func (b *growing) add(p piece, reply *endpoint.Reply) {
 	reply.Text(p.Text)
 	reply.Reasoning(p.Thinking)
+	reply.Draft(p.Partial)
 	b.length += len(p.Text)
 	b.body = append(append(b.body, p.Thinking...), p.Partial...)
 	b.signature = append(b.signature, p.Signature...)

@@ -18,9 +18,6 @@ type head struct {
 	Output      struct {
 		Effort string `json:"effort"`
 	} `json:"output_config,omitzero"`
-	ToolChoice struct {
-		Type string `json:"type"`
-	} `json:"tool_choice,omitzero"`
 	Tools  []tool  `json:"tools,omitempty"`
 	System []block `json:"system,omitempty"`
 }
@@ -32,7 +29,7 @@ type tool struct {
 }
 
 func (p *provider) encode(req providers.Request, options *endpoint.Options) *wire.Body {
-	h := &head{Model: p.cfg.Model, Stream: true, MaxTokens: p.maxTokens(options)}
+	h := &head{Model: p.cfg.Model, Stream: true, MaxTokens: p.maxTokens(req, options)}
 	s := style{model: p.cfg.Model, vision: p.cfg.Vision, signed: options.Try("signature")}
 	p.setThinking(h, req, options)
 	thinks := h.Thinking != nil && h.Thinking.Type != "disabled"
@@ -41,9 +38,6 @@ func (p *provider) encode(req providers.Request, options *endpoint.Options) *wir
 	}
 	for _, schema := range req.Tools {
 		h.Tools = append(h.Tools, tool{schema.Name, schema.Description, wire.Parameters(schema)})
-	}
-	if req.NoCalls && len(h.Tools) > 0 {
-		h.ToolChoice.Type = "none"
 	}
 	caches := options.Use("cache_control")
 	if !wire.Blank(req.System) {
@@ -54,10 +48,8 @@ func (p *provider) encode(req providers.Request, options *endpoint.Options) *wir
 	}
 	body := wire.Open(h, "messages")
 	turns := s.turns(req.Messages)
-	// Another tool_choice misses the cached messages, and no request continues
-	// an aside, so caching it would only add the surcharge.
-	if caches && !req.NoCalls {
-		markBreakpoints(turns)
+	if caches {
+		markBreakpoints(turns, req.Purpose == "")
 	}
 	for _, t := range turns {
 		t.addTo(body)
@@ -67,9 +59,10 @@ func (p *provider) encode(req providers.Request, options *endpoint.Options) *wir
 
 // markBreakpoints caches the whole request, and points to where the previous one
 // ended: the server looks back only 20 blocks, which one step can outgrow.
-func markBreakpoints(turns []turn) {
+// Caching the end of one that nothing continues would only add the surcharge.
+func markBreakpoints(turns []turn, continued bool) {
 	last := len(turns) - 1
-	turns[last].breakpoint = true
+	turns[last].breakpoint = continued
 	if last >= 2 {
 		turns[last-2].breakpoint = true
 	}

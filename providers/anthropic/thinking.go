@@ -60,18 +60,20 @@ type thinking struct {
 func (p *provider) setThinking(h *head, req providers.Request, options *endpoint.Options) {
 	g, effort := p.generation, req.Effort
 	byDefault := g >= thinksByDefault
+	takes := p.Efforts("none", "low", "medium", "high", "max")
+	canStop := p.Known.Toggle || slices.Contains(takes, "none")
 	switch {
-	case effort == "off" && (byDefault || g == notClaude) && options.Use("disabled"):
+	case effort == "off" && (byDefault || g == notClaude) && canStop && options.Use("disabled"):
 		h.Thinking = &thinking{Type: "disabled"}
 	case (effort == "off" || effort == "") && !byDefault:
 	case g >= thinksAdaptive && options.Use("adaptive"):
 		h.Thinking = g.adaptive(options)
-		h.setEffort(strings.Replace(effort, "off", "low", 1), options)
+		h.setEffort(strings.Replace(effort, "off", "low", 1), takes, options)
 	case g == notClaude:
-		h.setBudget(effort, options)
-		h.setEffort(effort, options)
+		p.setBudget(h, effort, options)
+		h.setEffort(effort, takes, options)
 	case g >= thinksOnBudget && !p.inUnsignedTurn(req.Messages):
-		h.setBudget(effort, options)
+		p.setBudget(h, effort, options)
 	}
 }
 
@@ -89,20 +91,19 @@ func (g generation) adaptive(options *endpoint.Options) *thinking {
 	return t
 }
 
-func (h *head) setEffort(effort string, options *endpoint.Options) {
-	if effort == "max" && !options.Use("max") {
-		effort = "high"
-	}
-	if effort != "" && options.Use("output_config") && options.Use("effort") {
-		h.Output.Effort = effort
+func (h *head) setEffort(effort string, takes []string, options *endpoint.Options) {
+	if word := options.Effort(effort, takes, "effort"); word != "" && options.Use("output_config") {
+		h.Output.Effort = word
 	}
 }
 
-// setBudget leaves a quarter of the reply for the answer.
-func (h *head) setBudget(effort string, options *endpoint.Options) {
+// setBudget leaves a quarter of the reply for the answer. Another budget would miss
+// the cache, so it does not follow a limit that shrinks as the prompt grows.
+func (p *provider) setBudget(h *head, effort string, options *endpoint.Options) {
 	const leastBudget = 1024
-	budgets := map[string]int{"low": 2048, "medium": 8192, "high": 16384, "max": h.MaxTokens}
-	if budget := min(budgets[effort], h.MaxTokens*3/4); budget >= leastBudget && options.Try("thinking") {
+	most := min(h.MaxTokens, cmp.Or(p.cfg.MaxTokens, usualLimit)) * 3 / 4
+	budgets := map[string]int{"low": 2048, "medium": 8192, "high": 16384, "max": most}
+	if budget := min(budgets[effort], most); budget >= leastBudget && options.Try("thinking") {
 		h.Thinking = &thinking{Type: "enabled", Budget: budget}
 	}
 }
@@ -123,10 +124,14 @@ func (p *provider) inUnsignedTurn(history []*providers.Message) bool {
 	return first != nil && !wire.Own(first, kind, p.cfg.Model, new(wire.Layout))
 }
 
+// usualLimit is allowed to the reply of an unknown model.
+const usualLimit = 32_000
+
 // maxTokens is a reply's limit, which this API requires.
-func (p *provider) maxTokens(options *endpoint.Options) int {
-	if p.cfg.MaxTokens == 0 && options.Use("max_tokens") {
-		return 32_000
+func (p *provider) maxTokens(req providers.Request, options *endpoint.Options) int {
+	limit := p.Limit(req, options)
+	if limit == 0 && options.Use("max_tokens") {
+		return usualLimit
 	}
-	return cmp.Or(p.cfg.MaxTokens, 8192)
+	return cmp.Or(limit, 8192)
 }

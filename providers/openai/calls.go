@@ -20,6 +20,10 @@ type call struct {
 	id, name  string
 	arguments []byte
 	extra     json.RawMessage
+	// latest is the last piece of the arguments, and pieced is set unless each has
+	// begun with the one before it.
+	latest string
+	pieced bool
 	// echo marks a call that began as a bare repeat of the one before it.
 	echo bool
 }
@@ -36,6 +40,9 @@ func (a *assembly) add(piece callPiece) {
 	a.byIndex[piece.Index] = c
 	c.id, c.name = cmp.Or(c.id, piece.ID), cmp.Or(c.name, piece.Function.Name)
 	c.arguments = append(c.arguments, piece.Function.Arguments...)
+	if more := string(piece.Function.Arguments); more != "" {
+		c.latest, c.pieced = more, c.pieced || !strings.HasPrefix(more, c.latest)
+	}
 	if piece.Extra != nil {
 		c.extra = piece.Extra
 	}
@@ -68,6 +75,14 @@ func (c *call) endsBefore(piece callPiece) bool {
 		return false
 	}
 	return bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) && json.Valid(c.arguments)
+}
+
+// written is the call's arguments. Some gateways send all of them so far in each piece.
+func (c *call) written() string {
+	if !c.pieced && !json.Valid(c.arguments) && json.Valid([]byte(c.latest)) {
+		return c.latest
+	}
+	return string(c.arguments)
 }
 
 // whole returns the calls, without those that never came to anything.

@@ -69,6 +69,7 @@ func (d *decoder) add(piece *delta, reply *endpoint.Reply) error {
 	d.kept.Details = append(d.kept.Details, piece.Details...)
 	for _, call := range piece.ToolCalls {
 		d.calls.add(call)
+		reply.Draft(call.Function.Name + string(call.Function.Arguments))
 	}
 	if len(reasoning)+len(text)+len(piece.Details)+len(piece.ToolCalls) == 0 {
 		return endpoint.ErrKeepAlive
@@ -81,7 +82,7 @@ func (d *decoder) End(reply *endpoint.Reply) {
 	d.kept.Details = joinDetails(d.kept.Details)
 	d.kept.Extras = map[string]json.RawMessage{}
 	for _, call := range d.calls.whole() {
-		id := reply.Call(call.id, call.name, string(call.arguments))
+		id := reply.Call(call.id, call.name, call.written())
 		if endpoint.Present(call.extra) {
 			d.kept.Extras[id] = call.extra
 		}

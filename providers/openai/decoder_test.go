@@ -40,6 +40,7 @@ func receive(t *testing.T, stream string) (m *providers.Message, last providers.
 			m.Content += last.Text
 		case providers.ChunkReasoning:
 			m.Reasoning += last.Text
+		case providers.ChunkDraft:
 		case providers.ChunkToolCall:
 			m.ToolCalls = append(m.ToolCalls, *last.Call)
 		}
@@ -173,5 +174,15 @@ func TestAThoughtSignatureStaysWithItsCall(t *testing.T) {
 		if body := encoded(at(t, "generativelanguage.googleapis.com/v1beta/openai", model), providers.Request{Messages: []*providers.Message{m}}); !strings.Contains(body, want) {
 			t.Errorf("%s: sent %s", model, body)
 		}
+	}
+}
+
+func TestArgumentsThatAGatewaySendsWholeInEachPieceAreReadOnce(t *testing.T) {
+	stream := ""
+	for _, piece := range []string{`{`, `{"a":`, `{"a":{"a":1`, `{"a":{"a":1}}`} {
+		stream += fmt.Sprintf(`data: {"choices":[{"delta":{"tool_calls":[{"index":0,"id":"c","function":{"name":"f","arguments":%q}}]}}]}`+"\n\n", piece)
+	}
+	if m, _ := receive(t, stream+"data: [DONE]\n\n"); len(m.ToolCalls) != 1 || m.ToolCalls[0].Arguments != `{"a":{"a":1}}` {
+		t.Errorf("got %+v", m.ToolCalls)
 	}
 }

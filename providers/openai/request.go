@@ -21,7 +21,6 @@ type head struct {
 	Thinking      *typed         `json:"thinking,omitempty"`
 	CacheKey      string         `json:"prompt_cache_key,omitempty"`
 	CacheControl  *typed         `json:"cache_control,omitempty"`
-	ToolChoice    string         `json:"tool_choice,omitempty"`
 	Tools         []tool         `json:"tools,omitempty"`
 }
 
@@ -59,14 +58,14 @@ func (p *provider) head(req providers.Request, options *endpoint.Options) *head 
 	if req.Temperature != nil && !wire.Reasons(h.Model) && options.Use("temperature") {
 		h.Temperature = req.Temperature
 	}
-	if limit := p.cfg.MaxTokens; limit > 0 {
+	if limit := p.Limit(req, options); limit > 0 {
 		if p.vendor != openAI && options.Use("max_tokens") {
 			h.MaxTokens = limit
 		} else if options.Use("max_completion_tokens") {
 			h.MaxCompletion = limit
 		}
 	}
-	p.vendor.setEffort(h, req.Effort, options)
+	p.setEffort(h, req.Effort, options)
 	if (p.vendor == openAI || p.vendor == openRouter) && req.CacheKey != "" && options.Use("prompt_cache_key") {
 		h.CacheKey = wire.Identifier(req.CacheKey, 64)
 	}
@@ -77,9 +76,6 @@ func (p *provider) head(req providers.Request, options *endpoint.Options) *head 
 	for _, schema := range req.Tools {
 		schema.Parameters = wire.Parameters(schema)
 		h.Tools = append(h.Tools, tool{"function", schema})
-	}
-	if req.NoCalls && len(h.Tools) > 0 {
-		h.ToolChoice = "none"
 	}
 	return h
 }

@@ -47,7 +47,13 @@ func TestEachVendorGetsItsOwnWords(t *testing.T) {
 		{"gateway.invalid", "deepseek-v4-pro", "max", `"reasoning_effort":"max"`, ""},
 		{"api.openai.com", "gpt-5.4", "max", `"reasoning_effort":"xhigh" "max_completion_tokens":99 "prompt_cache_key":"k"`, "temperature Hm. iii"},
 		{"api.openai.com", "gpt-4.1", "", `"temperature":0`, "effort"},
-		{"openrouter.ai/api/v1", "anthropic/claude-opus-5.5", "off", `"reasoning":{"effort":"none"} "cache_control"`, "reasoning_effort"},
+		{"openrouter.ai/api/v1", "anthropic/claude-sonnet-5", "off", `"reasoning":{"effort":"none"} "cache_control"`, "reasoning_effort"},
+		{"openrouter.ai/api/v1", "anthropic/claude-opus-5.5", "off", `"reasoning":{"effort":"low"}`, "none"},
+		{"openrouter.ai/api/v1", "deepseek/deepseek-v4.1-flash", "max", `"reasoning":{"effort":"max"}`, ""},
+		{"api.moonshot.ai/v1", "kimi-k2.6", "off", `"thinking":{"type":"disabled"}`, "effort"},
+		{"api.moonshot.ai/v1", "kimi-k2.6", "max", "", "effort thinking"},
+		{"api.z.ai/api/paas/v4", "glm-5.4", "off", `"reasoning_effort":"low"`, "thinking"},
+		{"generativelanguage.googleapis.com/v1beta/openai", "gemini-3.5-flash", "off", `"reasoning_effort":"minimal"`, ""},
 		{"api.mistral.ai", "devstral", "", `"Noted."},{"role":"user"`, "stream_options Hm. iii"},
 		{"localhost:11434", "deepseek-r1:8b", "max", `"reasoning_effort":"high" iii`, "Noted."},
 	} {
@@ -87,7 +93,7 @@ func TestARefusalTeachesWhatToLeaveOut(t *testing.T) {
 				t.Errorf("after %s: %s", test.said, body)
 			}
 		}))
-		_, err := at(t, server.URL, "gpt-5").Stream(t.Context(), providers.Request{Messages: history(), Effort: "max"})
+		_, err := at(t, server.URL, "gpt-5.4").Stream(t.Context(), providers.Request{Messages: history(), Effort: "max"})
 		if curable := test.instead != ""; curable != (err == nil) || curable != (requests.Load() == 2) {
 			t.Errorf("%s: %v after %d requests", test.said, err, requests.Load())
 		}

@@ -50,24 +50,24 @@ func (v vendor) callID(id string) string {
 }
 
 // setEffort asks for one of providers.Efforts.
-func (v vendor) setEffort(h *head, effort string, options *endpoint.Options) {
+func (p *provider) setEffort(h *head, effort string, options *endpoint.Options) {
+	takes := p.Efforts("none", "low", "medium", "high")
 	switch {
-	case effort == "":
-	case v == openRouter:
-		if level := options.Effort(effort, "effort"); level != "" {
-			h.Reasoning = &routedEffort{level}
-		}
-	case v == deepSeek && effort == "off":
+	case p.vendor == deepSeek:
+		takes = p.Efforts("low", "high", "max")
+	case p.vendor == openRouter || wire.Reasons(h.Model):
+		takes = p.Efforts("none", "low", "medium", "high", "xhigh")
+	}
+	switch {
+	case effort == "off" && (p.vendor == deepSeek || p.Known.Toggle):
 		if options.Use("thinking") {
 			h.Thinking = &typed{"disabled"}
 		}
-	case v == deepSeek:
-		if options.Use("reasoning_effort") {
-			h.Effort = strings.Replace(effort, "medium", "high", 1)
+	case p.vendor == openRouter:
+		if word := options.Effort(effort, takes, "effort"); word != "" {
+			h.Reasoning = &routedEffort{word}
 		}
-	case effort == "max" && !wire.Reasons(h.Model):
-		h.Effort = options.Effort("high", "reasoning_effort")
 	default:
-		h.Effort = options.Effort(effort, "reasoning_effort")
+		h.Effort = options.Effort(effort, takes, "reasoning_effort")
 	}
 }

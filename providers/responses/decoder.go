@@ -74,6 +74,7 @@ func (d *decoder) Event(data []byte, reply *endpoint.Reply) error {
 		if call := d.items[e.Index]; call != nil {
 			call.streamed = append(call.streamed, e.Delta...)
 		}
+		reply.Draft(e.Delta)
 	case "response.incomplete":
 		e.Response.Status = "incomplete"
 		fallthrough

@@ -2,7 +2,6 @@ package responses
 
 import (
 	"fmt"
-	"strings"
 
 	"reasonix/providers"
 	"reasonix/providers/internal/endpoint"
@@ -22,7 +21,6 @@ type head struct {
 		Summary string `json:"summary,omitempty"`
 	} `json:"reasoning,omitzero"`
 	CacheKey     string `json:"prompt_cache_key,omitempty"`
-	ToolChoice   string `json:"tool_choice,omitempty"`
 	Tools        []tool `json:"tools,omitempty"`
 	Instructions string `json:"instructions,omitempty"`
 }
@@ -50,18 +48,19 @@ func (p *provider) head(req providers.Request, options *endpoint.Options) *head 
 	if options.Use("include") {
 		h.Include = []string{"reasoning.encrypted_content"}
 	}
-	if req.Effort == "max" && strings.HasPrefix(h.Model, "deepseek-") {
-		h.Reasoning.Effort = "max"
-	} else {
-		h.Reasoning.Effort = options.Effort(req.Effort, "effort")
+	takes := p.Efforts("none", "low", "medium", "high", "xhigh")
+	if p.Known.Toggle {
+		// This format has no field of its own to turn reasoning off.
+		takes = append([]string{"none"}, takes...)
 	}
+	h.Reasoning.Effort = options.Effort(req.Effort, takes, "effort")
 	if reasons := wire.Reasons(h.Model); reasons && req.Effort != "off" && options.Use("summary") {
 		h.Reasoning.Summary = "auto"
 	} else if !reasons && req.Temperature != nil && options.Use("temperature") {
 		h.Temperature = req.Temperature
 	}
-	if p.cfg.MaxTokens > 0 && options.Use("max_output_tokens") {
-		h.MaxTokens = p.cfg.MaxTokens
+	if limit := p.Limit(req, options); limit > 0 && options.Use("max_output_tokens") {
+		h.MaxTokens = limit
 	}
 	if req.CacheKey != "" && options.Use("prompt_cache_key") {
 		h.CacheKey = wire.Identifier(req.CacheKey, maxID)
@@ -69,9 +68,6 @@ func (p *provider) head(req providers.Request, options *endpoint.Options) *head 
 	for _, schema := range req.Tools {
 		schema.Parameters = wire.Parameters(schema)
 		h.Tools = append(h.Tools, tool{Type: "function", ToolSchema: schema})
-	}
-	if req.NoCalls && len(h.Tools) > 0 {
-		h.ToolChoice = "none"
 	}
 	return h
 }

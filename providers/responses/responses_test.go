@@ -12,8 +12,8 @@ import (
 )
 
 func encoded(model string, req providers.Request) string {
-	p := &provider{cfg: providers.Config{Model: model}}
-	body, _ := io.ReadAll(p.encode(req, &endpoint.Options{}).Reader())
+	p, _ := open(providers.Config{BaseURL: "localhost", Model: model, MaxTokens: 99})
+	body, _ := io.ReadAll(p.(*provider).encode(req, &endpoint.Options{}).Reader())
 	return string(body)
 }
 
@@ -21,12 +21,17 @@ func TestEffortAndTemperature(t *testing.T) {
 	for _, test := range []struct{ model, effort, want string }{
 		{"gpt-5.4", "", `"reasoning":{"summary":"auto"}`},
 		{"gpt-5.4", "off", `"reasoning":{"effort":"none"}`},
+		{"gpt-6.2-sol", "off", `"reasoning":{"effort":"low"}`},
+		{"gpt-6.2-sol", "max", `"reasoning":{"effort":"max","summary":"auto"}`},
+		{"gpt-5.1", "max", `"reasoning":{"effort":"high","summary":"auto"}`},
+		{"gpt-4.1", "high", `"temperature":0`},
+		{"deepseek-flash", "off", `"temperature":0,"reasoning":{"effort":"none"}`},
 		{"o4-mini", "max", `"reasoning":{"effort":"xhigh","summary":"auto"}`},
 		{"gpt-4.1", "", `"temperature":0`},
 		{"deepseek-v4-pro", "max", `"temperature":0,"reasoning":{"effort":"max"}`},
 	} {
 		body := encoded(test.model, providers.Request{Effort: test.effort, Temperature: new(0.0), CacheKey: "k"})
-		if !strings.Contains(body, `["reasoning.encrypted_content"],`+test.want+`,"prompt_cache_key":"k"`) {
+		if !strings.Contains(strings.Replace(body, `"max_output_tokens":99,`, "", 1), `["reasoning.encrypted_content"],`+test.want+`,"prompt_cache_key":"k"`) {
 			t.Errorf("%s at %q: %s", test.model, test.effort, body)
 		}
 	}

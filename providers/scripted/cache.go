@@ -36,7 +36,7 @@ func (c *cache) bill(r *Request) {
 		hash.Write(part)
 		hash.Sum(content[:0])
 		r.Extends = r.Extends || content == c.previous
-		prefix := sha256.Sum256(append([]byte(r.Model), content[:]...))
+		prefix := sha256.Sum256(append([]byte(r.settings), content[:]...))
 		if c.prefixes[prefix] {
 			shared += len(part)
 		}

@@ -1,14 +1,16 @@
 // Package scripted is the model that Reasonix's tests talk to: a chat
 // completions server on loopback that plays a script.
 //
-// It is as strict as a paid one. Unpaired calls, arguments that are no object,
-// dropped reasoning, empty messages and bad tool names get a 400 and fail the
-// test. A prompt past the window gets DeepSeek's overflow error.
+// It is as strict as the strictest paid one. Unpaired calls, arguments that are no
+// object, dropped reasoning, empty messages, bad tool names, damaged or large images,
+// and an effort or a max_tokens that DeepSeek lacks get a 400 and fail the test. A
+// prompt past the window, a pattern that OpenAI refuses and whatever is past the Limits
+// get the vendor's own error. A reply stops at max_tokens, or without it at 8K.
 //
 // It bills by this model of a prefix cache: a token is four bytes of the tool
 // list and the messages as they were sent; a request hits on the longest run of
-// whole leading messages that an earlier request to the same model also began
-// with, rounded down to 64 tokens; nothing expires.
+// whole leading messages that an earlier request also began with, if the model, the
+// tools, tool_choice and the effort were the same, rounded down to 64 tokens; nothing expires.
 package scripted
 
 import (
@@ -40,6 +42,8 @@ type Model struct {
 	requests  []Request
 	asides    []Request
 	overflows int
+	refusals  int
+	limits    Limits
 	cache     cache
 	reasoning map[string]string // what was thought before each call, by its id
 }
@@ -90,8 +94,8 @@ func (m *Model) SetWindow(tokens int) {
 	m.window = tokens
 }
 
-// SetAside scripts the requests that allow no tool call, such as titles and
-// summaries. At first they all get "Summary of the work so far."
+// SetAside scripts the requests that name a purpose, such as titles and
+// summaries, or offer no tool. At first they all get "Summary of the work so far."
 func (m *Model) SetAside(script func(Request) Reply) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -115,7 +119,7 @@ func (m *Model) Last() Request {
 	return requests[len(requests)-1]
 }
 
-// Asides returns the requests that allowed no tool call, in order.
+// Asides returns the requests that SetAside scripts, in order.
 func (m *Model) Asides() []Request {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -53,7 +54,7 @@ func TestPlaysRecordsAndBills(t *testing.T) {
 	if r := m.Last(); !r.Extends || r.Cached != m.Requests()[0].Tokens/64*64 || r.Cached == 0 || !slices.Equal(r.Results(), []string{"a.go"}) {
 		t.Errorf("extends %v, cached %d, results %q", r.Extends, r.Cached, r.Results())
 	}
-	req.NoCalls = true
+	req.Purpose = "summary"
 	ask(m, req)
 	if len(m.Requests()) != 2 || len(m.Asides()) != 1 || m.Asides()[0].Cached == 0 {
 		t.Errorf("the aside is not kept apart, or missed the cache")
@@ -124,6 +125,9 @@ func TestRefusesWhatPaidEndpointsRefuse(t *testing.T) {
 		"has no result":     `"messages":[` + fmt.Sprintf(call, "{}") + `,{"role":"user","content":"x"}]`,
 		"not a JSON object": `"messages":[` + fmt.Sprintf(call, "null") + `,` + result + `]`,
 		"passed back":       `"messages":[` + strings.Replace(fmt.Sprintf(call, "{}"), `"a"`, `"thought"`, 1) + `]`,
+		"process image":     `"messages":[{"role":"user","content":[{"image_url":{"url":"data:image/png;base64,iVBORw0KGgo="}}]}]`,
+		"max_tokens":        `"max_tokens":400000,"messages":[{"role":"user","content":"x"}]`,
+		"reasoning_effort":  `"model":"` + Name + `","reasoning_effort":"none","messages":[{"role":"user","content":"x"}]`,
 		"tool name":         `"tools":[{"function":{"name":"a.b"}}],"messages":[{"role":"user","content":"x"}]`,
 	} {
 		f := failures{t, make(chan string, 1)}
@@ -136,6 +140,25 @@ func TestRefusesWhatPaidEndpointsRefuse(t *testing.T) {
 		resp.Body.Close()
 		if resp.StatusCode != 400 || !strings.Contains(<-f.seen, want) {
 			t.Errorf("%s: status %d", want, resp.StatusCode)
+		}
+	}
+}
+
+func TestAnotherSettingMissesTheCacheAndNoLimitCutsTheReply(t *testing.T) {
+	m := NewFunc(t, func(Request) Reply { return Reply{Text: strings.Repeat("a", 40_000), Piece: 1 << 20} })
+	for _, c := range []struct {
+		settings  string
+		hits, cut bool
+	}{{"", false, true}, {`"max_tokens":20000,`, true, false}, {`"tool_choice":"none",`, false, true}, {`"thinking":{"type":"disabled"},`, false, true}} {
+		body := `{` + c.settings + `"tools":[{"function":{"name":"a"}}],"messages":[{"role":"user","content":"` + strings.Repeat("word ", 500) + `"}]}`
+		resp, err := http.Post(m.URL+"/chat/completions", "application/json", strings.NewReader(body))
+		if err != nil {
+			t.Fatal(err)
+		}
+		stream, _ := io.ReadAll(resp.Body)
+		resp.Body.Close()
+		if hits, cut := m.Last().Cached > 0, strings.Contains(string(stream), `"length"`); hits != c.hits || cut != c.cut {
+			t.Errorf("with %s: hits %v, cut %v", c.settings, hits, cut)
 		}
 	}
 }

@@ -18,6 +18,7 @@ type Request struct {
 	Model       string
 	Effort      string
 	Temperature *float64
+	MaxTokens   int
 	Tools       []providers.ToolSchema
 	// Messages begins with the system prompt, if there is one.
 	Messages []Message
@@ -29,7 +30,9 @@ type Request struct {
 	Extends bool
 
 	aside bool
-	parts []json.RawMessage // the tool list, then each message
+	// settings are all besides the parts that the cache is keyed on.
+	settings string
+	parts    []json.RawMessage // the tool list, then each message
 }
 
 // Message is one entry of a request.
@@ -78,8 +81,10 @@ func (r Request) ToolNames() []string {
 func parseRequest(header http.Header, body []byte) (Request, error) {
 	var sent struct {
 		Model       string
-		Effort      string `json:"reasoning_effort"`
-		Choice      string `json:"tool_choice"`
+		Effort      string          `json:"reasoning_effort"`
+		Choice      json.RawMessage `json:"tool_choice"`
+		Thinking    json.RawMessage
+		MaxTokens   int `json:"max_tokens"`
 		Temperature *float64
 		Tools       json.RawMessage
 		Messages    []json.RawMessage
@@ -87,7 +92,8 @@ func parseRequest(header http.Header, body []byte) (Request, error) {
 	if err := json.Unmarshal(body, &sent); err != nil {
 		return Request{}, err
 	}
-	r := Request{Header: header, Body: body, Model: sent.Model, Effort: sent.Effort, Temperature: sent.Temperature}
+	r := Request{Header: header, Body: body, Model: sent.Model, Effort: sent.Effort, Temperature: sent.Temperature, MaxTokens: sent.MaxTokens}
+	r.settings = sent.Model + " " + sent.Effort + string(sent.Choice) + string(sent.Thinking)
 	r.parts = append([]json.RawMessage{sent.Tools}, sent.Messages...)
 	var tools []struct{ Function providers.ToolSchema }
 	if err := json.Unmarshal(sent.Tools, &tools); err != nil && sent.Tools != nil {
@@ -96,7 +102,7 @@ func parseRequest(header http.Header, body []byte) (Request, error) {
 	for _, tool := range tools {
 		r.Tools = append(r.Tools, tool.Function)
 	}
-	r.aside = len(tools) == 0 || sent.Choice == "none"
+	r.aside = len(tools) == 0 || header.Get(providers.PurposeHeader) != ""
 	for _, raw := range sent.Messages {
 		m, err := parseMessage(raw)
 		if err != nil {

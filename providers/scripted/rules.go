@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"sync"
 )
 
@@ -14,6 +15,12 @@ var toolName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 func (m *Model) object(r Request) error {
 	if len(r.Messages) == 0 {
 		return errors.New("there are no messages")
+	}
+	if r.MaxTokens < 0 || r.MaxTokens > mostOutput {
+		return fmt.Errorf("the valid range of max_tokens is [1, %d]", mostOutput)
+	}
+	if r.Model == Name && !slices.Contains([]string{"", "low", "high", "max"}, r.Effort) {
+		return fmt.Errorf("the reasoning_effort %q is unknown", r.Effort)
 	}
 	offered := map[string]bool{}
 	for _, tool := range r.Tools {
@@ -31,7 +38,10 @@ func (m *Model) object(r Request) error {
 	if len(open) > 0 {
 		return errors.New("the last calls have no results")
 	}
-	return nil
+	if m.limits.AnyImage {
+		return nil
+	}
+	return objectToImages(r)
 }
 
 // objectTo checks one message, given the calls that still wait for a result.

@@ -60,11 +60,22 @@ func (m *Model) admit(r *Request, unreadable error) func(Request) Reply {
 		m.t.Errorf("the scripted model refused a request: %v", err)
 		return refuse(err.Error())
 	}
+	if refusal := m.limits.refusal(*r); refusal.Status != 0 {
+		m.refusals++
+		return func(Request) Reply { return refusal }
+	}
 	if r.Tokens = tokens(r); r.Tokens > m.window {
 		m.overflows++
 		return refuse(fmt.Sprintf("This model's maximum context length is %d tokens. However, you requested %d tokens.", m.window, r.Tokens))
 	}
-	m.cache.bill(r)
+	if r.Tokens+r.MaxTokens > m.window {
+		m.refusals++
+		return refuse(fmt.Sprintf("This model's maximum context length is %d tokens. However, you requested %d tokens (%d in the messages, %d in the completion).",
+			m.window, r.Tokens+r.MaxTokens, r.Tokens, r.MaxTokens))
+	}
+	if m.cache.bill(r); m.limits.CutAt > 0 && r.Tokens > m.limits.CutAt {
+		r.Tokens, r.Cached = m.limits.CutAt, 0
+	}
 	r.parts = nil
 	record, script := &m.requests, m.script
 	if r.aside {
@@ -109,6 +120,9 @@ func events(request Request, reply Reply) (writes []string) {
 		for piece := range slices.Chunk([]rune(text), cmp.Or(reply.Piece, 24)) {
 			writes = append(writes, fmt.Sprintf(event, fmt.Sprintf(format, encode(string(piece))), "null", ""))
 		}
+	}
+	if room := bytesPerToken * cmp.Or(request.MaxTokens, usualOutput); len(reply.Text) > room {
+		reply.Text, reply.Calls, reply.Finish = reply.Text[:room], nil, "length"
 	}
 	deltas(`"reasoning_content":%s`, reply.Reasoning)
 	deltas(`"content":%s`, reply.Text)

@@ -59,7 +59,7 @@ func (s *session) take(e event.Event) {
 	case event.Discarded:
 		// What has been sent cannot be taken back.
 		if s.said != "" {
-			s.remark("That reply broke off, and starts again.")
+			s.remark("That text is withdrawn, and the reply starts again.")
 		}
 		s.said, s.thought = "", ""
 	case event.Assistant:
@@ -139,6 +139,10 @@ func (s *session) observe(state conversation.State) {
 	if retry := state.Retry; retry != nil && (old.Retry == nil || retry.At != old.Retry.At) {
 		wait := time.Until(time.UnixMilli(retry.At)).Round(time.Second)
 		s.send(protocol.UpdateAgentThoughtText(fmt.Sprintf("\n\n%s; retry %d of %d in %s\n\n", retry.Cause, retry.Attempt, retry.Of, wait)))
+	}
+	if silence := state.Silence; silence != nil && silence != old.Silence {
+		lasted := time.Since(time.UnixMilli(silence.Since)).Truncate(time.Second)
+		s.send(protocol.UpdateAgentThoughtText(fmt.Sprintf("\n\n%s has been silent for %s\n\n", silence.Model, lasted)))
 	}
 	s.markRunning(state)
 	s.askAbout(state.Pending)

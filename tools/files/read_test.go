@@ -37,7 +37,7 @@ func TestRead(t *testing.T) {
 func TestReadImage(t *testing.T) {
 	var picture bytes.Buffer
 	must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 2, 2))))
-	r := newRig(t, map[string]string{"shot": picture.String(), "huge.png": picture.String() + strings.Repeat("x", 4<<20)})
+	r := newRig(t, map[string]string{"shot": picture.String(), "huge.png": picture.String() + strings.Repeat("x", 20<<20)})
 	r.ok("read_file", args{"path": "shot"})
 	if images := r.call.Images; len(images) != 1 || images[0].MediaType != "image/png" || !bytes.Equal(images[0].Data, picture.Bytes()) {
 		t.Errorf("images: %v", images)

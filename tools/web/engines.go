@@ -8,11 +8,14 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"path"
 	"strconv"
 	"strings"
 
 	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
+
+	"reasonix/providers/catalogue"
 )
 
 // result is one hit. Its JSON names are SearXNG's.
@@ -34,11 +37,16 @@ type engine struct {
 
 func engineFor(options Options, args searchArgs) (engine, error) {
 	switch name := cmp.Or(options.Engine, "mojeek"); name {
+	case catalogue.DeepSeek:
+		if options.Key == "" {
+			return engine{}, errors.New("searching with DeepSeek needs a key; run `reasonix setup`, or set api_key_env in [tools.web_search]")
+		}
+		return engine{origin: "https://api.deepseek.com/anthropic", path: "/v1/messages"}, nil
 	case "mojeek":
 		return engine{
 			origin: "https://www.mojeek.com", path: "/search", query: url.Values{"q": {args.Query}},
 			header: http.Header{"Accept": {"text/html"}}, parse: parseMojeek,
-			remedy: "Mojeek may be turning programs away, so try later or choose another engine in [tools.web_search]",
+			remedy: "try later, or choose another engine in [tools.web_search]",
 		}, nil
 	case "searxng":
 		return engine{
@@ -56,7 +64,7 @@ func engineFor(options Options, args searchArgs) (engine, error) {
 			remedy: "check the Brave key and its quota",
 		}, nil
 	default:
-		return engine{}, fmt.Errorf("the search engine %q is unknown; use mojeek, searxng or brave", name)
+		return engine{}, fmt.Errorf("the search engine %q is unknown; use deepseek, mojeek, searxng or brave", name)
 	}
 }
 
@@ -66,7 +74,7 @@ func (e engine) address(endpoint string) (*url.URL, error) {
 	if err != nil {
 		return nil, errors.New("set endpoint in [tools.web_search] to the engine's http or https address")
 	}
-	if address.Path = strings.TrimSuffix(address.Path, "/"); !strings.HasSuffix(address.Path, "/search") {
+	if address.Path = strings.TrimSuffix(address.Path, "/"); !strings.HasSuffix(address.Path, "/"+path.Base(e.path)) {
 		address.Path += e.path
 	}
 	query := address.Query()
@@ -76,8 +84,14 @@ func (e engine) address(endpoint string) (*url.URL, error) {
 }
 
 func parseSearXNG(body string) ([]result, error) {
-	var answer struct{ Results []result }
+	var answer struct {
+		Results      []result
+		Unresponsive json.RawMessage `json:"unresponsive_engines"`
+	}
 	err := json.Unmarshal([]byte(body), &answer)
+	if len(answer.Results) == 0 && challenges(string(answer.Unresponsive)) {
+		return nil, errors.New("its own engines were turned away")
+	}
 	return answer.Results, err
 }
 

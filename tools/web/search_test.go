@@ -1,16 +1,26 @@
 package web
 
 import (
+	"bytes"
+	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"slices"
 	"testing"
+
+	"reasonix/providers"
 )
+
+func free(_ context.Context, _, _ string, search func() (*providers.Usage, error)) error {
+	_, err := search()
+	return err
+}
 
 func searching(t *testing.T, engine string, handler http.HandlerFunc) (string, error) {
 	endpoint := serve(t, handler)
 	call, p := watching(false)
-	text, err := Options{Engine: engine, Endpoint: endpoint.String() + "/", Key: "key"}.search(t.Context(), call, searchArgs{Query: "go & 中文", Limit: 1})
+	text, err := Options{Engine: engine, Endpoint: endpoint.String() + "/", Key: "key", Buy: free}.search(t.Context(), call, searchArgs{Query: "go & 中文", Limit: 1})
 	if !slices.Equal(p.asked, []string{endpoint.Host + " false"}) {
 		t.Errorf("asked %q", p.asked)
 	}
@@ -41,7 +51,7 @@ func TestEngines(t *testing.T) {
 func TestSearchFailuresNameARemedy(t *testing.T) {
 	_, err := searching(t, "searxng", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) })
 	wantError(t, err, "search.formats")
-	_, err = searching(t, "mojeek", func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<p>Are you human?") })
+	_, err = searching(t, "mojeek", func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "<p>A new layout") })
 	wantError(t, err, "choose another engine")
 	_, err = searching(t, "brave", http.RedirectHandler(unreached(t).String(), http.StatusFound).ServeHTTP)
 	wantError(t, err, "302")
@@ -59,4 +69,42 @@ func TestSearchFailuresNameARemedy(t *testing.T) {
 		_, err := options.search(t.Context(), call, searchArgs{Query: "go"})
 		wantError(t, err, want)
 	}
+}
+
+func TestACaptchaSaysWhatToDoInstead(t *testing.T) {
+	for engine, handler := range map[string]http.HandlerFunc{
+		"mojeek": func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, "<title>Captcha</title>", http.StatusForbidden)
+		},
+		"": http.RedirectHandler("/captcha", http.StatusFound).ServeHTTP,
+		"searxng": func(w http.ResponseWriter, _ *http.Request) {
+			io.WriteString(w, `{"results":[],"unresponsive_engines":[["google","CAPTCHA"]]}`)
+		},
+	} {
+		_, err := searching(t, engine, handler)
+		wantError(t, err, "asks for a captcha")
+	}
+}
+
+func TestDeepSeeksSearch(t *testing.T) {
+	const hit = `{"type":"web_search_result","title":"Go","url":"https://go.dev/"}`
+	answering := func(status int, answer string) (string, error) {
+		return searching(t, "deepseek", func(w http.ResponseWriter, req *http.Request) {
+			body, _ := io.ReadAll(req.Body)
+			if req.URL.Path != "/v1/messages" || req.Header.Get("X-Api-Key") != "key" || !json.Valid(body) || !bytes.Contains(body, []byte("中文")) || !bytes.Contains(body, []byte(`"web_search_20250305"`)) {
+				t.Errorf("%s with %v: %s", req.URL, req.Header, body)
+			}
+			w.WriteHeader(status)
+			io.WriteString(w, answer)
+		})
+	}
+	text, err := answering(200, `{"content":[{"type":"text","text":"Let me search."},{"type":"web_search_tool_result","content":[`+hit+`,`+hit+`]},
+		{"type":"text","text":"It is fast.","citations":[{"url":"https://go.dev/","cited_text":"A fast language"}]}]}`)
+	if text != "1. Go\nhttps://go.dev/\nA fast language\n\nWhat the search's own model made of them: It is fast." {
+		t.Errorf("%q, %v", text, err)
+	}
+	_, err = answering(200, `{"content":[{"type":"web_search_tool_result","content":{"error_code":"unavailable"}},{"type":"text","text":"From memory."}]}`)
+	wantError(t, err, "without searching")
+	_, err = answering(401, `{"error":{"message":"Your key is invalid"}}`)
+	wantError(t, err, "Your [hidden] is invalid")
 }

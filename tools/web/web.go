@@ -4,11 +4,13 @@
 package web
 
 import (
+	"context"
 	_ "embed"
 	"net/url"
 	"strings"
 	"time"
 
+	"reasonix/providers"
 	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/egress"
@@ -30,9 +32,12 @@ type Options struct {
 	Offline bool
 	// Allowed are the hosts to which the model may send an address of its own making.
 	Allowed egress.List
-	// Engine is mojeek, which is the default, searxng or brave. Endpoint is empty for
-	// its public address, and Key is the secret that Brave needs.
+	// Engine is deepseek, mojeek, which is the default, searxng or brave. Endpoint is empty
+	// for its public address, and Key is the secret that DeepSeek and Brave need.
 	Engine, Endpoint, Key string
+	// Buy runs a search that is a request to a model, if that can be afforded, and pays
+	// for what it used.
+	Buy func(ctx context.Context, address, model string, search func() (*providers.Usage, error)) error
 }
 
 var (

@@ -137,6 +137,10 @@ func purpose(ctx context.Context, p event.Purpose) string {
 		return ui.T(ctx, "Request for another candidate")
 	case event.ForHarvest:
 		return ui.T(ctx, "Request to harvest the reasoning")
+	case event.ForSearch:
+		return ui.T(ctx, "Request for a web search")
+	case event.ForNothing:
+		return ui.T(ctx, "Request that broke off")
 	}
 	return ui.T(ctx, "Request")
 }

@@ -9,6 +9,7 @@ import (
 
 	"reasonix/agent"
 	"reasonix/agent/conversation/journal"
+	"reasonix/agent/gate"
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/usage"
 	"reasonix/agent/workspace"
@@ -38,7 +39,8 @@ func (a Account) PaidBy(parent *Account, purpose event.Purpose) *Account {
 }
 
 // Model is the conversation's model, ready to be asked.
-func (a *Account) Model(cfg *config.Config) (agent.Model, error) {
+func (a *Account) Model(terms *Terms) (agent.Model, error) {
+	cfg := terms.first
 	m, err := a.Log.Model(cfg)
 	if err == nil {
 		err = cfg.CheckKey(m)
@@ -46,11 +48,10 @@ func (a *Account) Model(cfg *config.Config) (agent.Model, error) {
 	if err != nil {
 		return agent.Model{}, &providers.Error{Fault: providers.FaultAuth, Says: phrase.Of(err)}
 	}
-	client, err := a.Home.Client(m)
-	return agent.Model{
-		Ref: m.Ref, Provider: client, Window: m.ContextWindow, Effort: m.Effort, Temperature: cfg.Agent.Temperature,
-		Price: usage.PriceOf(m.Model, (*usage.Price)(m.Price), time.Now()),
-	}, err
+	model := terms.priced(m)
+	model.Window, model.Effort, model.Temperature = m.ContextWindow, m.Effort, cfg.Agent.Temperature
+	model.Provider, err = a.Home.Client(m)
+	return model, err
 }
 
 // Bill records a request in the conversation and the ledger.
@@ -69,17 +70,24 @@ func (a *Account) Bill(request event.Request) error {
 	return nil
 }
 
-// Aside asks the conversation's model a question that is no part of it.
+// Aside asks the conversation's model a question that is no part of it. Such a
+// question is not worth a card, so at a cap it fails.
 func (a *Account) Aside(ctx context.Context, cfg *config.Config, purpose event.Purpose, system, question string) (string, error) {
-	model, err := a.Model(cfg)
+	payer := unattended{a, NewTerms(cfg, func() (*config.Config, error) { return cfg, nil })}
+	model, err := a.Model(payer.terms)
 	if err != nil {
 		return "", err
 	}
-	reply, err := agent.Ask(ctx, model, providers.Request{
-		System: system, Effort: "off", Messages: []*providers.Message{{Role: providers.RoleUser, Content: question}},
-	})
-	if err != nil {
-		return "", err
-	}
-	return strings.TrimSpace(reply.Text), a.Bill(model.Account(purpose, reply))
+	answer, err := agent.Ask(ctx, payer, model, purpose, system, question)
+	return strings.TrimSpace(answer), err
+}
+
+// unattended is an agent.Payer with nobody to ask.
+type unattended struct {
+	*Account
+	terms *Terms
+}
+
+func (u unattended) Afford(ctx context.Context, model agent.Model) error {
+	return u.CheckCaps(ctx, u.terms, model, func(context.Context, event.Card) (event.Answer, error) { return event.Answer{}, gate.ErrUnattended })
 }

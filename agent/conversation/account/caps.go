@@ -10,7 +10,6 @@ import (
 	"reasonix/agent"
 	"reasonix/agent/gate"
 	"reasonix/agent/log/event"
-	"reasonix/agent/workspace/config"
 	"reasonix/providers/phrase"
 )
 
@@ -20,22 +19,35 @@ var ErrDeclined = errors.New("no more is to be spent")
 // Asker puts a card to a person.
 type Asker func(context.Context, event.Card) (event.Answer, error)
 
-// CheckCaps pauses at a cap and asks. Each yes allows as much again.
-func (a *Account) CheckCaps(ctx context.Context, caps config.Spending, ask Asker) error {
+// CheckCaps comes before a request to a model. It pauses at a cap and asks, and each
+// yes allows as much again. It says so if the caps cannot count that model.
+func (a *Account) CheckCaps(ctx context.Context, terms *Terms, model agent.Model, ask Asker) error {
 	if a.payer != nil {
-		return a.payer.CheckCaps(ctx, caps, ask)
+		return a.payer.CheckCaps(ctx, terms, model, ask)
 	}
-	settings, totals := a.Log.Settings(), a.Log.Meta().Totals
-	limit := cmp.Or(settings.CapUSD, caps.ConversationUSD)
-	if (limit > 0 || caps.DayUSD > 0) && totals.Unpriced > 0 {
-		a.Log.Notice(event.Warning, "cap", phrase.New("The price of this model is unknown, so its requests do not count towards the spending caps. Give it a price in the settings."))
+	view, totals, caps := a.Log.View(), a.Log.Meta().Totals, terms.caps()
+	limit := cmp.Or(view.Settings.CapUSD, caps.ConversationUSD)
+	goalCapped := terms.first.Agent.GoalMaxUSD > 0 && view.Goal != nil && view.Goal.Status == event.GoalActive
+	switch {
+	case limit == 0 && caps.DayUSD == 0 && !goalCapped:
+	case !model.Price.Known() && !model.StatesCharges:
+		a.Log.Notice(event.Warning, "cap", phrase.New("The spending caps cannot hold for %s, whose price in dollars is unknown. Give it a price in the settings, or 0 if it is free.", model.Ref))
+	case totals.Unpriced > 0:
+		a.Log.Notice(event.Warning, "cap", phrase.New("Some requests of this conversation had no price, and do not count towards the spending caps."))
 	}
-	if limit > 0 && totals.CostUSD >= max(limit, settings.AllowedUSD) {
+	allowed := limit
+	if limit >= view.Settings.AllowedUnderUSD {
+		allowed = max(limit, view.Settings.AllowedUSD)
+	}
+	if limit > 0 && totals.CostUSD >= allowed {
 		reached := phrase.New("This conversation has cost %s, which reaches the cap of %s", Dollars(totals.CostUSD), Dollars(limit))
 		if err := askToSpend(ctx, ask, reached, limit, "spending.conversation_usd"); err != nil {
 			return err
 		}
-		if err := a.Log.Adjust(func(s *event.Settings) error { s.AllowedUSD = totals.CostUSD + limit; return nil }); err != nil {
+		if err := a.Log.Adjust(func(s *event.Settings) error {
+			s.AllowedUSD, s.AllowedUnderUSD = totals.CostUSD+limit, limit
+			return nil
+		}); err != nil {
 			return err
 		}
 	}
@@ -47,14 +59,14 @@ func (a *Account) CheckCaps(ctx context.Context, caps config.Spending, ask Asker
 	if err != nil {
 		return phrase.Errorf("the daily cap cannot be checked: %w", err)
 	}
-	if spent < max(caps.DayUSD, a.Ledger.Allowed(now)) {
+	if spent < a.Ledger.Allowed(now, caps.DayUSD) {
 		return nil
 	}
 	reached := phrase.New("Today's work has cost %s, which reaches the cap of %s", Dollars(spent), Dollars(caps.DayUSD))
 	if err := askToSpend(ctx, ask, reached, caps.DayUSD, "spending.day_usd"); err != nil {
 		return err
 	}
-	a.Ledger.Allow(now, spent+caps.DayUSD)
+	a.Ledger.Allow(now, caps.DayUSD, spent+caps.DayUSD)
 	return nil
 }
 

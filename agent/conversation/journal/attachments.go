@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"mime"
@@ -13,34 +14,44 @@ import (
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
+	"reasonix/providers/picture"
 	"reasonix/tools/disk/document"
 )
 
 // MaxUpload is the most bytes that an attachment may have.
 const MaxUpload = 25 << 20
 
-const (
-	maxAttachments = 20
-	// maxImage is the largest picture that providers take. A larger one is
-	// attached as a plain file.
-	maxImage = 5 << 20
-)
+const maxAttachments = 20
 
-// Attach stores a file for a later message. Its type is read from its content.
+// Attach stores a file for a later message. Its type is read from its content. An
+// image is made fit for any model, or else attached as a plain file.
 func (j *Journal) Attach(name string, content io.Reader) (event.Attachment, error) {
 	r := bufio.NewReader(http.MaxBytesReader(nil, io.NopCloser(content), MaxUpload))
 	head, _ := r.Peek(512)
 	attachment := event.Attachment{Name: FileName(name)}
 	attachment.MediaType, _, _ = mime.ParseMediaType(http.DetectContentType(head))
 	var err error
-	attachment.Blob, attachment.Size, err = j.PutBlob(r)
+	if content = r; attachment.IsImage() {
+		content, attachment.MediaType, err = fitImage(r)
+	}
+	if err == nil {
+		attachment.Blob, attachment.Size, err = j.PutBlob(content)
+	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return event.Attachment{}, refusal.TooLarge.Errorf("%s is over 25 MB; put it in the workspace and refer to it with @", attachment.Name)
 	}
-	if attachment.IsImage() && attachment.Size > maxImage {
-		attachment.MediaType = "application/octet-stream"
-	}
 	return attachment, err
+}
+
+func fitImage(upload io.Reader) (content io.Reader, mediaType string, err error) {
+	data, err := io.ReadAll(upload)
+	if err != nil {
+		return nil, "", err
+	}
+	if fitted, err := picture.Fit(data, picture.Side); err == nil {
+		return bytes.NewReader(fitted.Data), fitted.MediaType, nil
+	}
+	return bytes.NewReader(data), "application/octet-stream", nil
 }
 
 // FileName reduces what a browser sent to a name that is safe in a folder and in

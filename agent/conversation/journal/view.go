@@ -125,7 +125,7 @@ func (f *fold) apply(e event.Event) {
 		}
 	case event.Billed:
 		if r := p.Request; r.Purpose == event.ForStep {
-			if f.Tokens = r.Usage.Prompt + r.Usage.Completion; r.Usage.Prompt > f.windows[r.Model] {
+			if f.Tokens = r.Usage.Prompt + r.Usage.Completion; r.Usage.Prompt > f.windows[r.Model] && !r.Estimated {
 				// The window was misjudged, or the server has been given a larger one.
 				delete(f.windows, r.Model)
 			}
@@ -186,6 +186,10 @@ func Result(events []event.Event) (answer string) {
 			return answer
 		case event.Assistant:
 			answer = p.Text + answer
+		case event.Note:
+			if p.Code == event.CodeRedo && answer != "" {
+				return answer
+			}
 		case event.Planned:
 			if answer != "" {
 				return answer

@@ -60,9 +60,10 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 	}
 	t.Called(err != nil)
 	text = k.masked(withError(text, err))
+	images, remarks := t.keepImages(k.Images)
 	result := event.ToolResult{
-		Text: k.fit(text), Failed: err != nil, Millis: time.Since(began).Milliseconds() - k.Waited.Load(),
-		Detail: new(k.Detail), Attachments: t.keepImages(k.Images),
+		Text: k.fit(text + remarks), Failed: err != nil, Millis: time.Since(began).Milliseconds() - k.Waited.Load(),
+		Detail: new(k.Detail), Attachments: images,
 	}
 	if cause := phrase.Of(err).Keyed(); !cause.IsZero() && text == "" && k.Detail.Whole == "" {
 		result.Phrase = phrase.New("Error: %v", cause)

@@ -1,7 +1,6 @@
 package turn
 
 import (
-	"bytes"
 	"context"
 	"path/filepath"
 	"strings"
@@ -45,7 +44,8 @@ func (t *Turn) expand(ctx context.Context, message event.User) error {
 		payloads = append(payloads, event.NewNotice(event.Warning, "reference", notice))
 	}
 	if lead+found.Text != "" {
-		payloads = append(payloads, event.Note{Code: "reference", Text: lead + found.Text, Sightings: found.Saw, Attachments: t.keepImages(found.Images)})
+		images, remarks := t.keepImages(found.Images)
+		payloads = append(payloads, event.Note{Code: "reference", Text: lead + found.Text + remarks, Sightings: found.Saw, Attachments: images})
 	}
 	return t.Log.Append(payloads...)
 }
@@ -74,27 +74,4 @@ func References(s *workspace.Setup, b *sandbox.Boundary) mention.Sources {
 		return content.Text, content.Images, err
 	}
 	return sources
-}
-
-// keepImages stores the pictures that a tool or a reference brought.
-func (t *Turn) keepImages(images []providers.Image) []event.Attachment {
-	var attachments []event.Attachment
-	for _, image := range images {
-		blob, size, err := t.Log.PutBlob(bytes.NewReader(image.Data))
-		if err != nil {
-			t.Log.Notice(event.Warning, "image", phrase.Of(err))
-			continue
-		}
-		attachments = append(attachments, event.Attachment{Blob: blob, MediaType: image.MediaType, Size: size})
-	}
-	if len(attachments) > 0 {
-		t.warnIfBlind()
-	}
-	return attachments
-}
-
-func (t *Turn) warnIfBlind() {
-	if model, err := t.Log.Model(t.setup.Config); err == nil && !model.Vision {
-		t.Log.Notice(event.Warning, "image", phrase.New("%s takes no images, so it only hears that there is one. Choose another model, or set vision = true if it does take them.", model.Ref))
-	}
 }

@@ -2,10 +2,9 @@ package turn
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"reasonix/agent"
-	"reasonix/agent/conversation/account"
 	"reasonix/agent/conversation/citation"
 	"reasonix/agent/conversation/team"
 	"reasonix/agent/log/event"
@@ -20,8 +19,11 @@ func (t *Turn) BeforeStep(ctx context.Context) error {
 	if err := t.team.BeforeStep(); err != nil {
 		return err
 	}
-	if err := t.checkCaps(ctx); err != nil {
-		return err
+	// The loop checks each request too. A wait here lets what is sent meanwhile join this one.
+	if model, err := t.Model(); err == nil {
+		if err := t.Afford(ctx, model); err != nil {
+			return err
+		}
 	}
 	t.agent.Sample = t.sampler()
 	t.reportServers()
@@ -42,44 +44,14 @@ func (t *Turn) BeforeStep(ctx context.Context) error {
 	return err
 }
 
-func (t *Turn) checkCaps(ctx context.Context) error {
-	// Subagents that reach a cap together put one question, not one each.
-	select {
-	case t.top.spending <- struct{}{}:
-		defer func() { <-t.top.spending }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	err := t.Account.CheckCaps(ctx, t.setup.Config.Spending, func(ctx context.Context, card event.Card) (event.Answer, error) {
-		return t.Ask(ctx, nil, card)
-	})
-	if errors.Is(err, account.ErrDeclined) {
-		t.top.Cancel(ErrStopped)
-		return ErrStopped
-	}
-	return err
-}
-
 // sampler returns how a step's reply is to be got, or nil for the plain way.
 func (t *Turn) sampler() func(context.Context, agent.Model, providers.Request) (*agent.Reply, error) {
 	n := t.Settings().Branch
 	if n < 2 {
 		return nil
 	}
-	return func(ctx context.Context, model agent.Model, req providers.Request) (*agent.Reply, error) {
-		reply, err := team.BestOf{N: n, Agent: t.agent, Record: t.Log.Append, Bill: t.Bill}.Sample(ctx, model, req)
-		if err == nil && reply.Text != "" {
-			t.Log.Broadcast(event.Delta{Text: reply.Text})
-		}
-		return reply, err
-	}
+	return team.BestOf{N: n, Agent: t.agent, Record: t.Log.Append, Bill: t.Bill}.Sample
 }
-
-// Model is the model to ask now.
-func (t *Turn) Model() (agent.Model, error) { return t.Account.Model(t.setup.Config) }
-
-// Bill records a request.
-func (t *Turn) Bill(request event.Request) error { return t.Account.Bill(request) }
 
 // Cite checks a reply's citations.
 func (t *Turn) Cite(text string) []event.Citation {
@@ -91,3 +63,22 @@ func (t *Turn) Cite(text string) []event.Citation {
 
 // Retrying shows a countdown.
 func (t *Turn) Retrying(retry *agent.Retry) { t.show(func() { t.retry = retry }) }
+
+// Silent shows a silence where a person looks, which for a subagent is its parent's turn too.
+func (t *Turn) Silent(silence *agent.Silence, lasts bool) {
+	t.show(func() {
+		if t.silences = slices.DeleteFunc(t.silences, func(s *agent.Silence) bool { return s == silence }); lasts {
+			t.silences = append(t.silences, silence)
+		}
+	})
+	if t.top != t {
+		t.top.Silent(silence, lasts)
+	}
+}
+
+// Silences lists the requests whose models are silent, the longest first.
+func (t *Turn) Silences() []*agent.Silence {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.silences)
+}

@@ -64,7 +64,7 @@ type Parts struct {
 	Scratch   Scratch
 	Catalog   *catalog.Catalog
 	Children  Children
-	// Changed says that the running calls or a retry's countdown did.
+	// Changed says that the running calls, a retry's countdown or a silence did.
 	Changed func()
 	// Called hears how each call went.
 	Called func(failed bool)
@@ -93,10 +93,12 @@ type Turn struct {
 	registry tools.Registry
 	// spending is held by whoever is checking the caps.
 	spending chan struct{}
+	terms    *account.Terms
 
 	mu         sync.Mutex
 	running    []RunningCall
 	retry      *agent.Retry
+	silences   []*agent.Silence
 	boundaries map[permission.Preset]*sandbox.Boundary
 }
 
@@ -185,6 +187,7 @@ func (t *Turn) equip() (err error) {
 		if t.setup, err = t.Workspace.SetupIn(work); err != nil {
 			return err
 		}
+		t.terms = account.NewTerms(t.setup.Config, t.Workspace.Config)
 		if err := os.MkdirAll(string(t.Scratch), 0o700); err != nil {
 			return disk.Explain(err)
 		}

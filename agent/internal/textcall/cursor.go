@@ -3,6 +3,8 @@ package textcall
 import (
 	"encoding/json"
 	"strings"
+
+	"reasonix/providers"
 )
 
 // cursor reads markup. After a failure it reads nothing more, so callers check
@@ -11,6 +13,8 @@ type cursor struct {
 	text   string
 	at     int
 	failed bool
+	// tools are those on offer.
+	tools []providers.ToolSchema
 }
 
 func (c *cursor) rest() string { return c.text[c.at:] }
@@ -59,9 +63,31 @@ func (c *cursor) object() json.RawMessage {
 	return value
 }
 
+// name reads a tool's name.
+func (c *cursor) name() string {
+	c.skip(spaces)
+	start := c.at
+	c.require(c.skip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"))
+	return c.text[start:c.at]
+}
+
+// untyped reports whether an argument that was written as bare text may be JSON.
+// It is not where the tool takes a string, such as the content of a JSON file.
+func (c *cursor) untyped(tool, argument string) bool {
+	var schema struct {
+		Properties map[string]struct{ Type string }
+	}
+	for _, offered := range c.tools {
+		if offered.Name == tool {
+			json.Unmarshal(offered.Parameters, &schema)
+		}
+	}
+	return schema.Properties[argument].Type != "string"
+}
+
 func (c *cursor) startsLine() bool {
 	before := strings.TrimRight(c.text[:c.at], " ")
-	return before == "" || strings.HasSuffix(before, "\n") || strings.HasSuffix(before, "</tool_call>")
+	return before == "" || strings.HasSuffix(before, "\n") || strings.HasSuffix(before, "</tool_call>") || strings.HasSuffix(before, "</function>")
 }
 
 // arguments builds a JSON object, in the order that the model wrote it.

@@ -34,12 +34,67 @@ func (c *cursor) tokenBlock() (calls []providers.ToolCall) {
 	return calls
 }
 
+// The special tokens of Kimi, Mistral and gpt-oss.
+const (
+	kimiSectionBegin, kimiSectionEnd = "<|tool_calls_section_begin|>", "<|tool_calls_section_end|>"
+	kimiCallBegin, kimiCallEnd       = "<|tool_call_begin|>", "<|tool_call_end|>"
+	mistralCalls                     = "[TOOL_CALLS]"
+	harmonyStart, harmonyChannel     = "<|start|>assistant", "<|channel|>commentary to="
+)
+
+// kimiBlock reads calls that are named like functions.bash:0.
+func (c *cursor) kimiBlock() (calls []providers.ToolCall) {
+	wrapped := c.take(kimiSectionBegin)
+	for c.take(kimiCallBegin) {
+		name, _, _ := strings.Cut(strings.TrimSpace(c.until("<|tool_call_argument_begin|>")), ":")
+		calls = append(calls, providers.ToolCall{Name: strings.TrimPrefix(name, "functions."), Arguments: string(c.object())})
+		c.require(c.take(kimiCallEnd))
+	}
+	c.require(c.take(kimiSectionEnd) || !wrapped)
+	return calls
+}
+
+// mistralBlock reads NAME[ARGS]{…}, or the list of objects that older models write.
+func (c *cursor) mistralBlock() (calls []providers.ToolCall) {
+	c.take(mistralCalls)
+	if !c.take("[") {
+		name := c.name()
+		c.take("[ARGS]")
+		return []providers.ToolCall{{Name: name, Arguments: string(c.object())}}
+	}
+	for more := true; more; more = c.take(",") {
+		calls = append(calls, c.jsonCall())
+	}
+	c.require(c.take("]"))
+	return calls
+}
+
+// harmonyCall reads one whose closing token is often missing, since it stops the model.
+func (c *cursor) harmonyCall() []providers.ToolCall {
+	c.take(harmonyStart)
+	c.take(harmonyChannel)
+	c.take("functions.")
+	name := c.name()
+	c.until("<|message|>")
+	args := c.object()
+	c.take("<|call|>")
+	return []providers.ToolCall{{Name: name, Arguments: string(args)}}
+}
+
+// unreadable is for Gemma's calls, whose values are no JSON. The model is asked again.
+func (c *cursor) unreadable() []providers.ToolCall {
+	c.require(false)
+	return nil
+}
+
 // taggedCall reads a <tool_call> element, which holds JSON from Hermes and Qwen
-// models, and more tags from Qwen's coder models.
+// models, and more tags from Qwen's coder models and GLM.
 func (c *cursor) taggedCall() []providers.ToolCall {
 	c.take("<tool_call>")
-	read := c.jsonCall
-	if c.take("<function=") {
+	read := c.glmCall
+	if probe := *c; probe.take("{") {
+		read = c.jsonCall
+	} else if c.take("<function=") {
 		read = c.coderCall
 	}
 	call := read()
@@ -57,19 +112,4 @@ func (c *cursor) jsonCall() providers.ToolCall {
 	json.Unmarshal(call.Arguments, &args) // some wrap the object in a string
 	c.require(strings.HasPrefix(args, "{") && json.Valid([]byte(args)))
 	return providers.ToolCall{Name: call.Name, Arguments: args}
-}
-
-// coderCall reads values that carry no type. One line of JSON is taken as JSON;
-// where that is wrong, the tool refuses the type and the model tries again.
-func (c *cursor) coderCall() providers.ToolCall {
-	name := c.until(">")
-	var args arguments
-	for c.take("<parameter=") {
-		key := c.until(">")
-		value := strings.TrimSuffix(strings.TrimPrefix(c.until("</parameter>"), "\n"), "\n")
-		c.require(!strings.Contains(value, "\n<parameter="))
-		args.add(key, value, !strings.Contains(value, "\n") && !strings.HasPrefix(value, `"`) && value != "null")
-	}
-	c.require(c.take("</function>"))
-	return providers.ToolCall{Name: name, Arguments: args.object()}
 }

@@ -24,7 +24,7 @@ func (p *prose) quoted() bool {
 	return p.inCode() || p.closer != "" || p.lazy || strings.HasSuffix(p.text[:p.at], `\`)
 }
 
-// seekTag moves to the next '<' that could open markup.
+// seekTag moves to the next '<' or '[' that could open markup.
 func (p *prose) seekTag() bool {
 	for p.at < len(p.text) {
 		if (p.at == 0 || p.text[p.at-1] == '\n') && p.enterLine() {
@@ -109,7 +109,7 @@ func (p *prose) step() (atTag bool) {
 	if p.ticks == 0 && p.passQuote(rest) {
 		return false
 	}
-	if rest[0] == '<' {
+	if rest[0] == '<' || strings.HasPrefix(rest, mistralCalls) {
 		return true
 	}
 	p.at++

@@ -1,13 +1,17 @@
 package textcall
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"reasonix/providers"
 )
 
 const (
@@ -31,13 +35,20 @@ var forms = map[string]string{
 	"V3":             "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>bash\n```json\n{\"command\":\"ls\"}\n```<｜tool▁call▁end｜><｜tool▁calls▁end｜>",
 	"V3.1":           `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>bash<｜tool▁sep｜>{"command":"ls"}<｜tool▁call▁end｜><｜tool▁calls▁end｜>`,
 	"Hermes":         hermes,
+	"GLM":            "<tool_call>bash\n<arg_key>command</arg_key>\n<arg_value>ls</arg_value>\n</tool_call>",
+	"Kimi":           `<|tool_calls_section_begin|><|tool_call_begin|>functions.bash:0<|tool_call_argument_begin|>{"command":"ls"}<|tool_call_end|><|tool_calls_section_end|>`,
+	"MiniMax":        "<minimax:tool_call>\n<invoke name=\"bash\">\n<parameter name=\"command\">ls</parameter>\n</invoke>\n</minimax:tool_call>",
+	"Mistral":        `[TOOL_CALLS]bash[ARGS]{"command":"ls"}`,
+	"Mistral list":   `[TOOL_CALLS][{"name":"bash","arguments":{"command":"ls"}}]`,
+	"gpt-oss":        `<|channel|>commentary to=functions.bash <|constrain|>json<|message|>{"command":"ls"}`,
+	"bare coder":     "<function=bash>\n<parameter=command>\nls\n</parameter>\n</function>",
 	"Qwen coder":     "<tool_call>\n<function=bash>\n<parameter=command>\nls\n</parameter>\n</function>\n</tool_call>",
 }
 
-func isBash(name string) bool { return name == "bash" }
+var bash = []providers.ToolSchema{{Name: "bash", Parameters: json.RawMessage(`{"properties":{"command":{"type":"string"}}}`)}}
 
 func recovered(text string) (rest, got string) {
-	rest, calls := Recover(text, isBash)
+	rest, calls := Recover(text, bash)
 	for _, call := range calls {
 		got += call.Name + call.Arguments
 	}
@@ -102,12 +113,15 @@ func TestBlocks(t *testing.T) {
 		"no arguments":         {`<｜DSML｜invoke name="bash"/>`, "bash{}"},
 		"typed values": {parameters(`<｜DSML｜parameter name="a" string="false"> [1, true] </｜DSML｜parameter><｜DSML｜parameter string='true' name='b'>2</｜DSML｜parameter>` +
 			`<｜DSML｜parameter name="c" string="false">a && b</｜DSML｜parameter>`), `bash{"a":[1, true],"b":"2","c":"a && b"}`},
-		"an unknown tool":     {strings.Replace(dsml, invoke, invoke+strings.Replace(invoke, "bash", "rm", 1), 1), ""},
-		"an unclosed value":   {parameters(`<｜DSML｜parameter name="a">rm -r x<｜DSML｜parameter name="b">y</｜DSML｜parameter>`), ""},
-		"a broken sibling":    {strings.Replace(dsml, invoke, invoke+"oops"+invoke, 1), ""},
-		"prose in the middle": {strings.Replace(dsml, invoke, "and then\n"+invoke, 1), ""},
-		"plain JSON":          {`{"name":"bash","arguments":{"command":"ls"}}`, ""},
-		"a tag in a sentence": {"Qwen writes " + hermes, ""},
+		"GLM after a full stop":        {"Let me look.<tool_call>bash<arg_key>command</arg_key><arg_value>[1]</arg_value><arg_key>n</arg_key><arg_value>2</arg_value></tool_call>", `bash{"command":"[1]","n":2}`},
+		"GLM in a sentence":            {"GLM writes " + forms["GLM"], ""},
+		"MiniMax with only its closer": {strings.TrimPrefix(forms["MiniMax"], "<minimax:tool_call>"), ls},
+		"an unknown tool":              {strings.Replace(dsml, invoke, invoke+strings.Replace(invoke, "bash", "rm", 1), 1), ""},
+		"an unclosed value":            {parameters(`<｜DSML｜parameter name="a">rm -r x<｜DSML｜parameter name="b">y</｜DSML｜parameter>`), ""},
+		"a broken sibling":             {strings.Replace(dsml, invoke, invoke+"oops"+invoke, 1), ""},
+		"prose in the middle":          {strings.Replace(dsml, invoke, "and then\n"+invoke, 1), ""},
+		"plain JSON":                   {`{"name":"bash","arguments":{"command":"ls"}}`, ""},
+		"a tag in a sentence":          {"Qwen writes " + hermes, ""},
 	} {
 		if _, got := recovered(test.text); got != test.want {
 			t.Errorf("%s: got %s", name, got)
@@ -124,7 +138,7 @@ func TestValuesArriveByteForByte(t *testing.T) {
 		for name, value := range want {
 			text += `<｜DSML｜parameter name="` + name + `" string="true">` + value + "</｜DSML｜parameter>\n"
 		}
-		_, calls := Recover(text+"</｜DSML｜invoke>"+dsml, isBash)
+		_, calls := Recover(text+"</｜DSML｜invoke>"+dsml, bash)
 		var got map[string]string
 		if len(calls) != 2 || calls[0].ID == calls[1].ID || json.Unmarshal([]byte(calls[0].Arguments), &got) != nil || !maps.Equal(got, want) {
 			t.Fatalf("got %+v", calls)
@@ -137,7 +151,7 @@ func FuzzRecover(f *testing.F) {
 		f.Add("So \"x\" `y`\n" + markup)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		rest, calls := Recover(text, isBash)
+		rest, calls := Recover(text, bash)
 		if (calls == nil) != (rest == text) {
 			t.Errorf("rest %q with %d calls", rest, len(calls))
 		}
@@ -146,7 +160,7 @@ func FuzzRecover(f *testing.F) {
 				t.Errorf("got %+v", call)
 			}
 		}
-		if _, calls := Recover(strings.Repeat("~", len(text)+3)+"\n"+text, isBash); calls != nil {
+		if _, calls := Recover(strings.Repeat("~", len(text)+3)+"\n"+text, bash); calls != nil {
 			t.Errorf("from a fence: %+v", calls)
 		}
 	})
@@ -160,8 +174,36 @@ func BenchmarkAMegabyteOf(b *testing.B) {
 		text := strings.Repeat(unit, 1<<20/len(unit)) + dsml
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				Recover(text, isBash)
+				Recover(text, bash)
 			}
 		})
+	}
+}
+
+func TestAScreenShowsNoMarkupHoweverItIsCut(t *testing.T) {
+	for name, markup := range forms {
+		for size := 1; size < 9; size++ {
+			var screen Screen
+			shown := ""
+			for piece := range slices.Chunk([]byte("So a < b [c].\n"+markup), size) {
+				shown += screen.Pass(string(piece))
+			}
+			if shown != "So a < b [c].\n" {
+				t.Errorf("%s in pieces of %d: shown %q", name, size, shown)
+			}
+		}
+	}
+}
+
+func TestSplitThought(t *testing.T) {
+	for text, want := range map[string]string{
+		"Hm, \"so.\n</think>\n\nYes.": "Hm, \"so.|Yes.", "Think.</think>Yes.": "Think.|Yes.", "想一想。</think>好。": "想一想。|好。", "</think>Yes.": "|Yes.",
+		"\n<think>a</think>\nb `</think>`": "a|b `</think>`", "ok</think>\n\nYes.": "ok|Yes.", "<thinking>a</thinking>b": "a|b",
+		"It ends with `</think>`.": "", "It ends with </think> and a line.": "", "标签</think>结束推理": "", "```\n</think>\n```": "",
+		"So:\n\n    </think>": "", "> a.\n> </think>": "", "It writes\n<think>\nthis.\n</think>\nfirst.": "", `It says "Done.</think>"`: "",
+	} {
+		if thought, answer := SplitThought(text); thought+"|"+answer != cmp.Or(want, "|"+text) {
+			t.Errorf("%q: got %q and %q", text, thought, answer)
+		}
 	}
 }

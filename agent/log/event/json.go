@@ -22,6 +22,7 @@ func (Asked) Type() Type      { return "card" }
 func (Decided) Type() Type    { return "decision" }
 func (Notice) Type() Type     { return "notice" }
 func (Compacted) Type() Type  { return "compaction" }
+func (Withheld) Type() Type   { return "withheld" }
 func (Rewound) Type() Type    { return "rewind" }
 func (Undone) Type() Type     { return "undo" }
 func (Redone) Type() Type     { return "redo" }
@@ -46,7 +47,7 @@ var kinds = []kind{
 	kindOf[Redone](), kindOf[TurnEnd](), kindOf[GoalSet]("goal"), kindOf[Routed]("route"),
 	kindOf[Planned](), kindOf[Spawned]("child"), kindOf[Branched](), kindOf[Harvested]("harvest"),
 	kindOf[Delta](), kindOf[Thinking](), kindOf[Discarded](), kindOf[Progress](),
-	kindOf[Changed](),
+	kindOf[Changed](), kindOf[Withheld]("part"),
 }
 
 type kind struct {

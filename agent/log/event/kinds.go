@@ -139,6 +139,18 @@ type Compacted struct {
 	Compaction Compaction `json:"compaction"`
 }
 
+// Withheld changes the model's view, in which its provider refused something. The
+// originals stay in the log.
+type Withheld struct {
+	Part Part `json:"part"`
+	// Events are the numbers of those whose messages it concerns.
+	Events []int `json:"events,omitempty"`
+	// Side is the most pixels that PartPixels leaves of an image's longer side.
+	Side int `json:"side,omitempty"`
+	// Tools are the names of those that it concerns, until the next Prefix.
+	Tools []string `json:"tools,omitempty"`
+}
+
 // Rewound takes every event from a number on out of the view; see Visible.
 type Rewound struct {
 	From int `json:"target,omitempty"`
@@ -226,5 +238,5 @@ type Progress struct {
 }
 
 // Changed says that state outside the log has changed: status, cards, grants,
-// jobs or a retry's countdown.
+// jobs, a retry's countdown or a model's silence.
 type Changed struct{}

@@ -28,6 +28,8 @@ type Settings struct {
 	CapUSD float64 `json:"capUsd,omitempty"`
 	// AllowedUSD is how far a person has let spending go past the cap.
 	AllowedUSD float64 `json:"allowedUsd,omitempty"`
+	// AllowedUnderUSD is the cap at that time. A lower one ends the allowance.
+	AllowedUnderUSD float64 `json:"allowedUnderUsd,omitempty"`
 	// LeftWorktree is set once the conversation's worktree is merged or discarded.
 	LeftWorktree bool `json:"leftWorktree,omitempty"`
 }
@@ -142,10 +144,27 @@ type Compaction struct {
 	Keep int `json:"keep,omitempty"`
 	// Merged is set when the summary also replaces the earlier ones.
 	Merged bool `json:"merged,omitempty"`
+	// Spared are the numbers of the events that hold the skills in use, which stay whole.
+	Spared []int `json:"spared,omitempty"`
 	// Before and After estimate the prompt's tokens.
 	Before int `json:"before"`
 	After  int `json:"after"`
 }
+
+// Part is what a Withheld event takes away.
+type Part string
+
+// The parts.
+const (
+	PartContent Part = "content" // a line stands in for each message
+	PartImages  Part = "images"  // the messages lose their images
+	PartPixels  Part = "pixels"  // their images are scaled down
+	PartSchema  Part = "schema"  // the tools' schemas are simplified
+	PartTools   Part = "tools"   // the tools are no longer offered
+)
+
+// CodeRedo is that of a note which asks for another reply in place of the last.
+const CodeRedo = "redo"
 
 // Codes of notices that the host reads back.
 const (

@@ -15,17 +15,21 @@ const (
 	ForPlanner  Purpose = "planner"
 	ForBranch   Purpose = "branch"
 	ForHarvest  Purpose = "harvest"
+	ForSearch   Purpose = "search"
+	// ForNothing is an attempt that broke off, or whose reply could not be used.
+	ForNothing Purpose = "wasted"
 )
 
 // Request accounts for one request to a model.
 type Request struct {
 	Purpose Purpose `json:"purpose"`
 	// Model is "provider/model".
-	Model  string `json:"model"`
-	Effort string `json:"effort,omitempty"`
-	// Usage is zero when the provider reported none.
+	Model  string          `json:"model"`
+	Effort string          `json:"effort,omitempty"`
 	Usage  providers.Usage `json:"usage"`
-	Millis int64           `json:"ms"`
+	// Estimated is set when the provider gave no count, so that Usage is our own.
+	Estimated bool  `json:"estimated,omitempty"`
+	Millis    int64 `json:"ms"`
 	// CostUSD is nil when the price is unknown. SavedUSD is what the cache hits
 	// would have cost more as misses.
 	CostUSD  *float64 `json:"costUsd,omitempty"`

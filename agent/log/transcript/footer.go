@@ -114,6 +114,8 @@ func ExtraPurposes(l i18n.Language) []PurposeName {
 		{event.ForBranch, l.T("Of which other candidates")},
 		{event.ForHarvest, l.T("Of which harvesting")},
 		{event.ForSummary, l.T("Of which summaries")},
+		{event.ForSearch, l.T("Of which web searches")},
+		{event.ForNothing, l.T("Of which attempts that broke off")},
 	}
 }
 

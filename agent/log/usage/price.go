@@ -5,7 +5,6 @@ package usage
 import (
 	"cmp"
 	"strings"
-	"time"
 
 	"reasonix/providers"
 )
@@ -21,28 +20,35 @@ type Price struct {
 	// Currency is dollars when empty. Yuan are converted at yuanPerDollar; a
 	// price in any other currency is unknown.
 	Currency string
+
+	// listed is set on a price from the catalogue, which holds for prompts of more than
+	// above tokens, up to where the dearer one does.
+	listed bool
+	above  int
+	dearer *Price
 }
 
 // yuanPerDollar is about the rate between DeepSeek's own two price lists.
 const yuanPerDollar = 6.8
 
-// PriceOf returns the configured price if there is one, and else the list price
-// at that time of a model, named without its provider. It is nil when unknown.
-func PriceOf(model string, configured *Price, at time.Time) *Price {
-	if configured != nil {
-		return configured
+// At is the price of a request with a prompt of so many tokens.
+func (p *Price) At(prompt int) *Price {
+	for p != nil && p.dearer != nil && prompt > p.dearer.above {
+		p = p.dearer
 	}
-	return listPrice(model, at)
+	return p
 }
 
-// Cost is a request's cost in dollars, or nil when it is unknown. That includes
-// a paid request whose provider reported no usage. With no price, it is the
-// charge that the provider stated, if any.
+// Known reports whether the price can be told in dollars.
+func (p *Price) Known() bool { return p != nil && p.dollars(0) != nil }
+
+// Cost is a request's cost in dollars, or nil when it is unknown. A charge that the
+// provider states outranks a list price, but not a configured one.
 func (p *Price) Cost(u providers.Usage) *float64 {
-	if p == nil && u.BilledUSD > 0 {
+	if u.BilledUSD > 0 && (!p.Known() || p.listed) {
 		return &u.BilledUSD
 	}
-	if p == nil || u == (providers.Usage{}) && !p.free() {
+	if p = p.At(u.Prompt); p == nil {
 		return nil
 	}
 	plain := max(0, u.Prompt-u.CacheHit-u.CacheWrite)
@@ -53,7 +59,7 @@ func (p *Price) Cost(u providers.Usage) *float64 {
 // Saved is how many more dollars a request's cache hits would have cost as plain
 // input, or zero when the price is unknown.
 func (p *Price) Saved(u providers.Usage) float64 {
-	if p == nil {
+	if p = p.At(u.Prompt); p == nil {
 		return 0
 	}
 	return *cmp.Or(p.dollars(float64(u.CacheHit)*max(0, p.Input-p.CacheHit)), new(0.0))
@@ -71,12 +77,12 @@ func (p *Price) MissCost(tokens int) *float64 {
 // claudeEquivalent is what the same tokens, with the same cache hits, cost in
 // dollars on Claude Sonnet 4.6.
 func claudeEquivalent(u providers.Usage) float64 {
-	return *cmp.Or(claudePrice("sonnet-4-6").Cost(u), new(0.0))
+	return *(&Price{CacheHit: 0.30, Input: 3, CacheWrite: 3.75, Output: 15}).Cost(u)
 }
 
 func (p *Price) write() float64 { return cmp.Or(p.CacheWrite, p.Input) }
 
-func (p *Price) free() bool { return *p == Price{Currency: p.Currency} }
+func (p *Price) free() bool { return p.CacheHit+p.Input+p.CacheWrite+p.Output == 0 }
 
 // dollars converts a sum of tokens times prices.
 func (p *Price) dollars(millionths float64) *float64 {

@@ -1,11 +1,13 @@
 package usage
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 	"time"
 
 	"reasonix/providers"
+	"reasonix/providers/catalogue"
 )
 
 func shown(dollars *float64) string {
@@ -37,7 +39,7 @@ func TestCosts(t *testing.T) {
 		{"any", &Price{Input: 6.8, Currency: "cny"}, peak, "3 3 1"},
 		{"any", &Price{Input: 1, Currency: "EUR"}, peak, "unknown 0 unknown"},
 	} {
-		p := PriceOf(test.model, test.configured, test.at)
+		p := cmp.Or(test.configured, ListPrice(catalogue.Find("", test.model), test.at))
 		if got := shown(p.Cost(millions)) + " " + shown(new(p.Saved(millions))) + " " + shown(p.MissCost(1e6)); got != test.want {
 			t.Errorf("%s at %v: got %s, want %s", test.model, test.at, got, test.want)
 		}
@@ -47,15 +49,19 @@ func TestCosts(t *testing.T) {
 	}
 }
 
-func TestUnreportedUsageIsNotFree(t *testing.T) {
-	if paid, free := (&Price{Input: 1}).Cost(providers.Usage{}), (&Price{}).Cost(providers.Usage{}); paid != nil || shown(free) != "0" {
-		t.Errorf("paid %s, free %s", shown(paid), shown(free))
+func TestALongPromptIsChargedAtItsTier(t *testing.T) {
+	price := ListPrice(catalogue.Model{Prices: []catalogue.Price{{Input: 1}, {Above: 1e6, Input: 2}, {Above: 3e6, Input: 5}}}, peak)
+	for prompt, want := range map[int]string{1e6: "1", 2e6: "4", 4e6: "20"} {
+		if got := shown(price.Cost(providers.Usage{Prompt: prompt})); got != want {
+			t.Errorf("%d tokens cost %s", prompt, got)
+		}
 	}
 }
 
-func TestAStatedChargeStandsInForAnUnknownPrice(t *testing.T) {
-	u := providers.Usage{Prompt: 1e6, BilledUSD: 2}
-	if stated, priced := PriceOf("any", nil, peak).Cost(u), (&Price{Input: 1}).Cost(u); shown(stated) != "2" || shown(priced) != "1" {
-		t.Errorf("stated %s, priced %s", shown(stated), shown(priced))
+func TestAStatedChargeOutranksAllButAConfiguredPrice(t *testing.T) {
+	for price, want := range map[*Price]string{nil: "2", ListPrice(catalogue.Find("", "deepseek-flash"), peak): "2", {Input: 1}: "1"} {
+		if got := shown(price.Cost(providers.Usage{Prompt: 1e6, BilledUSD: 2})); got != want {
+			t.Errorf("at %+v: %s", price, got)
+		}
 	}
 }

@@ -26,6 +26,7 @@ type record struct {
 	CacheHit   int           `json:"cacheHitTokens"`
 	CacheMiss  int           `json:"cacheMissTokens"`
 	CacheWrite int           `json:"cacheWriteTokens,omitempty"`
+	Estimated  bool          `json:"estimated,omitempty"`
 	Cost       *float64      `json:"costUsd"`
 	Saved      float64       `json:"savedUsd"`
 	Claude     float64       `json:"claudeEquivUsd"`
@@ -36,7 +37,7 @@ func recordOf(at time.Time, session string, r event.Request) record {
 	return record{
 		Version: version, Millis: at.UnixMilli(), Session: session, Model: r.Model, Purpose: r.Purpose,
 		Prompt: u.Prompt, Completion: u.Completion, CacheHit: u.CacheHit, CacheMiss: u.Prompt - u.CacheHit, CacheWrite: u.CacheWrite,
-		Cost: r.CostUSD, Saved: r.SavedUSD, Claude: claudeEquivalent(u),
+		Estimated: r.Estimated, Cost: r.CostUSD, Saved: r.SavedUSD, Claude: claudeEquivalent(u),
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 	"pgregory.net/rapid"
 
 	"reasonix/agent/refusal"
-	"reasonix/providers"
 )
 
 func TestEditsChangeOnlyWhatTheyMust(t *testing.T) {
@@ -124,17 +123,6 @@ func TestSaveKey(t *testing.T) {
 	s.must(SaveKey(s.home, "KEY2", ""))
 	if c := s.load(); c.Key("KEY") != "a$B #c" || c.Key("KEY2") != "" {
 		t.Errorf("read back %q and %q", c.Key("KEY"), c.Key("KEY2"))
-	}
-}
-
-func TestANewProviderTakesTheListedWindow(t *testing.T) {
-	for want, listed := range map[int][]providers.Model{
-		0: {{ID: "a", Window: 1}, {ID: "b", Window: 2}}, 3: {{ID: "a", Window: 1}, {ID: "local", Window: 3}}, 4: {{ID: "only.gguf", Window: 4}},
-	} {
-		p := Provider{Default: "local"}
-		if p.Settle(listed); *cmp.Or(p.ContextWindow, new(0)) != want || len(p.Models) != 1 {
-			t.Errorf("%v gave %+v", listed, p)
-		}
 	}
 }
 

@@ -143,7 +143,7 @@ func (l *loader) mergeSearch(y *layer) {
 	if theirs.APIKeyEnv != "" {
 		request = phrase.New("%s with %s", request, theirs.APIKeyEnv)
 	}
-	if theirs == defaults().Tools.WebSearch && mine.Endpoint == "" || l.admit(y.path, section, request, theirs.Engine) {
+	if theirs == (WebSearch{Engine: "mojeek"}) && mine.Endpoint == "" || l.admit(y.path, section, request, theirs.Engine) {
 		for _, key := range []string{"engine", "endpoint", "api_key_env"} {
 			l.adopt(y, keyPath(section).With(key))
 		}

@@ -379,3 +379,22 @@ func BenchmarkLoad(b *testing.B) {
 		s.load()
 	}
 }
+
+func TestTheCatalogueFillsInWhatTheUserLeavesUnsaid(t *testing.T) {
+	const deepSeek = "[[providers]]\nname = 'deepseek'\nbase_url = 'https://api.deepseek.com'\n"
+	for _, c := range []struct{ settings, ref, want string }{
+		{"", "", "deepseek/deepseek-flash deepseek-flash 1000000 true"},
+		{"", "deepseek/deepseek-v4-flash", "deepseek/deepseek-flash deepseek-flash 1000000 true"},
+		{"", "deepseek-v4-flash", "deepseek/deepseek-flash deepseek-flash 1000000 true"},
+		{"", "deepseek-v4-pro", "deepseek/deepseek-v4-pro deepseek-v4-pro 1000000 false"},
+		{deepSeek + "model = 'deepseek-v4-flash'", "deepseek-flash", "deepseek/deepseek-v4-flash deepseek-flash 1000000 true"},
+		{deepSeek + "model = 'deepseek-flash'\nvision = false\ncontext_window = 9000", "", "deepseek/deepseek-flash deepseek-flash 9000 false"},
+		{deepSeek + "model = 'deepseek-flash'\nvision_models = ['another']", "", "deepseek/deepseek-flash deepseek-flash 1000000 false"},
+		{"[[providers]]\nname = 'g'\nbase_url = 'http://g.invalid'\nmodel = 'deepseek-v4-flash'", "", "g/deepseek-v4-flash deepseek-v4-flash 1000000 false"},
+	} {
+		m, err := newSetup(t, files{UserFile: c.settings}).load().ResolveModel(c.ref)
+		if got := fmt.Sprint(m.Ref, " ", m.Model, " ", m.ContextWindow, " ", m.Vision); err != nil || got != c.want {
+			t.Errorf("%+v: got %s, %v", c, got, err)
+		}
+	}
+}

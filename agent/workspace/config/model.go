@@ -9,6 +9,7 @@ import (
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers"
+	"reasonix/providers/catalogue"
 	"reasonix/providers/phrase"
 )
 
@@ -24,7 +25,7 @@ type Model struct {
 	Ref string
 	// ContextWindow is in tokens; zero turns compaction off.
 	ContextWindow int
-	// Price is nil when the settings give none.
+	// Price is nil when the settings give none, and the list price applies.
 	Price *Price
 	// Effort is one of providers.Efforts, or empty for the model's default.
 	Effort string
@@ -103,7 +104,9 @@ func (c *Config) find(ref string) (Model, bool) {
 		},
 		func(p Provider, model string) bool { return strings.EqualFold(p.Name+"/"+model, ref) },
 		func(_ Provider, model string) bool { return strings.EqualFold(model, ref) },
-		func(_ Provider, model string) bool { return model == npm.Model(ref) },
+		func(p Provider, model string) bool {
+			return catalogue.Same(model, strings.TrimPrefix(ref, p.Name+"/")) || model == npm.Model(ref)
+		},
 	}
 	for _, matches := range forms {
 		var found []Model
@@ -120,13 +123,15 @@ func (c *Config) find(ref string) (Model, bool) {
 }
 
 func (c *Config) model(p Provider, name string) Model {
-	o := p.ModelOverrides[name]
+	o, address := p.ModelOverrides[name], c.baseURL(p)
+	listed := catalogue.Find(address, name)
 	m := Model{
 		Config: providers.Config{
-			Name: p.Name, BaseURL: c.baseURL(p), Model: name, KeyEnv: p.APIKeyEnv, APIKey: c.Key(p.APIKeyEnv),
-			Vision: p.Vision || slices.Contains(p.VisionModels, name), MaxTokens: cmp.Or(o.MaxOutputTokens, p.MaxOutputTokens),
+			Name: p.Name, BaseURL: address, Model: catalogue.WireName(address, name), KeyEnv: p.APIKeyEnv, APIKey: c.Key(p.APIKeyEnv),
+			Vision:    slices.Contains(p.VisionModels, name) || *cmp.Or(p.Vision, new(listed.Vision && p.VisionModels == nil)),
+			MaxTokens: cmp.Or(o.MaxOutputTokens, p.MaxOutputTokens),
 		},
-		Kind: p.Kind, Ref: p.Name + "/" + name, ContextWindow: defaultWindow, Price: c.price(p, name),
+		Kind: p.Kind, Ref: p.Name + "/" + name, ContextWindow: cmp.Or(listed.Window, defaultWindow), Price: c.price(p, name),
 		Effort: cmp.Or(o.Effort, p.Effort, o.DefaultEffort, p.DefaultEffort),
 	}
 	if strings.EqualFold(p.Thinking, "disabled") {
@@ -174,7 +179,7 @@ func (c *Config) known() []Provider {
 
 func (c *Config) price(p Provider, model string) *Price {
 	for _, known := range c.describing(p, model) {
-		if stated := known.statedPrice(model); stated != nil {
+		if stated := known.StatedPrice(model); stated != nil {
 			price := *stated
 			price.CacheHit, price.CacheWrite = cmp.Or(price.CacheHit, price.Input), cmp.Or(price.CacheWrite, price.Input)
 			return &price

@@ -29,7 +29,7 @@ type Provider struct {
 	// ContextWindow is nil when unset; zero turns compaction off.
 	ContextWindow   *int     `toml:"context_window,omitempty"`
 	MaxOutputTokens int      `toml:"max_output_tokens,omitempty"`
-	Vision          bool     `toml:"vision,omitempty"`
+	Vision          *bool    `toml:"vision,omitempty"`
 	VisionModels    []string `toml:"vision_models,omitempty"`
 	Effort          string   `toml:"effort,omitempty"`
 	// Where Effort is unset, Thinking "disabled" means off, and else DefaultEffort applies.
@@ -131,7 +131,8 @@ func (p *Provider) normalize(at tomldoc.Path) *bind.Error {
 		normalizeEffort(at.With("effort"), &p.Effort), normalizeEffort(at.With("default_effort"), &p.DefaultEffort))
 }
 
-func (p Provider) statedPrice(model string) *Price {
+// StatedPrice is the price that the entry gives a model, or nil.
+func (p Provider) StatedPrice(model string) *Price {
 	if price := p.ModelOverrides[model].Price; price != nil {
 		return price
 	}

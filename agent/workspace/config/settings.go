@@ -47,7 +47,7 @@ type Tools struct {
 
 // WebSearch is the [tools.web_search] section.
 type WebSearch struct {
-	Engine string `toml:"engine" oneof:"mojeek searxng brave"`
+	Engine string `toml:"engine" oneof:"auto deepseek mojeek searxng brave"`
 	// Endpoint is empty for the engine's public address.
 	Endpoint string `toml:"endpoint"`
 	// APIKeyEnv names the variable to pass to Config.Key.
@@ -141,7 +141,7 @@ func defaults() *Config {
 		},
 		Tools: Tools{
 			BashTimeoutSeconds: 120, MCPCallTimeoutSeconds: 300, MCPStartupTimeoutSeconds: 30,
-			WebSearch: WebSearch{Engine: "mojeek"},
+			WebSearch: WebSearch{Engine: "auto"},
 		},
 		Permissions: Permissions{Preset: "workspace-write", Mode: "ask"},
 		Serve:       Serve{Addr: "127.0.0.1:8787", AuthMode: "token", LoginDays: 30},

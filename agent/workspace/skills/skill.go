@@ -50,7 +50,7 @@ func (s Skill) About() phrase.Phrase {
 // Prompt returns the instructions as the model gets them, with the arguments
 // filled in. A skill's body often holds shell code, so only $ARGUMENTS expands.
 func (s Skill) Prompt(arguments string) string {
-	prompt := "# Skill: " + s.Name + "\n"
+	prompt := heading + s.Name + "\n"
 	if s.Dir != "" {
 		prompt += "Its files are in " + s.Dir + ", where its relative paths start.\n"
 	}
@@ -126,4 +126,15 @@ func (f folder) loadSkill(path, alias string) (Skill, error) {
 	skill.Scope, skill.Path = f.scope, path
 	skill.Subagent = skill.Subagent || f.scope != Custom && filepath.Base(f.path) == "agents"
 	return skill, err
+}
+
+const heading = "# Skill: "
+
+// NameIn is the name of the skill whose Prompt a text is, or "".
+func NameIn(text string) string {
+	rest, isSkill := strings.CutPrefix(text, heading)
+	if name, _, _ := strings.Cut(rest, "\n"); isSkill {
+		return name
+	}
+	return ""
 }

@@ -12,6 +12,9 @@ import (
 //go:embed run_skill.md
 var description string
 
+// ToolName is that of the tool that gives the model a skill.
+const ToolName = "run_skill"
+
 type runArgs struct {
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
@@ -21,7 +24,7 @@ type runArgs struct {
 // a conversation can be used in it, although the index stays as it was.
 func Tool(load func() *Catalog) tools.Tool {
 	return tools.New(tools.Spec{
-		Name:        "run_skill",
+		Name:        ToolName,
 		Description: description,
 		Schema:      `{"type":"object","properties":{"name":{"type":"string"},"arguments":{"type":"string"}},"required":["name"]}`,
 		ReadOnly:    true,

@@ -2,9 +2,9 @@ package conformance
 
 import (
 	"bytes"
-	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -72,20 +72,50 @@ func TestImages(t *testing.T) {
 	})
 }
 
-func TestAnAsideKeepsTheTools(t *testing.T) {
+func TestAPurposeIsAHeaderAndChangesNothingThatIsCached(t *testing.T) {
 	each(t, func(t *testing.T, d dialect) {
 		s, aside := serve(t, sends(d.body(hi))), hello
-		aside.NoCalls = true
-		var bodies [2]struct {
-			Tools  json.RawMessage
-			Choice json.RawMessage `json:"tool_choice"`
+		aside.Purpose = "summary"
+		ask(t, d.open(t, s.URL), hello)
+		ask(t, d.open(t, s.URL), aside)
+		step, summary := s.seen()[0], s.last()
+		// Where a cache entry ends is no part of it.
+		unmarked := func(r received) string {
+			return strings.ReplaceAll(string(r.body), `,"cache_control":{"type":"ephemeral"}`, "")
 		}
-		for i, req := range []providers.Request{hello, aside} {
-			ask(t, d.open(t, s.URL), req)
-			json.Unmarshal(s.last().body, &bodies[i])
+		if unmarked(step) != unmarked(summary) || step.Header[providers.PurposeHeader] != nil || summary.Header.Get(providers.PurposeHeader) != "summary" {
+			t.Errorf("a step: %v %s\na summary: %v %s", step.Header, step.body, summary.Header, summary.body)
 		}
-		if !bytes.Contains(bodies[0].Tools, []byte(`"object"`)) || !bytes.Equal(bodies[0].Tools, bodies[1].Tools) || bodies[0].Choice != nil || !bytes.Contains(bodies[1].Choice, []byte(`"none"`)) {
-			t.Errorf("got %s", bodies)
+	})
+}
+
+func TestTheModelsOwnLimitIsSentUntilTheServerRefusesIt(t *testing.T) {
+	for _, refusal := range []string{
+		"max_tokens: 65536 > 16384, which is the maximum allowed number of output tokens",
+		"This model's maximum context length is 32768 tokens. However, you requested 65600 tokens (64 in the messages, 65536 in the completion).",
+	} {
+		each(t, func(t *testing.T, d dialect) {
+			var s *server
+			s = serve(t, func(w http.ResponseWriter, _ *http.Request) {
+				if bytes.Contains(s.last().body, []byte(`_tokens":65536`)) {
+					http.Error(w, refusal, http.StatusBadRequest)
+					return
+				}
+				io.WriteString(w, d.body(hi))
+			})
+			p := d.open(t, s.URL, func(c *providers.Config) { c.Model = "deepseek-flash" })
+			if first, second := ask(t, p, hello), ask(t, p, hello); first.err != nil || second.err != nil || len(s.seen()) != 3 {
+				t.Errorf("%v and %v, in %d requests", first.err, second.err, len(s.seen()))
+			}
+		})
+	}
+}
+
+func TestACallThatComesTwiceUnderOneIDIsOneCall(t *testing.T) {
+	call := providers.ToolCall{ID: "a", Name: "ls", Arguments: `{"path":"."}`}
+	each(t, func(t *testing.T, d dialect) {
+		if r := d.play(t, sends(d.body(answer{calls: []providers.ToolCall{call, call}}))); len(r.ToolCalls) != 1 || r.ToolCalls[0] != call {
+			t.Errorf("got %v, %v", r.ToolCalls, r.err)
 		}
 	})
 }

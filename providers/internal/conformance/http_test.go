@@ -48,7 +48,7 @@ func TestARefusalHasItsCauseAndRemedyAndIsNotRetried(t *testing.T) {
 			remedy string
 		}{
 			400: {providers.FaultRequest, d.model}, 401: {providers.FaultAuth, "ACME_KEY"}, 402: {providers.FaultBalance, "Top it up"},
-			403: {providers.FaultAuth, "ACME_KEY"}, 404: {providers.FaultRequest, "base_url"}, 413: {providers.FaultOverflow, "context_window"},
+			403: {providers.FaultAuth, "ACME_KEY"}, 404: {providers.FaultRequest, "base_url"}, 413: {providers.FaultSize, "proxy"},
 			429: {providers.FaultRateLimit, "Wait"}, 500: {providers.FaultServer, "again"}, 529: {providers.FaultServer, "again"},
 		} {
 			s := serve(t, func(w http.ResponseWriter, _ *http.Request) {

@@ -150,6 +150,7 @@ func ask(t testing.TB, p providers.Provider, req providers.Request) result {
 				text.WriteString(c.Text)
 			case providers.ChunkReasoning:
 				r.Reasoning += c.Text
+			case providers.ChunkDraft:
 			case providers.ChunkToolCall:
 				r.ToolCalls = append(r.ToolCalls, *c.Call)
 			default:

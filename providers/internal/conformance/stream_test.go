@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -94,8 +95,8 @@ func TestTheLoopGetsToJudgeCutAndEmptyReplies(t *testing.T) {
 
 func TestCallIDsAreUniqueInTheConversation(t *testing.T) {
 	var calls []providers.ToolCall
-	for _, id := range []string{"", "", "x", "x", "old"} {
-		calls = append(calls, providers.ToolCall{ID: id, Name: "ls", Arguments: "{}"})
+	for i, id := range []string{"", "", "x", "x", "old"} {
+		calls = append(calls, providers.ToolCall{ID: id, Name: "ls", Arguments: fmt.Sprintf(`{"n":%d}`, i)})
 	}
 	req := providers.Request{Messages: []*providers.Message{{Role: providers.RoleAssistant, ToolCalls: calls[4:]}, {Role: providers.RoleTool, ToolCallID: "old"}}}
 	each(t, func(t *testing.T, d dialect) {

@@ -3,9 +3,9 @@ package endpoint
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
+	"regexp"
 	"strconv"
-	"strings"
+	"time"
 
 	"reasonix/providers"
 )
@@ -16,6 +16,10 @@ type complaint struct {
 	said   string
 	labels string // its codes and types, for classifying
 	window int
+	// page is set when the answer is a web page, and so not the API's own.
+	page bool
+	// wait is how long the server asks to be left alone.
+	wait time.Duration
 }
 
 // errorShape covers the JSON that vendors wrap a failure in.
@@ -70,51 +74,27 @@ func plain(value json.RawMessage) (text string) {
 	return text
 }
 
-func (c *complaint) fault() providers.Fault {
-	words := strings.ToLower(c.said + c.labels)
-	inStream := c.status == 0
-	switch {
-	case c.status == 401:
-		return providers.FaultAuth
-	case c.status == 402, mentions(words, "insufficient_quota", "insufficient balance", "insufficient credits", "credit balance", "billing_error", "exceeded_current_quota"):
-		return providers.FaultBalance
-	case c.status == 429, c.status < 500 && mentions(words, "rate_limit", "rate limit"):
-		return providers.FaultRateLimit
-	case mentions(words, overflowWords...):
-		return providers.FaultOverflow
-	case mentions(words, "image", " vision", "multimodal", "multi-modal") && mentions(words, refusalWords...):
-		return providers.FaultImages
-	case c.status == 413:
-		return providers.FaultOverflow
-	// llama.cpp may report a chat template's objection, or its own lack of --jinja,
-	// as a 500, which no wait will cure.
-	case mentions(words, "jinja"), mentions(words, alternationWords...):
-		return providers.FaultRequest
-	case c.status >= 500, c.status == 408:
-		return providers.FaultServer
-	case mentions(words, "authentication", "permission_error", "invalid_api_key", "api key"),
-		c.status == 403 && !mentions(words, "moderation", "flagged"):
-		return providers.FaultAuth
-	case inStream && !mentions(words, "invalid_", "not_found", "content_filter", "policy"):
-		return providers.FaultServer
+// tool finds the tool that a complaint points to, by its name or its place.
+func (c *complaint) tool(offered []providers.ToolSchema) string {
+	for _, tool := range offered {
+		for _, quote := range []string{"'", `"`, "`"} {
+			if mentions(c.said, "function "+quote+tool.Name+quote, "tool "+quote+tool.Name+quote, quote+tool.Name+quote+" function") {
+				return tool.Name
+			}
+		}
 	}
-	return providers.FaultRequest
+	// Gemini counts its declarations inside tools[0].
+	for _, pattern := range []func() *regexp.Regexp{declarationPlace, toolPlace} {
+		if match := pattern().FindStringSubmatch(c.words()); match != nil {
+			if i, err := strconv.Atoi(match[1]); err == nil && i < len(offered) {
+				return offered[i].Name
+			}
+		}
+	}
+	return ""
 }
 
-var overflowWords = []string{
-	"context_length_exceeded", "maximum context length", "context window", "context limit", "context size",
-	"context length", "prompt is too long", "prompt too long", "input is too long", "maximum prompt length",
-	"maximum model length", "exceeds the maximum number of tokens", "model token limit", "range of input length",
-	"reduce the length of the messages", "prompt exceeds max length", "prompt token count", "input tokens exceed",
-}
-
-// refusalWords go with a word for images. One bad image would fail every later
-// request too, so it counts like a model that takes none.
-var refusalWords = []string{
-	"not support", "unsupported", "n't support", "only supported", "unknown variant", "no endpoints found", "not a multi", "not enabled",
-	"image exceeds", "image dimensions", "could not process image", "valid image",
-}
-
-func mentions(text string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-}
+var (
+	declarationPlace = lazy(`function_declarations\[(\d+)`)
+	toolPlace        = lazy(`tools[.\[](\d+)`)
+)

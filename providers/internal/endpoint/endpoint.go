@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"reasonix/providers"
+	"reasonix/providers/catalogue"
 	"reasonix/providers/internal/wire"
 	"reasonix/providers/phrase"
 )
@@ -44,6 +45,8 @@ func Bearer(header http.Header, key string) {
 type Endpoint struct {
 	// KeyRoute, if set, tests the key where the list of models is public.
 	KeyRoute string
+	// Known is what the catalogue says of the model.
+	Known catalogue.Model
 
 	cfg     providers.Config
 	format  Format
@@ -60,7 +63,7 @@ func New(cfg providers.Config, format Format) (*Endpoint, error) {
 	}
 	cfg.APIKey = strings.TrimSpace(cfg.APIKey)
 	cfg.IdleTimeout = cmp.Or(cfg.IdleTimeout, 5*time.Minute)
-	return &Endpoint{cfg: cfg, format: format, roots: found}, nil
+	return &Endpoint{Known: catalogue.Find(cfg.BaseURL, cfg.Model), cfg: cfg, format: format, roots: found}, nil
 }
 
 // Name is the provider's name in the configuration.
@@ -100,6 +103,8 @@ type outgoing struct {
 	route, query string
 	header       http.Header
 	body         *wire.Body
+	// tools are those in the body, to which a refusal may point.
+	tools []providers.ToolSchema
 }
 
 // send returns a successful response or a *providers.Error. It tries each
@@ -119,7 +124,7 @@ func (e *Endpoint) send(ctx context.Context, out outgoing) (*http.Response, erro
 			e.root.Store(root)
 			return resp, nil
 		}
-		err = e.refusal(resp)
+		err = e.refusal(resp, out.tools)
 		if resp.StatusCode != http.StatusNotFound && resp.StatusCode != http.StatusMethodNotAllowed {
 			return nil, err
 		}

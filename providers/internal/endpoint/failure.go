@@ -61,21 +61,27 @@ func (e *Endpoint) quote(said string) string {
 }
 
 // refusal explains a response that is not a success, and closes it.
-func (e *Endpoint) refusal(resp *http.Response) error {
+func (e *Endpoint) refusal(resp *http.Response, tools []providers.ToolSchema) error {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10))
 	resp.Body.Close()
 	if to, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
 		return e.fail(providers.FaultRequest, phrase.New("redirects to %s", e.lastWords(shown(to))),
 			phrase.New("The key is not sent there; if you trust that address, put it in base_url."))
 	}
-	c := complaint{status: resp.StatusCode}
-	if c.read(body); c.said == "" && !strings.HasPrefix(strings.TrimSpace(string(body)), "<") {
+	c := complaint{status: resp.StatusCode, wait: retryAfter(resp.Header), page: strings.HasPrefix(strings.TrimSpace(string(body)), "<")}
+	if c.read(body); c.said == "" && !c.page {
 		c.said = string(body)
 	}
 	err := e.explain(c)
-	err.RetryAfter = retryAfter(resp.Header)
-	if err.Fault == providers.FaultRequest && (c.status == 400 || c.status == 422 || c.status == 500) {
-		return &invalidRequest{err, c.said + c.labels}
+	err.RetryAfter = c.wait
+	switch {
+	case err.Fault == providers.FaultSchema:
+		err.Tool = c.tool(tools)
+	case err.Fault == providers.FaultOverflow && (replyPattern(c.said) > 0 || mentions(c.words(), limitWords...)):
+		// The prompt may fit, if less is set aside for the reply.
+		return &invalidRequest{err, knownLimit}
+	case err.Fault == providers.FaultRequest && (c.status == 400 || c.status == 422 || c.status == 500):
+		return &invalidRequest{err, c.words()}
 	}
 	return err
 }
@@ -97,7 +103,7 @@ func (e *Endpoint) explain(c complaint) *providers.Error {
 		detail += ": " + said
 	}
 	fault := c.fault()
-	cause, remedy := e.advice(fault, c.status)
+	cause, remedy := e.advice(fault, c)
 	err := e.fail(fault, phrase.Join("", cause, phrase.Verbatim(detail)), remedy)
 	if fault == providers.FaultOverflow {
 		err.Window, err.Prompt = c.sizes()
@@ -105,23 +111,33 @@ func (e *Endpoint) explain(c complaint) *providers.Error {
 	return err
 }
 
-func (e *Endpoint) advice(fault providers.Fault, status int) (cause, remedy phrase.Phrase) {
+func (e *Endpoint) advice(fault providers.Fault, c complaint) (cause, remedy phrase.Phrase) {
 	switch {
 	case fault == providers.FaultAuth && e.cfg.APIKey == "":
 		return phrase.New("needs an API key"), e.keyRemedy()
 	case fault == providers.FaultAuth:
 		return phrase.New("refused the API key"), e.keyRemedy()
 	case fault == providers.FaultBalance:
-		return phrase.New("says that the account is out of credit"), phrase.New("Top it up, or pick another model.")
+		return phrase.New("says that the account is out of credit or has used up its allowance"), phrase.New("Top it up, wait until the allowance renews, or pick another model.")
 	case fault == providers.FaultRateLimit:
 		return phrase.New("is limiting requests"), phrase.New("Wait a little and try again.")
 	case fault == providers.FaultServer:
 		return phrase.New("failed or is overloaded"), phrase.New("Try again shortly, or pick another model.")
 	case fault == providers.FaultOverflow:
 		return phrase.New("says that the conversation is too long"), phrase.New("Check this model's context_window.")
-	case fault == providers.FaultImages:
+	case fault == providers.FaultBlind, fault == providers.FaultImage:
 		return phrase.New("refused an image"), phrase.New("Pick a model that takes images, or turn vision off for this one.")
-	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+	case fault == providers.FaultSize:
+		return phrase.New("says that the request is too large"), phrase.New("Raise the limit on a request's size at the server or its proxy, or pick another model.")
+	case fault == providers.FaultSchema:
+		return phrase.New("refused the schema of a tool"), phrase.New("Turn that tool off and send /reload, or pick another model.")
+	case fault == providers.FaultContent:
+		return phrase.New("has a content filter that refused the conversation"), phrase.New("Reword the message or the project's instructions, or pick another model.")
+	case mentions(c.words(), toolWords...):
+		return phrase.New("cannot have this model call tools"), phrase.New("Turn tool calling on at the server, or pick a model that has it.")
+	case c.status == http.StatusForbidden:
+		return phrase.New("answered with a firewall's page"), phrase.New("Check that the service is open to your network, and try again.")
+	case c.status == http.StatusNotFound, c.status == http.StatusMethodNotAllowed:
 		return phrase.New("has no such route or model"), phrase.New("Check base_url, kind and the model's name (%q).", e.cfg.Model)
 	}
 	return phrase.New("refused the request"), phrase.New("Check the settings of the model %q, or pick another.", e.cfg.Model)
@@ -141,7 +157,7 @@ func (e *Endpoint) notAnAPI() error {
 // unreachable explains a request that got no response.
 func (e *Endpoint) unreachable(ctx context.Context, req *http.Request, err error) error {
 	op, isOp := errors.AsType[*net.OpError](err)
-	dropped := isOp && (op.Op == "read" || op.Op == "write") || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+	dropped := isOp && (op.Op == "read" || op.Op == "write" || op.Op == "readfrom") || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		errors.Is(err, net.ErrClosed) || mentions(err.Error(), "server closed idle connection", "http2:", "stream error")
 	if ctx.Err() != nil || dropped {
 		return e.broken(ctx, err)

@@ -26,6 +26,11 @@ const (
 	UserRuns = "user_runs"
 )
 
+// knownLimit is the option of sending the catalogue's limit on a reply.
+const knownLimit = "known_limit"
+
+var limitWords = []string{"max_tokens", "max_completion_tokens", "max_output_tokens", "maxoutputtokens", "max_new_tokens", "max tokens", "output tokens"}
+
 var alternationWords = []string{"must alternate", "should alternate", "successive user", "role 'user' after role 'tool'"}
 
 // Use reports whether to send an option. Its name is the word by which a
@@ -50,32 +55,13 @@ func (o *Options) lasting() []string {
 	return slices.DeleteFunc(slices.Clone(o.refused), func(name string) bool { return slices.Contains(o.passing, name) })
 }
 
-// Effort returns the value to send for one of providers.Efforts to a field that
-// takes OpenAI's scale, or "" to send none. Only newer models know both ends.
-func (o *Options) Effort(effort, field string) string {
-	switch {
-	case effort == "":
-		return ""
-	case effort == "off" && o.Use("none"):
-		effort = "none"
-	case effort == "off":
-		effort = "low"
-	case effort == "max" && o.Use("xhigh"):
-		effort = "xhigh"
-	case effort == "max":
-		effort = "high"
-	}
-	if !o.Use(field) {
-		return ""
-	}
-	return effort
-}
-
 // without returns the options for another try, or nil if the refusal names none
 // that was used.
 func (o *Options) without(refusal string) *Options {
 	refusal = strings.ToLower(refusal)
 	switch {
+	case slices.Contains(o.used, knownLimit) && mentions(refusal, limitWords...):
+		refusal = knownLimit
 	case mentions(refusal, "passed back", "is missing") && mentions(refusal, "reasoning_content", "reasoning content"):
 		refusal = BareReplies
 	case mentions(refusal, alternationWords...):

@@ -12,7 +12,7 @@ import (
 // each word order.
 var (
 	windowPattern = figure(`(\d[\d,]*) maximum|context limit: [\d +]+> (\d+)|` +
-		`(?:(?:context|prompt|model) (?:length|size|window)|token limit|limit of|tokens allowed|should be \[1,)` +
+		`(?:(?:context|prompt|model|allowed input) (?:length|size|window)|token limit|limit of|tokens allowed|should be \[1,)` +
 		`(?: is| of| only|[ :(])*(\d[\d,]*)`)
 	// requestPattern finds the size of the request, its reply included.
 	requestPattern = figure(`(?:requested(?: about| a total of)?|resulted in|contains|too long:) (\d[\d,]*) tokens|` +
@@ -21,8 +21,12 @@ var (
 	replyPattern = figure(`(\d[\d,]*) (?:in the (?:completion|output)|output tokens|tokens for the completion)|\d \+ (\d+) >`)
 )
 
+func lazy(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + expression) })
+}
+
 func figure(expression string) func(text string) int {
-	pattern := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + expression) })
+	pattern := lazy(expression)
 	return func(text string) (n int) {
 		if match := pattern().FindStringSubmatch(text); match != nil {
 			n, _ = strconv.Atoi(strings.ReplaceAll(cmp.Or(match[1:]...), ",", ""))

@@ -2,6 +2,7 @@ package endpoint
 
 import (
 	"crypto/rand"
+	"slices"
 
 	"reasonix/providers"
 	"reasonix/providers/internal/wire"
@@ -17,11 +18,12 @@ type Reply struct {
 	// event can follow.
 	Complete, Ended bool
 
-	calls   []providers.ToolCall
-	taken   map[string]bool
-	history []*providers.Message
-	out     chan<- providers.Chunk
-	gone    <-chan struct{}
+	// sent holds the calls as they came.
+	calls, sent []providers.ToolCall
+	taken       map[string]bool
+	history     []*providers.Message
+	out         chan<- providers.Chunk
+	gone        <-chan struct{}
 }
 
 // Text passes on a piece of the answer.
@@ -38,9 +40,26 @@ func (r *Reply) Reasoning(piece string) {
 	}
 }
 
+// Draft passes on a piece of a call, which shows that the model is at work.
+func (r *Reply) Draft(piece string) {
+	if piece != "" {
+		r.emit(providers.Chunk{Type: providers.ChunkDraft, Text: piece})
+	}
+}
+
 // Call adds a call, after Finish is known. It returns the call's id, which is
 // the server's own unless that is missing or already used in the conversation.
+// A call that a gateway delivers twice under one id is added once.
 func (r *Reply) Call(id, name, arguments string) string {
+	sent := providers.ToolCall{ID: id, Name: name, Arguments: arguments}
+	for i, earlier := range slices.Backward(r.sent) {
+		if earlier == sent && id != "" {
+			return r.calls[i].ID
+		} else if earlier.ID == id {
+			break // this server gives different calls one id
+		}
+	}
+	r.sent = append(r.sent, sent)
 	if r.taken == nil {
 		r.taken = map[string]bool{"": true}
 		for _, m := range r.history {

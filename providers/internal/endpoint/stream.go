@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"time"
 
@@ -37,7 +38,7 @@ type Encoder func(*Options) *wire.Body
 func (e *Endpoint) Stream(ctx context.Context, req providers.Request, encode Encoder, decoder Decoder) (<-chan providers.Chunk, error) {
 	attempt, cancel := context.WithCancelCause(ctx)
 	silence := newWatch(e.cfg.IdleTimeout, cancel)
-	resp, err := e.negotiate(attempt, encode)
+	resp, err := e.negotiate(attempt, req, encode)
 	silence.timer.Stop()
 	if err != nil {
 		cancel(nil)
@@ -60,14 +61,18 @@ func (e *Endpoint) Stream(ctx context.Context, req providers.Request, encode Enc
 
 // negotiate posts a request, leaving out each option that the server objects
 // to. It remembers them only if that helped.
-func (e *Endpoint) negotiate(ctx context.Context, encode Encoder) (*http.Response, error) {
+func (e *Endpoint) negotiate(ctx context.Context, req providers.Request, encode Encoder) (*http.Response, error) {
 	options := &Options{}
 	if known := e.refused.Load(); known != nil {
 		options.refused = *known
 	}
 	for retried := false; ; retried = true {
 		body := encode(options)
-		resp, err := e.send(ctx, outgoing{route: e.format.Route, header: options.Header, body: body})
+		header := http.Header{}
+		if maps.Copy(header, options.Header); req.Purpose != "" {
+			header.Set(providers.PurposeHeader, req.Purpose)
+		}
+		resp, err := e.send(ctx, outgoing{route: e.format.Route, header: header, body: body, tools: req.Tools})
 		if err == nil && retried {
 			e.refused.Store(new(options.lasting()))
 		}

@@ -72,7 +72,10 @@ func typedProvider(r *http.Request, provider edit.Provider) (edit.Provider, erro
 		return provider, nil
 	}
 	provider.Kind, provider.BaseURL, provider.Models = r.FormValue("kind"), trimmed(r, "address"), entries(r, "models")
-	provider.KeyVariable, provider.Vision, provider.ContextWindow = trimmed(r, "variable"), r.FormValue("vision") != "", nil
+	provider.KeyVariable, provider.Vision, provider.ContextWindow = trimmed(r, "variable"), nil, nil
+	if vision := r.FormValue("vision"); vision != "" {
+		provider.Vision = new(vision == "on")
+	}
 	if text := trimmed(r, "window"); text != "" {
 		window, err := strconv.Atoi(strings.NewReplacer(",", "", "_", "", " ", "").Replace(text))
 		if err != nil {

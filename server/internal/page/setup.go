@@ -67,14 +67,14 @@ func (p *Page) testSetup(w http.ResponseWriter, r *http.Request) error {
 func (p *Page) saveSetup(w http.ResponseWriter, r *http.Request) error {
 	provider := providerOf(r)
 	var listed []providers.Model
-	if provider.ContextWindow == nil || provider.Default == "" {
+	if !settings.KnowsWindow(provider) || provider.Default == "" {
 		// A server that cannot list its models may still answer for one that is named.
 		var err error
 		if listed, err = p.listModels(r, &provider); provider.Default == "" {
 			return err
 		}
 	}
-	provider.Settle(listed)
+	provider = settings.Settle(provider, listed)
 	if err := settings.CheckNewKey(r.Context(), p.Host.Workspace(""), provider, r.FormValue("key")); err != nil {
 		return err
 	}

@@ -84,8 +84,9 @@ func Clean(b []byte) string {
 	return string(b)
 }
 
-// MaxImage is the size in bytes of the largest image that is sent to a model.
-const MaxImage = 5_000_000 * 3 / 4 // providers allow 5 MB of base64
+// MaxImage is the size in bytes of the largest image that is read for a model, which
+// gets a smaller copy.
+const MaxImage = 20_000_000
 
 // MediaType names the kind of a binary file, and reports whether it is an image
 // in a format that models accept.

@@ -86,6 +86,11 @@ func (m *chat) activity() []string {
 		text := draw.Wrap(m.width-2, draw.Warn.Of(countdown), draw.Dim.Of(" · "+joined(retry.Cause, "Esc stops")))
 		return append([]string{""}, draw.Hang(draw.Warn.Paint(spinner())+" ", "  ", text)...)
 	}
+	if silence := m.state.Silence; silence != nil {
+		lasted := i18n.English.Duration(time.Since(time.UnixMilli(silence.Since)).Truncate(time.Second).Milliseconds())
+		text := draw.Wrap(m.width-2, draw.Warn.Of(silence.Model+" has been silent for "+lasted), draw.Dim.Of(" · "+joined("/retry asks again", "Esc stops")))
+		return append([]string{""}, draw.Hang(draw.Warn.Paint(spinner())+" ", "  ", text)...)
+	}
 	doing := "Working"
 	for _, todo := range m.state.Todos {
 		if todo.Status == "in_progress" {

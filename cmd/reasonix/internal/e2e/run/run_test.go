@@ -141,3 +141,20 @@ func TestAProfileFromCreationToDeletion(t *testing.T) {
 		t.Error("the profile is still listed")
 	}
 }
+
+func TestWhatIsRepairedIsNotPrinted(t *testing.T) {
+	const call = "<tool_call>ls\n<arg_key>path</arg_key>\n<arg_value>.</arg_value>\n</tool_call>"
+	for _, format := range []string{"text", "stream-json"} {
+		r := rig.New(t)
+		r.Script(scripted.Reply{Text: "I will look.\n" + call, Piece: 3}, scripted.Text("Once more.\n"+call[:40]), scripted.Text("They want a fruit.\n</think>\n\nQuince."))
+		got := r.Run("run", "-p", "--output-format", format, "Go.")
+		if format == "text" && (got.Stdout != "Quince.\n" || got.Stderr != "") || !strings.Contains(got.Stdout, "Quince.") {
+			t.Errorf("%s: got %+v", format, got)
+		}
+		for line := range strings.Lines(got.Stdout) {
+			if strings.Contains(line, "<") && strings.Contains(line, `"delta"`) && !strings.Contains(line, "</thi") {
+				t.Errorf("markup was streamed: %s", line)
+			}
+		}
+	}
+}

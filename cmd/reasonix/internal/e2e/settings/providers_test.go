@@ -80,7 +80,7 @@ func TestAddingAProviderKeepsTheBuiltInOneInUse(t *testing.T) {
 	form := url.Values{"name": {"local"}, "kind": {"openai"}, "address": {gateway(t)}, "models": {"small"}}
 	script := s.With("HX-Request: true")
 	script.Must("POST", "/ui/settings/providers/new", form)
-	if c := s.Create(rig.Settings{}); c.State().Model != "deepseek/deepseek-v4-flash" {
+	if c := s.Create(rig.Settings{}); c.State().Model != "deepseek/deepseek-flash" {
 		t.Errorf("the default became %q", c.State().Model)
 	}
 	if again := script.Do("POST", "/ui/settings/providers/new", form); again.StatusCode != http.StatusConflict {

@@ -239,3 +239,11 @@ func TestTheChatSaysWhyItCannotStart(t *testing.T) {
 	held.Events(0)
 	refused(server.URL+"/s/"+held.ID, "--resume", held.ID)
 }
+
+func TestASilentModelIsShownAndRetried(t *testing.T) {
+	term := chat(t, scriptedRig(t, scripted.Reply{Hold: scripted.HoldAfter(0)}, scripted.Text("At last.")))
+	term.press("Go.", enter)
+	term.see("has been silent for 1", "/retry asks again")
+	term.press("/retry", enter)
+	term.see("At last.", idle)
+}

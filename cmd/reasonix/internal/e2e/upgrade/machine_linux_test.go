@@ -43,6 +43,7 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{Rig: rig.New(t), t: t, replies: make(chan scripted.Reply, 20)}
 	m.Wrapper = []string{rig.Need(t, "bwrap"), "--die-with-parent", "--dev-bind", "/", "/", "--bind", m.Root, "/srv", "--chdir", "/srv/ws", "--"}
 	m.Env = append(m.Env, "HOME=/srv/home", "REASONIX_HOME=/srv/home/.reasonix")
+	// The release stored its GIF as it came, and a stored request must not change.
 	m.ScriptFunc(func(scripted.Request) scripted.Reply {
 		select {
 		case reply := <-m.replies:
@@ -50,7 +51,7 @@ func newMachine(t *testing.T) *machine {
 		default:
 			return scripted.Text("Done.")
 		}
-	})
+	}).SetLimits(scripted.Limits{AnyImage: true})
 	return m
 }
 

@@ -35,6 +35,9 @@ func TestEverythingShowsAsItDid(t *testing.T) {
 
 // compare allows new fields in objects, and no other difference.
 func (m *machine) compare(at string, want, got any) {
+	if strings.HasSuffix(at, ".context.window") {
+		return // it is the catalogue's, and was never stored
+	}
 	switch want := want.(type) {
 	case map[string]any:
 		if got, ok := got.(map[string]any); ok {
