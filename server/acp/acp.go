@@ -89,7 +89,7 @@ func (a *agent) Initialize(_ context.Context, request protocol.InitializeRequest
 	return protocol.InitializeResponse{
 		ProtocolVersion: protocol.ProtocolVersionNumber,
 		AgentInfo:       &protocol.Implementation{Name: "reasonix", Title: new("Reasonix"), Version: a.version},
-		AuthMethods:     []protocol.AuthMethod{},
+		AuthMethods:     authMethods(request.ClientCapabilities),
 		AgentCapabilities: protocol.AgentCapabilities{
 			LoadSession:        true,
 			McpCapabilities:    protocol.McpCapabilities{Http: true, Sse: true},
@@ -100,10 +100,6 @@ func (a *agent) Initialize(_ context.Context, request protocol.InitializeRequest
 			},
 		},
 	}, nil
-}
-
-func (a *agent) Authenticate(context.Context, protocol.AuthenticateRequest) (protocol.AuthenticateResponse, error) {
-	return protocol.AuthenticateResponse{}, refuse(codeInvalid, "there is no login here; run `reasonix setup` in a terminal to add a key")
 }
 
 func (a *agent) Logout(context.Context, protocol.LogoutRequest) (protocol.LogoutResponse, error) {

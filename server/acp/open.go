@@ -29,19 +29,6 @@ func (a *agent) NewSession(ctx context.Context, request protocol.NewSessionReque
 	return protocol.NewSessionResponse{SessionId: s.id, Modes: modesOf(state), ConfigOptions: a.options(state)}, nil
 }
 
-// needKey refuses a first run, whose every prompt would fail.
-func (a *agent) needKey(workspace string) error {
-	cfg, err := a.host.Workspace(workspace).Config()
-	if err != nil {
-		return translate(err)
-	}
-	settings, _ := a.host.Defaults(a.host.Workspace(workspace))
-	if usual, _ := cfg.ResolveModel(""); !cfg.Ready() && settings.Model == usual.Ref {
-		return refuse(codeNeedsAuth, "there is no key for a model yet; run `reasonix setup` in a terminal to add one")
-	}
-	return nil
-}
-
 func (a *agent) LoadSession(ctx context.Context, request protocol.LoadSessionRequest) (protocol.LoadSessionResponse, error) {
 	return a.reopen(ctx, request, true)
 }

@@ -16,6 +16,7 @@ import (
 	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/slash"
+	"reasonix/providers"
 )
 
 // Prompt runs one turn. A cancel, or a newer prompt, ends ctx.
@@ -68,6 +69,8 @@ func (s *session) prompt(ctx context.Context, blocks []protocol.ContentBlock) (p
 		return protocol.StopReasonCancelled, nil
 	case end.Code == loop.HaltSteps:
 		return protocol.StopReasonMaxTurnRequests, nil
+	case end.Code == string(providers.FaultAuth):
+		return "", refuse(codeNeedsAuth, end.Text)
 	}
 	return "", errors.New(end.Text)
 }

@@ -1,8 +1,11 @@
 package surfaces
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"image"
+	"image/png"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -125,7 +128,9 @@ func TestAnEditorsContextReachesTheModel(t *testing.T) {
 	r.Configure("vision = true")
 	r.Write("my notes.txt", "linked words")
 	r.Write("private.txt", "never asked for")
-	picture := base64.StdEncoding.EncodeToString([]byte("\x89PNG\r\n\x1a\n and so on"))
+	var file bytes.Buffer
+	png.Encode(&file, image.NewGray(image.Rect(0, 0, 2, 2)))
+	picture := base64.StdEncoding.EncodeToString(file.Bytes())
 	e := openEditor(t, r, object{}).start()
 	e.prompt("Compare",
 		object{"type": "resource_link", "name": "notes", "uri": "file://" + r.Workspace + "/my%20notes.txt"},
@@ -196,4 +201,38 @@ func TestOnlyProtocolIsOnStandardOutput(t *testing.T) {
 	if huge := run(strings.Repeat("x", 11<<20)); huge.Code != 1 || huge.Stdout != "" || !strings.Contains(huge.Stderr, "10 MB") {
 		t.Errorf("a huge message: %+v", huge)
 	}
+}
+
+func TestAnEditorCanStartSetup(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	model := scripted.New(t, scripted.Reply{Status: 401, Text: "revoked"})
+	e := openEditor(t, r, object{})
+	var plain, able struct {
+		AuthMethods []struct {
+			ID, Type string
+			Args     []string
+		}
+	}
+	json.Unmarshal([]byte(e.call("initialize", object{"protocolVersion": 1})), &plain)
+	json.Unmarshal([]byte(e.call("initialize", object{"protocolVersion": 1, "clientCapabilities": object{"auth": object{"terminal": true}}})), &able)
+	if len(plain.AuthMethods) != 1 || plain.AuthMethods[0].Type == "terminal" || len(able.AuthMethods) != 1 || able.AuthMethods[0].Type != "terminal" {
+		t.Fatalf("offered %+v, and with a terminal %+v", plain, able)
+	}
+	needsAuth := func(method string, params object) {
+		t.Helper()
+		if m := e.try(method, params); m.Error.Code != -32000 {
+			t.Errorf("%s: %+v", method, m)
+		}
+	}
+	needsAuth("session/new", object{"cwd": r.Workspace, "mcpServers": []object{}})
+	needsAuth("authenticate", object{"methodId": plain.AuthMethods[0].ID})
+
+	setup := r.Command(append([]string{"acp"}, able.AuthMethods[0].Args...)...)
+	setup.Stdin = strings.NewReader(model.URL + "\nsk-typed-0123456789\n\n")
+	if got := r.Start(setup).Wait(); got.Code != 0 {
+		t.Fatalf("set-up: %+v", got)
+	}
+	e.call("authenticate", object{"methodId": plain.AuthMethods[0].ID})
+	needsAuth("session/prompt", object{"sessionId": e.start().session, "prompt": []object{{"type": "text", "text": "Hi."}}})
 }
