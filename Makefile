@@ -14,7 +14,7 @@ TEST = go test -vet=off
 NPM = $(shell find . -name node_modules -prune -o -path '*/testdata/npm/package.json' -print)
 NPM_INSTALLED = $(NPM:package.json=node_modules/.package-lock.json)
 
-.PHONY: run build dist test race bench lint generate test-tools
+.PHONY: run build dist test race bench live lint generate test-tools
 
 # Starts the server. ARGS adds flags, as in: make run ARGS='--dir ~/project'
 run: build
@@ -43,6 +43,10 @@ race: test-tools $(NPM_INSTALLED)
 
 bench: build test-tools
 	REASONIX_BIN='$(CURDIR)/reasonix' $(TEST) -p 1 -run '^$$' -bench . -benchmem ./...
+
+# Tries real models, and spends money; see docs/models.md.
+live: build
+	go run ./cmd/reasonix/internal/live ./reasonix
 
 lint:
 	@unformatted=$$(go list -f '{{.Dir}}' ./... | while read -r dir; do gofmt -l "$$dir"/*.go; done); \
