@@ -31,6 +31,10 @@ func (d *denials) write(l *layout, path string, entry bool) {
 		return
 	}
 	switch l.ruleFor(path).access {
+	case hidden: // No approval is meant to lift the rest.
+		if _, ok := l.credentialAt(path); ok {
+			d.add(&d.files, Denial{What: phrase.New("it writes to %.300s, which is hidden among the credentials", path)})
+		}
 	case protected:
 		d.add(&d.files, Denial{What: phrase.New("it changes %.300s, and git hooks and config are read-only", l.display(path))})
 	case readable:

@@ -47,6 +47,26 @@ func (l *layout) addServices() {
 		for _, name := range homeSockets {
 			l.hide(filepath.Join(home, name))
 		}
+		if os.Getenv("SSH_AUTH_SOCK") != "" {
+			l.revealPublicKeys(filepath.Join(home, ".ssh"))
+		}
+	}
+}
+
+// revealPublicKeys lets a signature get as far as the agent, whose refusal is recorded.
+// Git names the key to sign with by its public half.
+func (l *layout) revealPublicKeys(dir string) {
+	dir = realPath(dir)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if _, credential := l.credentialAt(path); !credential || filepath.Ext(path) != ".pub" || !entry.Type().IsRegular() {
+			continue
+		}
+		key := strings.TrimSpace(readSmall(path))
+		if kind, _, _ := strings.Cut(key, "-"); slices.Contains([]string{"ssh", "ecdsa", "sk"}, kind) && !strings.Contains(key, "\n") {
+			l.reveal(path)
+		}
 	}
 }
 

@@ -72,7 +72,14 @@ func hostAccess(b *sandbox.Boundary, host string) (action tools.Action, err erro
 func pathAccess(b *sandbox.Boundary, name string, write bool) (tools.Action, error) {
 	p, err := b.Resolve(name)
 	action := tools.Action{Tool: tools.RequestAccess, Effect: tools.EffectWrite, Target: p.Real}
+	hidden, credential := errors.AsType[*sandbox.CredentialError](err)
 	switch {
+	case credential && write:
+		return action, fmt.Errorf("%w, which can be opened only for reading", err)
+	case credential:
+		action.Effect, action.Target, action.Secret = tools.EffectRead, hidden.Path.Real, true
+		action.Cross(phrase.New("%s; a command could show them to the model, or send them to a host that it may reach", hidden.Phrase()))
+		return action, nil
 	case err != nil:
 		return action, err
 	case !write || p.Writable:

@@ -28,6 +28,8 @@ func (k *call) extend(once []tools.Action) {
 			// The gate is still asked about each connection, since a grant can be revoked.
 			b.Granted = append(b.Granted, egress.ListOf(action.Target)...)
 		case realpath.Of(action.Target) != action.Target: // a link has taken its place
+		case action.Effect == tools.EffectRead:
+			b = b.Revealing(action.Target)
 		case action.Effect == tools.EffectWrite && !t.role.bound():
 			b.Writable = append(b.Writable, action.Target)
 		}

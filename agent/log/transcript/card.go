@@ -17,6 +17,8 @@ func ApprovalTitle(l i18n.Language, a tools.Action) string {
 		return l.T("Let a command connect to this host?")
 	case a.Tool == tools.RequestAccess && a.Effect == tools.EffectWrite:
 		return l.T("Let commands write here?")
+	case a.Tool == tools.RequestAccess:
+		return l.T("Let commands read these credentials?")
 	case a.Effect == tools.EffectCommand:
 		return l.T("Run this command?")
 	case a.Effect == tools.EffectWrite:

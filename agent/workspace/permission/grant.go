@@ -64,6 +64,8 @@ func (g Grant) Phrase() phrase.Phrase {
 		return phrase.New("let commands connect to %s", g.Scope())
 	case g.effect == tools.EffectWrite:
 		return phrase.New("let commands write to %s", g.Scope())
+	default:
+		return phrase.New("let commands read %s", g.Scope())
 	}
 	switch g.effect {
 	case tools.EffectRead:
@@ -153,7 +155,8 @@ func prefixLength(c script.Command, crosses bool) int {
 func granted(grants []Grant, req request) bool {
 	anyGrant := func(covers func(Grant) bool) bool {
 		return slices.ContainsFunc(grants, func(g Grant) bool {
-			return g.effect == req.Effect && (g.forCommands || !req.ForCommands()) && covers(g)
+			// What commands may reach, the other tools may too, short of showing a secret.
+			return g.effect == req.Effect && (g.forCommands == req.ForCommands() || g.forCommands && !req.Secret) && covers(g)
 		})
 	}
 	switch req.Effect {
