@@ -242,8 +242,10 @@ paths:
           application/json:
             schema:
               properties:
-                turn: {type: integer, description: "From the state's undoable or undone; the latest by default"}
+                turn: {type: integer, description: "From the state's undoable or undone; the last by default"}
+                earlier: {type: boolean, description: Pass over the last turns if they changed nothing}
                 spare: &spare {type: boolean, description: Leave the files that conflict and restore the rest}
+                overwrite: &overwrite {type: boolean, description: Restore the files that conflict too and keep what they held}
       responses: &changes
         "200":
           description: What was restored
@@ -252,6 +254,7 @@ paths:
               schema:
                 properties:
                   files: {type: array, items: {properties: {path: {type: string}, status: {enum: [added, modified, deleted]}}}}
+                  git: {type: array, items: {type: string}, description: "Branches and tags by name, HEAD, index, stash and the like"}
                   uncovered: {type: array, items: {type: string}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/sessions/{id}/redo:
@@ -264,7 +267,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {required: [seq], properties: {seq: {type: integer}, files: {type: boolean, description: Undo the files too}, spare: *spare}}
+            schema: {required: [seq], properties: {seq: {type: integer}, files: {type: boolean, description: Undo the files too}, spare: *spare, overwrite: *overwrite}}
       responses:
         "200": {description: That message, content: {application/json: {schema: {$ref: "#/components/schemas/Input"}}}}
         default: {$ref: "#/components/responses/Error"}

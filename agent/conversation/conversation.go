@@ -59,6 +59,7 @@ func Open(shared *Shared, w *workspace.Workspace, log *store.Log, lease Lease) *
 	c.parts = turn.Parts{
 		Options: shared.Options, Log: c.Log, History: agent.NewHistory(log), Workspace: w, Gate: c.Gate, Account: c.Account,
 		Jobs: c.Jobs, Scratch: c.Scratch, Catalog: c.Catalog, Children: c, Changed: c.presence.announce, Called: c.Counters.call,
+		Copying: c.presence.setCopying,
 	}
 	c.presence.setRunning(false, c.parts.Recover())
 	return c
@@ -86,7 +87,7 @@ func (c *Conversation) Dir() string { return turn.WorkDir(c.Log, c.Workspace) }
 func (c *Conversation) Setup() (*workspace.Setup, error) { return c.Workspace.SetupIn(c.Dir()) }
 
 // Tracker keeps the conversation's checkpoints.
-func (c *Conversation) Tracker() *checkpoint.Tracker { return c.Workspace.Tracker(c.ID(), c.Dir()) }
+func (c *Conversation) Tracker() *checkpoint.Tracker { return c.parts.Tracker() }
 
 // About describes an action in the conversation, for the door that keeps what it replaces.
 // The entry's notice then appears in the log by itself.

@@ -19,12 +19,22 @@ type presence struct {
 	running, waiting, gone bool
 	// problem is why the last turn's end could not be saved.
 	problem error
+	// copying says what a wait for the checkpoints is about.
+	copying phrase.Phrase
 }
 
 // announce tells watchers that something outside the log has changed.
 func (p *presence) announce() { p.set(func() {}) }
 
 func (p *presence) setWaiting(waiting bool) { p.set(func() { p.waiting = waiting }) }
+
+func (p *presence) setCopying(says phrase.Phrase) { p.set(func() { p.copying = says }) }
+
+func (p *presence) progress() phrase.Phrase {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.copying
+}
 
 func (p *presence) setRunning(running bool, problem error) {
 	p.set(func() { p.running, p.problem = running, problem })

@@ -9,6 +9,7 @@ import (
 	"reasonix/agent/gate"
 	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/event"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/shell"
 )
@@ -32,6 +33,8 @@ type State struct {
 	Context Gauge              `json:"context"`
 	Retry   *agent.Retry       `json:"retry,omitempty"`
 	Silence *agent.Silence     `json:"silence,omitempty"`
+	// Copying says how far work for undo has come, once that has taken a second.
+	Copying phrase.Phrase `json:"copying,omitzero"`
 	// Undoable lists the turns whose changes stand, oldest first, and Undone those
 	// that can be redone.
 	Undoable []int `json:"undoable"`
@@ -52,6 +55,9 @@ type Gauge struct {
 	Window int `json:"window"`
 }
 
+// Copying is that of State.
+func (c *Conversation) Copying() phrase.Phrase { return c.presence.progress() }
+
 // State returns the conversation as it is now.
 func (c *Conversation) State() State {
 	cfg, cfgErr := c.Workspace.RecentConfig()
@@ -63,7 +69,7 @@ func (c *Conversation) State() State {
 	s := State{
 		Summary: c.presence.summary(len(cards) > 0), Settings: v.Settings, Dir: c.Dir(), Seq: v.Seq, Pending: cards, Queue: []Queued{}, Grants: grants,
 		Goal: v.Goal, Todos: append([]tools.Todo{}, v.Todos...), Running: []turn.RunningCall{}, Jobs: c.Jobs.List(),
-		Context: Gauge{Used: v.Tokens}, Undoable: v.Standing(), Undone: append([]int{}, v.Undone...),
+		Context: Gauge{Used: v.Tokens}, Copying: c.Copying(), Undoable: v.Standing(), Undone: append([]int{}, v.Undone...),
 	}
 	if c.active != nil {
 		s.Running, s.Retry = c.active.Activity()

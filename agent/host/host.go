@@ -12,6 +12,7 @@ import (
 	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/store"
 	"reasonix/agent/log/usage"
+	"reasonix/agent/storage"
 	"reasonix/agent/workspace"
 )
 
@@ -36,6 +37,7 @@ type Options struct {
 type Host struct {
 	*conversation.Shared
 	Home *workspace.Home
+	Disk storage.Disk
 	// Dir is the workspace that the host was started in.
 	Dir string
 
@@ -63,6 +65,10 @@ func Open(opts Options) (*Host, error) {
 		return nil, err
 	}
 	h.openKept()
+	h.Disk = storage.Disk{Home: home, Conversations: h.Catalog.Store}
+	h.Life.Go(func() {
+		h.Disk.Keep(h.Life, func(err error) { logger.Warn("disk space was not reclaimed", "error", err) })
+	})
 	return h, nil
 }
 

@@ -184,7 +184,7 @@ func TestRetryKeepsTheWorkOfATurnThatBrokeOff(t *testing.T) {
 		t.Errorf("the file holds %q, and the model got %q", r.read("made"), last.Text())
 	}
 	c.send("/compact")
-	if c.end(); !errors.Is(review.Retry(t.Context(), c.Conversation), refusal.Conflict) {
+	if c.end(); !errors.Is(review.Retry(t.Context(), c.Conversation, review.Conflicts{}), refusal.Conflict) {
 		t.Error("after a failed command, the turn before it was taken back")
 	}
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/agent/review"
+	"reasonix/agent/salvage"
 	"reasonix/providers/scripted"
 )
 
@@ -25,7 +27,10 @@ func TestUndoRedoAndConflict(t *testing.T) {
 	c = r.restart(c)
 	files := func() string { return r.read("f") + r.read("made") + r.read("mine") }
 
-	if c.send("/undo"); files() != "before\n<none>typed\n" {
+	if _, err := review.Undo(t.Context(), c.Conversation, review.Restore{}); err == nil || !strings.Contains(err.Error(), "the last turn changed nothing") {
+		t.Errorf("after a turn of talk: %v", err)
+	}
+	if c.send("/undo earlier"); files() != "before\n<none>typed\n" {
 		t.Errorf("after undo: %q", files())
 	}
 	if c.play("And now?"); !strings.Contains(model.Last().Text(), "undid") || breaks(model) > 0 {
@@ -35,10 +40,10 @@ func TestUndoRedoAndConflict(t *testing.T) {
 		t.Errorf("after redo: %q", files())
 	}
 	r.write("f", "edited since\n")
-	if _, err := review.Undo(t.Context(), c.Conversation, review.Restore{}); !errors.Is(err, refusal.Conflict) || files() != "edited since\nnew\ntyped\n" {
+	if _, err := review.Undo(t.Context(), c.Conversation, review.Restore{Earlier: true}); !errors.Is(err, refusal.Conflict) || files() != "edited since\nnew\ntyped\n" {
 		t.Errorf("at a conflict: %v, %q", err, files())
 	}
-	if c.send("/undo spare"); files() != "edited since\n<none>typed\n" {
+	if c.send("/undo earlier spare"); files() != "edited since\n<none>typed\n" {
 		t.Errorf("sparing the conflict: %q", files())
 	}
 }
@@ -63,6 +68,86 @@ func TestRewindAndRetry(t *testing.T) {
 	c.send("/clear")
 	if c.play("Fresh."); len(model.Last().Messages) != 3 || !strings.Contains(model.Last().Text(), "The workspace is") {
 		t.Errorf("after /clear the model saw %+v", model.Last().Messages[1:])
+	}
+}
+
+// restoreLast presses Restore in the latest notice that has it.
+func (c chat) restoreLast() {
+	c.r.Helper()
+	notices := slices.DeleteFunc(all[event.Notice](c), func(n event.Notice) bool { return n.Kept == "" })
+	if len(notices) == 0 {
+		c.r.Fatal("no notice has Restore")
+	}
+	_, err := salvage.Restore(c.r.Context(), c.Shared, notices[len(notices)-1].Kept)
+	c.r.must(err)
+}
+
+func TestTheEditsOfAStoppedOrPausedTurnOutlastItsRetry(t *testing.T) {
+	for _, mode := range []string{"normal", "goal"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			hold := scripted.HoldAfter(0)
+			r := newRig(t, scripted.New(t, writeFile("f"), scripted.Reply{Text: "Slow.", Hold: hold}, scripted.Call("update_goal", args{"status": "complete", "reason": "Done."})), "")
+			c := r.new(conversation.New{Mode: mode})
+			c.send("Go.")
+			<-hold.Reached()
+			c.Cancel()
+			if c.end(); mode == "goal" && c.State().Goal.Status != event.GoalStopped {
+				t.Fatalf("the goal is %+v", c.State().Goal)
+			}
+			c.send("/retry")
+			if c.end(); r.read("f") != "<none>" {
+				t.Error("the retry did not start afresh")
+			}
+			if c.restoreLast(); r.read("f") != "x" {
+				t.Error("the edit is gone")
+			}
+		})
+	}
+}
+
+func TestARewindWithoutTheFilesKeepsWhatTheTurnOverwrote(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, scripted.New(t, bash("echo agent > f")), "")
+	r.write("f", "mine")
+	c := r.new(conversation.New{})
+	c.play("Go.")
+	_, err := review.Rewind(t.Context(), c.Conversation, review.Point{Seq: c.messages()[0]})
+	r.must(err)
+	if c.restoreLast(); r.read("f") != "mine" {
+		t.Errorf("f holds %q", r.read("f"))
+	}
+}
+
+func TestAJobsChangesShowAfterItsTurn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, scripted.New(t, scripted.Call("bash", args{"command": "until [ -e /tmp/go ]; do sleep 0.01; done; echo late > f", "background": true})), "")
+	c := r.new(conversation.New{})
+	end := c.play("Go.")
+	r.write("mine", "typed")
+	r.write(string(c.Scratch)+"/go", "")
+	c.until(func(s conversation.State) bool { return slices.Contains(s.Undoable, end.Turn) })
+	c = r.restart(c)
+	changes, err := review.Changes(t.Context(), c.Conversation, review.Scope{})
+	if err != nil || len(changes.Files) != 1 || changes.Files[0].Path != "f" {
+		t.Fatalf("Changes shows %+v, %v", changes, err)
+	}
+	if c.send("/undo"); r.read("f")+r.read("mine") != "<none>typed" {
+		t.Errorf("after undo: %q", r.read("f")+r.read("mine"))
+	}
+}
+
+func TestAPackThatHasNoCopyIsOutOfACommandsReach(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, scripted.New(t, bash("rm -f .git/objects/pack/*; truncate -s 0 .git/objects/pack/*")), smallCap, resting)
+	r.gitInit()
+	// It takes no room here, and is more than there is for a copy.
+	pack := r.path(".git/objects/pack/pack-1.pack")
+	r.write(pack, "")
+	r.must(os.Truncate(pack, 1<<30))
+	r.new(conversation.New{}).play("Go.")
+	if info, err := os.Stat(pack); err != nil || info.Size() != 1<<30 {
+		t.Errorf("the pack is %v, %v; the command said %q", info, err, r.model.Last().Results())
 	}
 }
 

@@ -22,8 +22,8 @@ func TestMatch(t *testing.T) {
 }
 
 func TestSayTranslatesKeysAndLeavesValuesAlone(t *testing.T) {
-	err := fmt.Errorf("a.go: %w", phrase.Errorf("Undo does not cover: %s", phrase.Join(", ", phrase.New("Image"), phrase.Verbatim("Image"))))
-	for language, want := range map[Language]string{English: err.Error(), Chinese: "a.go: 撤销不包括：图片, Image"} {
+	err := fmt.Errorf("a.go: %w", phrase.Errorf("Outside the workspace: %s", phrase.Join(", ", phrase.New("Image"), phrase.Verbatim("Image"))))
+	for language, want := range map[Language]string{English: err.Error(), Chinese: "a.go: 工作区之外：图片, Image"} {
 		if got := language.Say(phrase.Of(err)); got != want {
 			t.Errorf("%s: got %q, want %q", language, got, want)
 		}

@@ -23,6 +23,9 @@ func (s *Store) Do(ctx context.Context, a Action, change func() error) (Entry, e
 	for _, path := range a.Paths {
 		r.Targets = append(r.Targets, target{Path: rawPath(filepath.Clean(path))})
 	}
+	for _, path := range a.Alone {
+		r.Targets = append(r.Targets, target{rawPath(filepath.Clean(path)), true})
+	}
 	return s.do(ctx, r, a, change, s.rollBack)
 }
 
@@ -170,7 +173,7 @@ func (s *Store) begin(ctx context.Context, r *record, a Action) (_ *intent, err 
 // commit turns an intent into an entry.
 func (s *Store) commit(ctx context.Context, r *record, a Action, in *intent) (Entry, error) {
 	if narrowed, _, err := s.narrow(ctx, r); err == nil {
-		if s.finish(a, narrowed); !narrowed.holdsWork() {
+		if s.finish(a, narrowed); !narrowed.holdsWork() && !(a.Always && len(narrowed.Nodes) > 0) {
 			return Entry{}, in.drop()
 		}
 		if r.listed = s.save(entriesDir, narrowed) == nil; r.listed {

@@ -41,6 +41,8 @@ type Store struct {
 	// AsAgent, if set, is told of the folders that a restore is about to write in, since
 	// what comes back may be the agent's work.
 	AsAgent func(folders []string) (release func(), err error)
+	// Prepare, if set, is told of the paths that a restore is about to write.
+	Prepare func(ctx context.Context, about About, paths []string) (done func(), err error)
 	// Sound, if set, judges a file that a restore has put together by line.
 	Sound func(path, text string) bool
 	// Tell, if set, hears of every new entry.
@@ -80,6 +82,10 @@ type Action struct {
 	// Paths are all that the change may write or remove; a folder stands for its whole
 	// tree. Each is absolute, and no link is followed on the way to it. They need not exist.
 	Paths []string
+	// Alone are like Paths, but a folder stands only for itself.
+	Alone []string
+	// Always makes an entry even of a change that only adds, so that it too can be taken back.
+	Always bool
 	// Skip picks, below Paths, what is neither kept nor restored.
 	Skip func(path string) bool
 	// Repos are the refs that the change may move or delete. A HEAD or an index goes in Paths.

@@ -30,6 +30,17 @@ func (s *Store) Restore(ctx context.Context, id string) (replaced Entry, err err
 	if err != nil {
 		return Entry{}, err
 	}
+	if s.Prepare != nil {
+		var paths []string
+		for _, n := range r.Nodes {
+			paths = append(paths, string(n.Path))
+		}
+		done, err := s.Prepare(ctx, r.About, paths)
+		if err != nil {
+			return Entry{}, err
+		}
+		defer done()
+	}
 	return s.restore(ctx, r, phrase.New("Replaced by a restore: %s", r.Why), false)
 }
 

@@ -75,7 +75,7 @@ func Commit(ctx context.Context, c *conversation.Conversation, message string, p
 				return err
 			}
 		}
-		if err := inRepo(c, func(repo *git.Repo) error {
+		if err := inRepo(ctx, c, nil, func(repo *git.Repo) error {
 			// A closed tab must not kill git while it holds the index.
 			commit.Commit, err = repo.Commit(context.WithoutCancel(ctx), message, paths...)
 			return err

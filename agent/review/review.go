@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"reasonix/agent/conversation"
 	"reasonix/agent/kept"
@@ -106,7 +107,7 @@ func isRestored(b *sandbox.Boundary, d checkpoint.Diff) bool {
 }
 
 // Revert puts one file of a Review back as it was before, and tells the model.
-func Revert(ctx context.Context, c *conversation.Conversation, scope Scope, path string) error {
+func Revert(ctx context.Context, c *conversation.Conversation, scope Scope, path string, on Conflicts) error {
 	return whileIdle(c, func() error {
 		review, err := Changes(ctx, c, scope, path)
 		if err != nil {
@@ -119,17 +120,20 @@ func Revert(ctx context.Context, c *conversation.Conversation, scope Scope, path
 		switch {
 		case scope.WorkingTree:
 			before = "in the last commit"
-			err = inRepo(c, func(repo *git.Repo) error {
+			err = inRepo(ctx, c, []string{filepath.Join(c.Dir(), path)}, func(repo *git.Repo) error {
 				return repo.Revert(ctx, c.Workspace.Home.Kept, c.About(kept.Files, phrase.New("Reverted %s to the last commit", path)), path)
 			})
 		case scope.Turn != 0:
 			before = "before one of your turns"
 			fallthrough
 		default:
-			err = c.Workspace.AsAgent(c.Dir(), func() error {
-				_, err := c.Tracker().Revert(ctx, path, scope.turns(c)...)
-				return err
-			})
+			revert := func(ctx context.Context, r checkpoint.Request) (*event.Changes, error) {
+				return c.Tracker().Revert(ctx, r, path)
+			}
+			var changes *event.Changes
+			if changes, err = rewrite(ctx, c, revert, on.request(c, phrase.New("Reverted %s", path), scope.turns(c)...)); err == nil && len(changes.Uncovered) > 0 {
+				before += ". " + strings.Join(changes.Uncovered, "; ")
+			}
 		}
 		if err != nil {
 			return err
@@ -143,8 +147,8 @@ func whileIdle(c *conversation.Conversation, change func() error) error {
 	return c.WhileIdle(func() ([]event.User, error) { return nil, change() })
 }
 
-// inRepo changes the working tree or its repository.
-func inRepo(c *conversation.Conversation, change func(*git.Repo) error) error {
+// inRepo changes a repository, and the files of its working tree at some real paths.
+func inRepo(ctx context.Context, c *conversation.Conversation, files []string, change func(*git.Repo) error) error {
 	s, err := c.Setup()
 	if err != nil {
 		return err
@@ -153,5 +157,7 @@ func inRepo(c *conversation.Conversation, change func(*git.Repo) error) error {
 	if err != nil {
 		return err
 	}
-	return c.Workspace.AsAgent(s.Work, func() error { return refusal.Conflict.Mark(change(repo)) })
+	return c.Workspace.AsPerson(ctx, s.Work, files, func() error {
+		return c.Workspace.AsAgent(s.Work, func() error { return refusal.Conflict.Mark(change(repo)) })
+	})
 }

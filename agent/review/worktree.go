@@ -151,7 +151,7 @@ func movedWork(events []event.Event) bool {
 	move, moved := lastMove(events)
 	standing := len(event.All[event.Redone](events)) - len(event.All[event.Undone](events))
 	for _, end := range event.All[event.TurnEnd](events) {
-		if end.Changes != nil && len(end.Changes.Files) > 0 {
+		if end.Changes.Any() {
 			standing++
 		}
 	}

@@ -95,7 +95,8 @@ func settingTexts(cfg *config.Config) map[string]string {
 		Permissions            config.Permissions
 		Sandbox                config.Sandbox
 		Trust                  config.Trust
-	}{cfg.DefaultModel, cfg.Language, cfg.Agent, cfg.Spending, cfg.Permissions, cfg.Sandbox, cfg.Trust})
+		Checkpoints            config.Checkpoints
+	}{cfg.DefaultModel, cfg.Language, cfg.Agent, cfg.Spending, cfg.Permissions, cfg.Sandbox, cfg.Trust, cfg.Checkpoints})
 	return tomlTexts(string(text))
 }
 

@@ -50,6 +50,7 @@ func preferenceSavers() map[string]preferenceSaver {
 		"sandbox.allow_hosts":       saver(parseHosts),
 		"sandbox.network":           flag,
 		"trust.ask_first":           flag,
+		"checkpoints.max_mb":        count,
 	}
 }
 

@@ -1,26 +1,46 @@
 package slash
 
 import (
+	"context"
 	"strings"
 
+	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
+	"reasonix/agent/refusal"
 	"reasonix/agent/review"
 	"reasonix/providers/phrase"
 )
 
 // The commands that act on the work.
 
-func retry(in invocation) (receipt, error) { return receipt{Started: true}, review.Retry(in.ctx, in.c) }
-
-func undo(in invocation) (receipt, error) {
-	return restored(review.Undo(in.ctx, in.c, review.Restore{Spare: in.args == "spare"}))
+func retry(in invocation) (receipt, error) {
+	r, err := restoreOf(in.args)
+	if err != nil {
+		return receipt{}, err
+	}
+	return receipt{Started: true}, review.Retry(in.ctx, in.c, r.Conflicts)
 }
 
-func redo(in invocation) (receipt, error) {
-	return restored(review.Redo(in.ctx, in.c, review.Restore{Spare: in.args == "spare"}))
+func undo(in invocation) (receipt, error) { return restore(in, review.Undo) }
+func redo(in invocation) (receipt, error) { return restore(in, review.Redo) }
+
+func restoreOf(args string) (r review.Restore, err error) {
+	for _, word := range strings.Fields(strings.ToLower(args)) {
+		flag := map[string]*bool{"spare": &r.Spare, "overwrite": &r.Overwrite, "earlier": &r.Earlier}[word]
+		if flag == nil {
+			return r, refusal.Invalid.Errorf("%q is not known here; use spare, overwrite or earlier", word)
+		}
+		*flag = true
+	}
+	return r, nil
 }
 
-func restored(changes *event.Changes, err error) (receipt, error) {
+func restore(in invocation, apply func(context.Context, *conversation.Conversation, review.Restore) (*event.Changes, error)) (receipt, error) {
+	r, err := restoreOf(in.args)
+	if err != nil {
+		return receipt{}, err
+	}
+	changes, err := apply(in.ctx, in.c, r)
 	if err != nil {
 		return receipt{}, err
 	}

@@ -34,16 +34,16 @@ func builtins() []builtin {
 		{"new", "", phrase.New("Start a new conversation with the same settings"), startNew},
 		{"permissions", "[read-only|workspace-write|danger-full-access]", phrase.New("Set the permission preset"), permissions},
 		{"plan", "[TASK|off]", phrase.New("Plan first, and change nothing until you approve"), plan},
-		{"redo", "[spare]", phrase.New("Make the undone changes again"), redo},
+		{"redo", "[spare|overwrite]", phrase.New("Make the undone changes again"), redo},
 		{"reload", "", phrase.New("Pin the current instructions, skills and tools, at the cost of the cache"), reload},
 		{"rename", "TITLE", phrase.New("Give this conversation a title"), rename},
-		{"retry", "", phrase.New("Undo the last turn and send its message again, or take up work that broke off"), retry},
+		{"retry", "[spare|overwrite]", phrase.New("Undo the last turn and send its message again, or take up work that broke off"), retry},
 		{"sessions", "[ID]", phrase.New("List this workspace's conversations, or open one"), sessions},
 		{"skill", "NAME [ARGUMENTS]", phrase.New("Run a skill"), runSkill},
 		{"skills", "", phrase.New("List the skills and subagent profiles"), listSkills},
 		{"status", "", phrase.New("Show the model, permissions, context and cost"), status},
 		{"think", "", phrase.New("Show the model's latest reasoning"), think},
-		{"undo", "[spare]", phrase.New("Restore the files that the last turn changed"), undo},
+		{"undo", "[earlier] [spare|overwrite]", phrase.New("Restore the files that the last turn changed"), undo},
 	}
 }
 

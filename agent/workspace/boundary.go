@@ -9,6 +9,7 @@ import (
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/permission"
+	"reasonix/tools/disk"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
@@ -44,7 +45,7 @@ func (h *Home) secretEnv(cfg *config.Config) []string {
 // its own, writes nothing, and hides the secrets whatever the preset.
 func (s *Setup) Reader() *sandbox.Boundary {
 	h, b := s.home, s.Workspace.guarded(s.Config, s.Work)
-	b.Readable, b.Cache, b.SecretEnv = []string{h.Path("skills")}, h.Path("tool-cache"), h.secretEnv(s.Config)
+	b.Readable, b.Cache, b.SecretEnv = []string{h.Path("skills")}, h.ToolCache(), h.secretEnv(s.Config)
 	if s.Work != s.Workspace.Dir {
 		top, _ := git.Roots(s.Work)
 		b.Readable = append(b.Readable, top)
@@ -88,9 +89,21 @@ func (s *Setup) writable() []string {
 }
 
 // OpenWindow records that the agent can now write, so that a hook or server that
-// changes before the window is closed waits for a person.
-func (s *Setup) OpenWindow() (close func(), err error) {
-	return s.home.Trust.Writable(append(s.writable(), s.Work))
+// changes before the window is closed waits for a person, and so that tmp stays.
+func (s *Setup) OpenWindow(tmp string) (close func(), err error) {
+	trusted, err := s.home.Trust.Writable(append(s.writable(), s.Work))
+	if err != nil {
+		return nil, err
+	}
+	unused := disk.Use(tmp)
+	return func() {
+		trusted()
+		unused()
+		select {
+		case s.home.wrote <- struct{}{}:
+		default:
+		}
+	}, nil
 }
 
 // Concealer reports whether forbid_read or a rule keeps a real path from being read.

@@ -40,8 +40,9 @@ type Home struct {
 	Dir   string
 	Trust *trust.Store
 	// Kept is the door for all that is overwritten or removed.
-	Kept *kept.Store
-	opts Options
+	Kept  *kept.Store
+	wrote chan struct{}
+	opts  Options
 
 	mu          sync.Mutex
 	checkpoints *checkpoint.Store
@@ -63,8 +64,8 @@ func OpenHome(opts Options) (*Home, error) {
 			return nil, err
 		}
 	}
-	h := &Home{Dir: dir, Trust: trust.Open(dir), opts: opts, clients: map[string]providers.Provider{}}
-	h.Kept = &kept.Store{Dir: h.Path("kept"), Git: h.plumb, AsAgent: h.Trust.Writable, Sound: sound}
+	h := &Home{Dir: dir, Trust: trust.Open(dir), opts: opts, wrote: make(chan struct{}, 1), clients: map[string]providers.Provider{}}
+	h.Kept = &kept.Store{Dir: h.Path("kept"), Git: h.plumb, AsAgent: h.Trust.Writable, Prepare: h.beforeRestore, Sound: sound}
 	return h, nil
 }
 
@@ -112,16 +113,39 @@ func (h *Home) Config() (*config.Config, error) {
 	return cfg, refusal.Invalid.Mark(err)
 }
 
+// ToolCache is the folder of commands' package and build caches.
+func (h *Home) ToolCache() string { return h.Path("tool-cache") }
+
+// Wrote gets a value when a conversation's tools have stopped writing.
+func (h *Home) Wrote() <-chan struct{} { return h.wrote }
+
+// Cap is the bytes that checkpoints, conversations' /tmp and package caches may take together.
+func (h *Home) Cap() int64 {
+	if cfg, err := h.Config(); err == nil && cfg.Checkpoints.MaxMB > 0 {
+		return int64(cfg.Checkpoints.MaxMB) << 20
+	}
+	return config.DefaultCapMB << 20
+}
+
+// beforeRestore makes a restore a person's change, and one whose commits are all there.
+func (h *Home) beforeRestore(ctx context.Context, about kept.About, paths []string) (done func(), err error) {
+	work := cmp.Or(about.Folder, about.Workspace)
+	if about.Kind != kept.Files || work == "" {
+		return func() {}, nil
+	}
+	tracker := New(h, about.Workspace).Tracker("", work)
+	if err := tracker.Revive(ctx, paths); err != nil {
+		return nil, err
+	}
+	return tracker.Declare(ctx, paths...), nil
+}
+
 // Checkpoints opens the store of copies on first use.
 func (h *Home) Checkpoints() *checkpoint.Store {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.checkpoints == nil {
-		megabytes := 0
-		if cfg, err := h.Config(); err == nil {
-			megabytes = cfg.Checkpoints.MaxMB
-		}
-		if h.checkpoints = checkpoint.Open(h.Path("checkpoints"), int64(megabytes)<<20); h.closed {
+		if h.checkpoints = checkpoint.Open(h.Path("checkpoints"), h.Cap(), h.Kept); h.closed {
 			h.checkpoints.Close()
 		}
 	}

@@ -46,6 +46,8 @@ type report struct {
 	said string
 	// retryAt is the last countdown that was shown, and silentSince the last silence.
 	retryAt, silentSince int64
+	// copyingAt is when a wait for the checkpoints was last explained.
+	copyingAt time.Time
 }
 
 func (r *report) define(flags *pflag.FlagSet) {
@@ -84,6 +86,10 @@ func (r *report) take(c *conversation.Conversation, e event.Event) {
 			warning = "the largest messages were cut to their head and tail, to fit the model's window"
 		}
 	case event.Changed:
+		if copying := c.Copying(); !copying.IsZero() && time.Since(r.copyingAt) > 5*time.Second {
+			r.copyingAt = time.Now()
+			warn("%s", copying)
+		}
 		if retry := c.Retrying(); retry != nil && retry.At != r.retryAt {
 			r.retryAt = retry.At
 			warn("%s; retry %d of %d in %s", retry.Cause, retry.Attempt, retry.Of, time.Until(time.UnixMilli(retry.At)).Round(100*time.Millisecond))

@@ -28,6 +28,8 @@ type Boundary struct {
 	Sealed []string
 	// Readable lists what may be read although it lies under a Hidden folder.
 	Readable []string
+	// Frozen, if set, returns paths that may not be changed for the time being.
+	Frozen func() []string
 	// Tmp is the conversation's own folder, which confined tools see as /tmp.
 	Tmp string
 	// Cache is the folder for package managers' downloads and build caches.

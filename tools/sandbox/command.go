@@ -123,6 +123,9 @@ func (c *Cmd) start() error {
 	if err := c.settleSecrets(); err != nil {
 		return err
 	}
+	if c.layout.cache != "" {
+		c.atEnd(disk.Use(c.layout.cache))
+	}
 	c.layout.borrow(c.ctx, c.argv)
 	return c.startConfined()
 }

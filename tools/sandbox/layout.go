@@ -74,6 +74,7 @@ func (b *Boundary) survey() *layout {
 		l.addSecrets()
 		l.addServices()
 		l.addGit()
+		l.addFrozen()
 	}
 	return l
 }
@@ -99,6 +100,17 @@ func (l *layout) addOwn() {
 	}
 	for _, path := range b.Readable {
 		l.reveal(b.granted(path))
+	}
+}
+
+func (l *layout) addFrozen() {
+	if l.of.Frozen == nil {
+		return
+	}
+	for _, path := range l.of.Frozen() {
+		if exists(path) {
+			l.protect(path, isDir(path))
+		}
 	}
 }
 

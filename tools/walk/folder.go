@@ -29,7 +29,8 @@ func openRoot(root string, opts *Options) (batch, error) {
 	if opts.All {
 		return open(root, "", nil, opts)
 	}
-	return open(root, "", inherited(root, opts.Top), opts)
+	rules, _ := inherited(root, opts.Top, true)
+	return open(root, "", rules, opts)
 }
 
 func open(path, rel string, rules *ruleSet, opts *Options) (batch, error) {
@@ -101,31 +102,12 @@ func (f *folder) excludes(e Entry, opts *Options) Reason {
 		return Repository
 	case opts.All:
 		return ""
-	case e.IsDir() && f.holdsDependencies(e):
+	case e.IsDir() && holdsDependencies(e.Path, f.has):
 		return Dependency
 	case f.rules.ignores(e.Path, name, e.IsDir()):
 		return Ignored
 	}
 	return ""
-}
-
-// holdsDependencies knows some folders by name alone. Those whose names are also
-// ordinary words count only with a sign of the package manager that makes them.
-func (f *folder) holdsDependencies(e Entry) bool {
-	switch e.Name() {
-	case "node_modules", "bower_components", ".pnpm-store", "site-packages", "__pycache__", ".venv",
-		".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".gradle", ".terraform", ".dart_tool":
-		return true
-	case "vendor":
-		return slices.ContainsFunc([]string{".git", "go.mod", "composer.json", "Gemfile", "Cargo.toml", "package.json"}, f.has)
-	case "target":
-		return f.has("Cargo.toml") || f.has("pom.xml")
-	case "Pods":
-		return f.has("Podfile")
-	case "venv", "env":
-		return exists(filepath.Join(e.Path, "pyvenv.cfg"))
-	}
-	return false
 }
 
 func exists(path string) bool {

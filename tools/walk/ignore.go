@@ -47,23 +47,36 @@ func (s *ruleSet) ignores(path, name string, isDir bool) bool {
 }
 
 // inherited gathers the rules of the folders above root, as far up as its
-// repository, or else as top.
-func inherited(root, top string) *ruleSet {
+// repository, or else as top. It also reports whether they ignore root or a folder above it.
+func inherited(root, top string, isDir bool) (rules *ruleSet, ignored bool) {
 	chain := ancestry(root, func(dir string) bool { return exists(filepath.Join(dir, ".git")) })
 	if chain == nil {
 		chain = ancestry(root, func(dir string) bool { return dir == top })
 	}
 	if len(chain) < 2 {
-		return nil
+		return nil, false
 	}
-	rules := repositoryRules(chain[0])
+	rules = repositoryRules(chain[0])
 	for i, dir := range chain[1:] {
 		rules = rules.with(chain[i], filepath.Join(chain[i], ".gitignore"))
-		if rules.ignores(dir, filepath.Base(dir), true) {
-			rules = nil // whoever asks for an ignored folder wants to see inside it
+		if rules.ignores(dir, filepath.Base(dir), isDir || dir != root) {
+			rules, ignored = nil, true // whoever asks for an ignored folder wants to see inside it
 		}
 	}
-	return rules
+	return rules, ignored
+}
+
+// Ignores reports whether git would ignore a path. Top is as in Options.
+func Ignores(top, path string, isDir bool) bool {
+	_, ignored := inherited(path, top, isDir)
+	return ignored
+}
+
+// Pattern returns what tells whether a file's path, from the folder of a .gitignore or a
+// .gitattributes, matches one of its patterns.
+func Pattern(pattern string) func(rel string) bool {
+	r, ok := parseRule(pattern)
+	return func(rel string) bool { return ok && r.matches(rel, rel[strings.LastIndexByte(rel, '/')+1:], false) }
 }
 
 // ancestry lists the folders from the nearest one that isTop down to dir.

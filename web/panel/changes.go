@@ -65,14 +65,20 @@ type Change struct {
 // file tools have changed since the last turn ended.
 func TurnsOf(events []event.Event) (turns []Turn, edits []Change) {
 	messages := map[int]string{}
+	list := func(turn int, changes *event.Changes) {
+		if turns = slices.DeleteFunc(turns, func(t Turn) bool { return t.ID == turn }); changes.Any() {
+			turns = append(turns, Turn{turn, firstLine(messages[turn]), len(changes.Files) + changes.More})
+		}
+	}
 	for _, e := range event.Shown(events) {
 		switch p := e.Payload.(type) {
 		case event.User:
 			messages[e.Seq] = p.Text
 		case event.TurnEnd:
-			if edits = nil; p.Changes != nil && len(p.Changes.Files) > 0 {
-				turns = append(turns, Turn{p.Turn, firstLine(messages[p.Turn]), len(p.Changes.Files) + p.Changes.More})
-			}
+			edits = nil
+			list(p.Turn, p.Changes)
+		case event.Amended:
+			list(p.Turn, p.Changes)
 		case event.ToolResult:
 			if p.Failed || p.Detail == nil || p.Detail.Diff == "" {
 				continue
@@ -89,7 +95,7 @@ func TurnsOf(events []event.Event) (turns []Turn, edits []Change) {
 			}
 		}
 	}
-	slices.Reverse(turns)
+	slices.SortFunc(turns, func(a, b Turn) int { return b.ID - a.ID })
 	return turns, edits
 }
 

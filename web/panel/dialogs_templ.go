@@ -36,7 +36,7 @@ func Revert(path string, scope review.Scope, url string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		text := ui.T(ctx, "It goes back to how it was before the conversation changed it. A new file is deleted. The model is told.")
+		text := ui.T(ctx, "It goes back to how it was before the conversation changed it, or to your own last edit. A new file is deleted. The model is told.")
 		if scope.WorkingTree {
 			text = ui.T(ctx, "It goes back to how it is in the last commit, and your own edits to it are lost too. A new file is deleted. The model is told.")
 		} else if scope.Turn != 0 {

@@ -95,7 +95,7 @@ func trustFields(ctx context.Context) []fieldGroup {
 
 // field finds a key's field among those of every screen.
 func (f Form) field(ctx context.Context, key string) field {
-	for _, group := range slices.Concat(f.generalFields(ctx), f.permissionFields(ctx), trustFields(ctx)) {
+	for _, group := range slices.Concat(f.generalFields(ctx), f.permissionFields(ctx), trustFields(ctx), diskFields(ctx)) {
 		if i := slices.IndexFunc(group.fields, func(d field) bool { return d.key == key }); i >= 0 {
 			return group.fields[i]
 		}

@@ -23,10 +23,14 @@ type Set struct {
 	// inTurn keeps the window open, as a running job does.
 	inTurn      bool
 	closeWindow func()
+
+	// afterwards has what waits for each job's end. Its mutex is held while those run.
+	ending     sync.Mutex
+	afterwards map[string]func()
 }
 
 // New returns a set that calls changed when a job starts or ends.
-func New(changed func()) *Set { return &Set{changed: changed} }
+func New(changed func()) *Set { return &Set{changed: changed, afterwards: map[string]func(){}} }
 
 // Shell returns the shell, which the first caller's timeout sets up.
 func (s *Set) Shell(timeout time.Duration) *shell.Session {
@@ -35,6 +39,7 @@ func (s *Set) Shell(timeout time.Duration) *shell.Session {
 	if s.shell == nil {
 		s.shell = shell.NewSession(shell.Options{Timeout: timeout, OnChange: func() {
 			go func() {
+				s.reap()
 				s.settle(func() {})
 				s.changed()
 			}()
@@ -95,9 +100,30 @@ func (s *Set) Close() {
 	if session := s.session(); session != nil {
 		session.Close()
 	}
+	s.reap()
 	var network *sandbox.Network
 	if s.settle(func() { network, s.network, s.shell = s.network, nil, nil }); network != nil {
 		network.Close()
+	}
+}
+
+// After calls work once a job has ended, and before Close returns.
+func (s *Set) After(id string, work func()) {
+	s.ending.Lock()
+	s.afterwards[id] = work
+	s.ending.Unlock()
+	s.reap()
+}
+
+func (s *Set) reap() {
+	s.ending.Lock()
+	defer s.ending.Unlock()
+	jobs := s.List()
+	for id, work := range s.afterwards {
+		if !slices.ContainsFunc(jobs, func(job shell.Job) bool { return job.ID == id && job.Running }) {
+			delete(s.afterwards, id)
+			work()
+		}
 	}
 }
 

@@ -25,9 +25,12 @@ type View struct {
 	Asked event.Card
 	// Open is the number of the message whose turn has not ended.
 	Open int
-	// Edits are the ended turns that changed files, oldest first, and Undone those
-	// of them that are undone, in the order of undoing.
-	Edits, Undone []int
+	// Ended are the turns that a message began, oldest first. Edits are the turns that
+	// changed something, and Undone those of them that are undone, in the order of undoing.
+	Ended, Edits, Undone []int
+	// Away are the Edits of the folder that the conversation has left: its worktree or, once
+	// that is restored, the main checkout.
+	Away, awayUndone []int
 	// Tokens is the size of the history as last measured.
 	Tokens int
 }
@@ -83,7 +86,7 @@ func (f *fold) apply(e event.Event) {
 	switch p := e.Payload.(type) {
 	case event.Configured:
 		if p.Settings.LeftWorktree != f.Settings.LeftWorktree {
-			f.Edits, f.Undone = nil, nil
+			f.Edits, f.Undone, f.Away, f.awayUndone = f.Away, f.awayUndone, f.Edits, f.Undone
 		}
 		f.Settings = p.Settings
 	case event.Prefix:
@@ -137,11 +140,22 @@ func (f *fold) apply(e event.Event) {
 			// The model's memory goes. Settings, the queue and the means of undoing stay.
 			was := f.View
 			*f = newFold()
-			f.Settings, f.Prefix, f.Queue, f.Edits, f.Undone = was.Settings, was.Prefix, was.Queue, was.Edits, was.Undone
+			f.Settings, f.Prefix, f.Queue, f.Ended, f.Edits, f.Undone = was.Settings, was.Prefix, was.Queue, was.Ended, was.Edits, was.Undone
+			f.Away, f.awayUndone = was.Away, was.awayUndone
+		} else {
+			gone := func(turn int) bool { return turn >= p.From }
+			f.Edits, f.Undone = without(f.Edits, gone), without(f.Undone, gone)
 		}
 	case event.TurnEnd:
-		if f.Open = 0; p.Changes != nil && len(p.Changes.Files) > 0 {
+		if f.Open != 0 {
+			f.Ended = append(f.Ended, p.Turn)
+		}
+		if f.Open = 0; p.Changes.Any() {
 			f.Edits = append(f.Edits, p.Turn)
+		}
+	case event.Amended:
+		if i, listed := slices.BinarySearch(f.Edits, p.Turn); !listed && p.Changes.Any() {
+			f.Edits = slices.Insert(slices.Clone(f.Edits), i, p.Turn)
 		}
 	case event.Undone:
 		if slices.Contains(f.Edits, p.Turn) {

@@ -3,10 +3,12 @@ package turn
 import (
 	"context"
 	"errors"
+	"runtime"
 	"time"
 
 	"reasonix/agent/gate"
 	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/checkpoint"
 	"reasonix/tools"
 	"reasonix/tools/disk/realpath"
 )
@@ -58,14 +60,14 @@ func (k *call) prepare(ctx context.Context, action tools.Action) error {
 	if !fileWrite && !command && (action.Effect != tools.EffectExternal || action.ReadOnly) {
 		return nil
 	}
-	if err := t.top.Jobs.OpenWindow(t.setup.OpenWindow); err != nil {
+	if err := t.top.Jobs.OpenWindow(func() (func(), error) { return t.setup.OpenWindow(string(t.Scratch)) }); err != nil {
 		return err
 	}
 	var done func()
 	if fileWrite && !t.setup.HasHooks() {
 		done = t.tracker.BeforeWrite(ctx, t.top.ID, action.Target)
-	} else if done = t.tracker.BeforeCommand(ctx, t.top.ID); fileWrite {
-		// A hook may change any file, and the tool an ignored one.
+	} else if done = k.beforeCommand(ctx, action); fileWrite {
+		// A hook may change any file, and the tool one among the dependencies.
 		wide, narrow := done, t.tracker.BeforeWrite(ctx, t.top.ID, action.Target)
 		done = func() { narrow(); wide() }
 	}
@@ -73,4 +75,18 @@ func (k *call) prepare(ctx context.Context, action tools.Action) error {
 	defer k.mu.Unlock()
 	k.after = append(k.after, done)
 	return ctx.Err()
+}
+
+func (k *call) beforeCommand(ctx context.Context, action tools.Action) (done func()) {
+	t := k.turn
+	cmd := checkpoint.Command{Hooked: t.setup.HasHooks()}
+	if action.Effect == tools.EffectCommand {
+		cmd.Text = action.Target
+	}
+	cmd.Confined = action.Effect != tools.EffectExternal && !action.Crosses && !k.Boundary.Unconfined && runtime.GOOS != "windows"
+	done, warning := t.tracker.BeforeCommand(ctx, t.top.ID, cmd)
+	if !warning.IsZero() {
+		t.top.Log.Notice(event.Warning, "uncovered", warning)
+	}
+	return done
 }

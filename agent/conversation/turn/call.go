@@ -140,10 +140,21 @@ func (k *call) fill(ctx context.Context, form tools.Form) (tools.FormAnswer, err
 func (k *call) settle() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for _, done := range k.after {
-		done()
+	after := k.after
+	finish := func() {
+		for _, done := range after {
+			done()
+		}
 	}
-	k.after = nil
+	if k.after = nil; k.Detail.Job == "" || len(after) == 0 {
+		finish()
+		return
+	}
+	t := k.turn
+	t.Jobs.After(k.Detail.Job, func() {
+		finish()
+		CollectJobs(t.top.Log, t.tracker)
+	})
 }
 
 func withError(text string, err error) string {

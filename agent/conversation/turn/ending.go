@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"reasonix/agent"
 	"reasonix/agent/conversation/journal"
 	"reasonix/agent/conversation/team"
 	"reasonix/agent/log/event"
+	"reasonix/agent/workspace/checkpoint"
 	"reasonix/providers"
 	"reasonix/providers/phrase"
 	"reasonix/tools"
@@ -51,7 +54,7 @@ func (p Parts) Recover() error {
 		return nil
 	}
 	if p.Log.Header.Parent == "" {
-		end.Changes = changesOf(p.Workspace.Tracker(p.Log.Header.ID, WorkDir(p.Log, p.Workspace)).End(end.Turn))
+		end.Changes = changesOf(p.Tracker().End(end.Turn))
 	}
 	return p.LogEnd(end)
 }
@@ -83,6 +86,23 @@ func (p Parts) salvage(events []event.Event, call string) string {
 		fmt.Fprintf(&answers, "\n\n## %s\n%s", spawned.Child.Name, answer)
 	}
 	return answers.String()
+}
+
+// Tracker keeps the conversation's checkpoints.
+func (p Parts) Tracker() *checkpoint.Tracker {
+	tracker := p.Workspace.Tracker(p.Log.Header.ID, WorkDir(p.Log, p.Workspace))
+	tracker.Waiting = p.Copying
+	return tracker
+}
+
+// CollectJobs adds to ended turns what their jobs have changed since. What it cannot take
+// in waits for the next time.
+func CollectJobs(log *journal.Journal, tracker *checkpoint.Tracker) {
+	v := log.View()
+	grown, _ := tracker.Collect(cmp.Or(v.Open, v.Seq+1))
+	for _, turn := range slices.Sorted(maps.Keys(grown)) {
+		_ = log.Append(event.Amended{Turn: turn, Changes: grown[turn]})
+	}
 }
 
 // changesOf reports a checkpoint's failure as something that undo does not cover.

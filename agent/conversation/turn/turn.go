@@ -66,6 +66,8 @@ type Parts struct {
 	Children  Children
 	// Changed says that the running calls, a retry's countdown or a silence did.
 	Changed func()
+	// Copying hears how far slow work on the checkpoints has come.
+	Copying func(phrase.Phrase)
 	// Called hears how each call went.
 	Called func(failed bool)
 }
@@ -162,6 +164,7 @@ func (t *Turn) Run(work func(*Turn) error) (event.TurnEnd, error) {
 	}
 	if t.cancel(nil); t.tracker != nil && t.role == nil {
 		end.Changes = changesOf(t.tracker.End(t.ID))
+		CollectJobs(t.Log, t.tracker)
 	}
 	return end, err
 }
@@ -191,7 +194,7 @@ func (t *Turn) equip() (err error) {
 		if err := os.MkdirAll(string(t.Scratch), 0o700); err != nil {
 			return disk.Explain(err)
 		}
-		t.tracker, t.team = t.Workspace.Tracker(t.Log.Header.ID, work), team.New(t, t.setup.Config.Agent, t.setup.Skills)
+		t.tracker, t.team = t.Tracker(), team.New(t, t.setup.Config.Agent, t.setup.Skills)
 		if t.Gate.Preset() != permission.ReadOnly {
 			warm := time.AfterFunc(warmAfter, t.tracker.Warm)
 			context.AfterFunc(t.ctx, func() { warm.Stop() })
@@ -221,6 +224,7 @@ func (t *Turn) boundary(preset permission.Preset) *sandbox.Boundary {
 	defer t.mu.Unlock()
 	if t.boundaries[preset] == nil {
 		t.boundaries[preset] = t.newBoundary(preset)
+		t.boundaries[preset].Frozen = t.tracker.Exposed
 	}
 	return t.boundaries[preset]
 }

@@ -105,7 +105,7 @@ func rewindable(e Event) bool {
 	switch p := e.Payload.(type) {
 	case Notice:
 		return p.Kept == ""
-	case Prefix, Configured, Labelled, Queued, Withdrawn, Billed, Undone, Redone:
+	case Prefix, Configured, Labelled, Queued, Withdrawn, Billed, Undone, Redone, Amended:
 		return false
 	}
 	return true

@@ -26,6 +26,7 @@ func (Withheld) Type() Type   { return "withheld" }
 func (Rewound) Type() Type    { return "rewind" }
 func (Undone) Type() Type     { return "undo" }
 func (Redone) Type() Type     { return "redo" }
+func (Amended) Type() Type    { return "changes" }
 func (TurnEnd) Type() Type    { return "turn_end" }
 func (GoalSet) Type() Type    { return "goal" }
 func (Routed) Type() Type     { return "route" }
@@ -44,7 +45,7 @@ var kinds = []kind{
 	kindOf[Queued](), kindOf[Withdrawn](), kindOf[Note](), kindOf[Assistant](),
 	kindOf[ToolResult](), kindOf[Billed]("request"), kindOf[Asked]("card"), kindOf[Decided]("card", "answer"),
 	kindOf[Notice](), kindOf[Compacted]("compaction"), kindOf[Rewound](), kindOf[Undone](),
-	kindOf[Redone](), kindOf[TurnEnd](), kindOf[GoalSet]("goal"), kindOf[Routed]("route"),
+	kindOf[Redone](), kindOf[Amended](), kindOf[TurnEnd](), kindOf[GoalSet]("goal"), kindOf[Routed]("route"),
 	kindOf[Planned](), kindOf[Spawned]("child"), kindOf[Branched](), kindOf[Harvested]("harvest"),
 	kindOf[Delta](), kindOf[Thinking](), kindOf[Discarded](), kindOf[Progress](),
 	kindOf[Changed](), kindOf[Withheld]("part"),

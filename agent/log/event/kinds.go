@@ -170,6 +170,9 @@ type Undone struct {
 // Redone records that the files of an undone turn were changed again.
 type Redone Undone
 
+// Amended holds all that an ended turn has changed, now that its jobs have changed more.
+type Amended Undone
+
 // TurnEnd closes a turn.
 type TurnEnd struct {
 	// Text and Code give the cause of a failure.

@@ -98,11 +98,16 @@ type Changes struct {
 	Files []FileChange `json:"files"`
 	// More counts the changed files that a long list leaves out.
 	More int `json:"more,omitempty"`
+	// Git names what else changed in git, as "main", "HEAD", "index" or "stash".
+	Git []string `json:"git,omitempty"`
 	// Uncovered says what undo cannot restore, and why.
 	Uncovered []string `json:"uncovered,omitempty"`
 	// Phrases is Uncovered with its keys.
 	Phrases []phrase.Phrase `json:"phrases,omitempty"`
 }
+
+// Any reports whether there is something to undo.
+func (c *Changes) Any() bool { return c != nil && len(c.Files)+len(c.Git) > 0 }
 
 // Uncover adds to what undo cannot restore.
 func (c *Changes) Uncover(gaps ...phrase.Phrase) {

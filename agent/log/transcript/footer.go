@@ -74,6 +74,15 @@ func (t *Transcript) undo(e event.Event, turn int) {
 	t.mark(e)
 }
 
+func (t *Transcript) amend(p event.Amended) {
+	for _, f := range t.footers {
+		if f.End.Turn == p.Turn {
+			f.End.Changes = p.Changes
+			t.touch(f)
+		}
+	}
+}
+
 // Changed counts the files that the turn changed.
 func (f *Footer) Changed() int {
 	if f.End.Changes == nil {

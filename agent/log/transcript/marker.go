@@ -52,7 +52,7 @@ func Rewind(l i18n.Language, m event.Rewound) string {
 	switch {
 	case m.Clears():
 		return l.T("Context cleared")
-	case m.Changes != nil && len(m.Changes.Files) > 0:
+	case m.Changes.Any():
 		return l.T("Rewound to here, with the files")
 	}
 	return l.T("Rewound to here")

@@ -90,6 +90,8 @@ func (t *Transcript) Add(e event.Event) {
 		t.undo(e, p.Turn)
 	case event.Redone:
 		t.undo(e, p.Turn)
+	case event.Amended:
+		t.amend(p)
 	case event.Configured:
 		if t.settings != nil && len(t.Blocks) > 0 {
 			t.Blocks = append(t.Blocks, &Switched{keyOf(e), *t.settings, p.Settings})

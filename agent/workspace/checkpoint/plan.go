@@ -16,62 +16,78 @@ type planner struct {
 	root *os.Root
 	// now has each step's path and its folders, and goal what is to be there.
 	now, goal map[string]mirror.State
-	conflicts map[string]bool
+	// reached has the paths that are in a state which some step starts from or ends at.
+	reached, conflicts map[string]bool
+	force              bool
 }
 
-// plan returns one move a path, from its state now, sorted with each folder before
-// its content, and the paths that must not be moved.
-func (t *Tracker) plan(root *os.Root, steps []step) (moves []step, conflicts []string, err error) {
-	p := planner{root: root, now: map[string]mirror.State{}, conflicts: map[string]bool{}}
+// route is where steps lead.
+type route struct {
+	// moves has one step a path, from its state now, sorted with each folder before its content.
+	moves []step
+	// conflicts must not be moved, and short stop at a version that someone else made.
+	conflicts, short []string
+}
+
+func (w *work) plan(root *os.Root, steps []step, force bool) (r route, err error) {
+	p := planner{root: root, reached: map[string]bool{}, conflicts: map[string]bool{}, force: force}
 	wanted := map[string]mirror.State{}
 	for _, s := range steps {
 		wanted[string(s.Path)] = s.After
-		for _, name := range lineage(s.Path) {
-			p.now[name] = mirror.State{}
-		}
 	}
-	paths := slices.SortedFunc(maps.Keys(p.now), walk.Compare)
-	states, err := t.workspace.mirror.Sync(paths, t.ledger().reporter(nil))
-	if err != nil {
-		return nil, nil, err
-	}
-	for i, name := range paths {
-		p.now[name] = states[i]
+	paths := lineages(steps)
+	if p.now, err = w.sync(paths, "", false); err != nil {
+		return r, err
 	}
 	p.goal = maps.Clone(p.now)
 	for _, s := range steps {
 		p.follow(s)
 	}
-	for name := range p.conflicts {
-		if p.goal[name] = p.now[name]; p.now[name].Same(wanted[name]) {
-			delete(p.conflicts, name)
-		}
+	for name := range wanted {
+		p.conflicts[name] = !p.reached[name]
 	}
 	for _, name := range slices.Backward(paths) {
 		p.checkEmptied(name)
 	}
 	for _, name := range paths {
 		p.checkReachable(name)
-		if _, stepped := wanted[name]; stepped && !p.conflicts[name] {
-			moves = append(moves, step{Path: rawPath(name), Before: p.now[name], After: p.goal[name]})
+		if goal, stepped := wanted[name]; p.conflicts[name] {
+			r.conflicts = append(r.conflicts, name)
+		} else if stepped {
+			if r.moves = append(r.moves, step{Path: rawPath(name), Before: p.now[name], After: p.goal[name]}); !goal.Same(p.goal[name]) && !p.goal[name].Mode.IsDir() {
+				r.short = append(r.short, name)
+			}
 		}
 	}
-	return moves, slices.Sorted(maps.Keys(p.conflicts)), nil
+	return r, nil
 }
 
-// follow applies a step to the goal, if the path is in the state that it starts from.
+// lineages returns the steps' paths and their folders, each folder before its content.
+func lineages(steps []step) []string {
+	paths := map[string]bool{}
+	for _, s := range steps {
+		for _, name := range lineage(s.Path) {
+			paths[name] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(paths), walk.Compare)
+}
+
+// follow applies a step to the goal, if the path is in the state that it starts from. So a
+// file goes back as far as the last version that someone else made, and no further.
 func (p *planner) follow(s step) {
 	name := string(s.Path)
 	switch at := p.goal[name]; {
 	case at.Same(s.After):
-	case at.Same(s.Before) && (!s.Shared || !at.HasContent() && !s.After.HasContent()):
+	case p.force, at.Same(s.Before) && (!s.Shared || !at.HasContent() && !s.After.HasContent()):
 		p.goal[name] = s.After
 	case at.Mode.IsDir() && s.Before.Mode.IsDir() && !s.After.Mode.IsDir():
 		p.goal[name] = s.After // A folder's mode is not worth stopping for.
 	case (at.Mode.IsDir() || !at.Exists) && !s.Before.HasContent() && !s.After.HasContent():
 	default:
-		p.conflicts[name] = true
+		return
 	}
+	p.reached[name] = true
 }
 
 // checkEmptied refuses to put a file in place of a folder that keeps some content.

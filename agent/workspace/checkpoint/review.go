@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,6 +28,8 @@ type Review struct {
 	Files []Diff
 	// More counts the changed files that a long list leaves out.
 	More int
+	// Git names what else changed in git, as event.Changes does.
+	Git []string
 	// Uncovered says what is missing, and why.
 	Uncovered []phrase.Phrase
 
@@ -85,7 +88,7 @@ func countLines(text string) int {
 
 // Changes returns the list without the content.
 func (r *Review) Changes() *event.Changes {
-	changes := &event.Changes{Files: []event.FileChange{}, More: r.More}
+	changes := &event.Changes{Files: []event.FileChange{}, More: r.More, Git: r.Git}
 	changes.Uncover(r.Uncovered...)
 	for _, diff := range r.Files {
 		changes.Files = append(changes.Files, diff.FileChange)
@@ -103,25 +106,39 @@ func (t *Tracker) Review(turns []int, paths ...string) (*Review, error) {
 	if h.evicted != nil {
 		h.notes = append(h.notes, phrase.New("The copies of older turns were removed to stay within the disk cap."))
 	}
-	steps := chain(h.steps)
+	steps := net(h.steps)
 	if len(paths) > 0 {
-		steps = slices.DeleteFunc(steps, func(s step) bool { return !slices.Contains(paths, s.label()) })
+		steps = slices.DeleteFunc(steps, func(s step) bool { return !slices.Contains(paths, labelOf(s)) })
 	}
-	return h.review(steps)
+	return review(steps, h.gitNames, h.notes, h.content)
+}
+
+// net makes one step of all that a path has, and drops those that end as they began.
+func net(steps []step) []step {
+	joined := map[rawPath]step{}
+	for _, s := range steps {
+		if earlier, ok := joined[s.Path]; ok {
+			s.Before = earlier.Before
+		}
+		joined[s.Path] = s
+	}
+	maps.DeleteFunc(joined, func(_ rawPath, s step) bool { return s.Before.Same(s.After) })
+	return slices.SortedFunc(maps.Values(joined), func(a, b step) int { return byLineage(a.Path, b.Path) })
 }
 
 // review lists sorted steps. A folder shows only if nothing in it does.
-func (h *history) review(steps []step) (*Review, error) {
-	r := &Review{Uncovered: distinct(h.notes)}
+func review(steps []step, git []string, notes []phrase.Phrase, content source) (*Review, error) {
+	git = slices.Compact(slices.Sorted(slices.Values(git)))
+	r := &Review{Git: git[:min(len(git), maxNotes)], Uncovered: distinct(notes)}
 	for i, s := range steps {
-		label := s.label()
+		label := labelOf(s)
 		if strings.HasSuffix(label, "/") && i+1 < len(steps) && strings.HasPrefix(string(steps[i+1].Path), label) {
 			continue
 		}
-		diff := Diff{FileChange: event.FileChange{Path: label, Status: s.status()}, BeforeMode: s.Before.Mode, AfterMode: s.After.Mode}
+		diff := Diff{FileChange: event.FileChange{Path: label, Status: statusOf(s)}, BeforeMode: s.Before.Mode, AfterMode: s.After.Mode}
 		err := r.Add(diff, max(s.Before.Size, s.After.Size), func() (before, after []byte, err error) {
-			if before, err = h.content(s.Before); err == nil {
-				after, err = h.content(s.After)
+			if before, err = content(s.Before); err == nil {
+				after, err = content(s.After)
 			}
 			return before, after, err
 		})
@@ -132,14 +149,14 @@ func (h *history) review(steps []step) (*Review, error) {
 	return r, nil
 }
 
-func (s step) label() string {
+func labelOf(s step) string {
 	if s.Before.HasContent() || s.After.HasContent() {
 		return string(s.Path)
 	}
 	return string(s.Path) + "/"
 }
 
-func (s step) status() string {
+func statusOf(s step) string {
 	switch {
 	case !s.Before.Exists, s.Before.Mode.IsDir() && s.After.HasContent():
 		return "added"

@@ -1,20 +1,21 @@
-// Package checkpoint lets a turn's changes to files be reviewed, undone and
-// redone, whether file tools or commands made them, with or without git.
+// Package checkpoint lets a turn's changes be reviewed, undone and redone, whether file
+// tools or commands made them, and whether to files or to the state of git.
 //
-// A mirror of the workspace is compared with it around each tool that may write.
-// What changed goes into the journal of the turn that was at work. When the turn
-// ends, its journal becomes a record that holds the files' content before and
-// after, and so depends on nothing else.
+// Around each tool that may write, the workspace is compared with a mirror of it and its
+// repositories with snapshots. Each change goes to the claim that best explains it, and
+// into the journal of that claim's turn. When the turn ends, its journal becomes a record,
+// which holds the files' content before and after.
+//
+//	turns/CONVERSATION/N   a record; N.TIME is what its jobs changed later
+//	mirrors/WORKSPACE/     the mirror, the snapshots, and open turns' claims and journals
+//	objects/REPOSITORY/    copies of git's objects
 package checkpoint
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -22,29 +23,38 @@ import (
 	"sync"
 	"time"
 
+	"reasonix/agent/kept"
+	"reasonix/agent/workspace/checkpoint/internal/ledger"
 	"reasonix/agent/workspace/checkpoint/internal/mirror"
+	"reasonix/agent/workspace/checkpoint/internal/repos"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
 const (
-	format = 1
-	// defaultCap is the disk space that a store may take unless told otherwise.
-	defaultCap = 2 << 30
+	format = 2
+	// minRoom keeps a small cap from turning undo off. Copies that are not in use go anyway.
+	minRoom = 256 << 20
+
+	turnsDir   = "turns"
+	mirrorsDir = "mirrors"
+	objectsDir = "objects"
 )
 
-// Store is the folder of all conversations' checkpoints. Several processes may
-// share it.
+// Store is the folder of all conversations' checkpoints. Several processes may share it.
 type Store struct {
-	dir string
-	cap int64
+	dir  string
+	door *kept.Store
+	// room is what one mirror, or the packs of one repository, may take.
+	room   int64
+	vaults *repos.Vaults
 
 	closing    context.Context
 	close      context.CancelFunc
 	background sync.WaitGroup
+	check      func() error
 
 	mu         sync.Mutex
-	checked    bool
 	workspaces map[string]*workspace
 }
 
@@ -52,21 +62,35 @@ type Store struct {
 type workspace struct {
 	path   string
 	mirror *mirror.Mirror
-	warmed time.Time // guarded by Store.mu
+	repos  *repos.Set
+	ledger ledger.Ledger
+
+	// These are guarded by Store.mu.
+	warmed      time.Time
+	stopWarming context.CancelFunc
 }
 
-// Open returns the store in dir, which keeps to about capBytes, or defaultCap if
-// that is 0. It touches no file until it is used.
-func Open(dir string, capBytes int64) *Store {
-	if capBytes <= 0 {
-		capBytes = defaultCap
-	}
-	s := &Store{dir: dir, cap: capBytes, workspaces: map[string]*workspace{}}
+// Open returns the store in dir, which is meant to keep within capBytes and overwrites
+// nothing but through door. It touches no file until it is used.
+func Open(dir string, capBytes int64, door *kept.Store) *Store {
+	s := &Store{dir: dir, door: door, room: max(capBytes/2, minRoom), workspaces: map[string]*workspace{}}
 	s.closing, s.close = context.WithCancel(context.Background())
+	s.vaults = &repos.Vaults{Dir: filepath.Join(dir, objectsDir), Spawn: s.spawn}
+	var mu sync.Mutex
+	checked := false
+	s.check = func() (err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if !checked {
+			err = s.checkFormat()
+		}
+		checked = err == nil
+		return err
+	}
 	return s
 }
 
-// Close stops the work that Warm started, and waits for it.
+// Close stops the work in the background, and waits for it. Turns can still be ended.
 func (s *Store) Close() {
 	s.mu.Lock()
 	s.close()
@@ -74,21 +98,43 @@ func (s *Store) Close() {
 	s.background.Wait()
 }
 
-// Tracker returns a conversation's tracker for the workspace at a real path. What
-// skip picks, by real path, is never copied, shown or restored; it is called from
-// many goroutines, and may be nil. Subagents use their parent's tracker.
-func (s *Store) Tracker(conversation, workspacePath string, skip func(path string) bool) *Tracker {
+// spawn runs work in the background, unless the store is closing.
+func (s *Store) spawn(work func(context.Context)) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w := s.workspaces[workspacePath]
-	if w == nil {
-		sum := sha256.Sum256([]byte(workspacePath))
-		dir := filepath.Join(s.dir, "workspaces", hex.EncodeToString(sum[:10]))
-		w = &workspace{path: workspacePath, mirror: mirror.New(dir, workspacePath, s.cap/2)}
-		s.workspaces[workspacePath] = w
+	if s.closing.Err() == nil {
+		s.background.Go(func() { work(s.closing) })
 	}
-	hidden := func(path string) bool { return path == s.dir || skip != nil && skip(path) }
-	return &Tracker{store: s, workspace: w, conversation: conversation, skip: hidden, turns: map[int]*activity{}}
+	return s.closing.Err() == nil
+}
+
+// Hidden is what is never copied, shown or restored.
+type Hidden struct {
+	// Has judges a real path, and is called from many goroutines.
+	Has func(path string) bool
+	// Rules differs whenever the answers of Has may.
+	Rules string
+}
+
+// Tracker returns a conversation's tracker for the workspace at a real path. Subagents use
+// their parent's.
+func (s *Store) Tracker(conversation, workspacePath string, hidden Hidden) *Tracker {
+	has := hidden.Has
+	hidden.Has = func(path string) bool { return path == s.dir || has(path) }
+	return &Tracker{store: s, workspace: s.workspace(workspacePath), conversation: conversation, hidden: hidden}
+}
+
+func (s *Store) workspace(path string) *workspace {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.workspaces[path] == nil {
+		dir := filepath.Join(s.dir, mirrorsDir, repos.Name(path))
+		s.workspaces[path] = &workspace{
+			path: path, mirror: mirror.New(dir, path), repos: repos.New(filepath.Join(dir, "git"), path, s.vaults),
+			ledger: ledger.In(dir), stopWarming: func() {},
+		}
+	}
+	return s.workspaces[path]
 }
 
 // Copy gives a fork the ended turns of the conversation that it came from.
@@ -106,7 +152,7 @@ func (s *Store) Copy(from, to string) error {
 	for _, entry := range entries {
 		source, target := filepath.Join(s.records(from), entry.Name()), filepath.Join(s.records(to), entry.Name())
 		// Records never change, so two conversations can share one.
-		if _, err := strconv.Atoi(entry.Name()); err != nil || os.Link(source, target) == nil {
+		if _, ok := turnOf(entry.Name()); !ok || os.Link(source, target) == nil {
 			continue
 		}
 		data, err := os.ReadFile(source)
@@ -122,15 +168,15 @@ func (s *Store) Copy(from, to string) error {
 
 // Forget removes a conversation's checkpoints.
 func (s *Store) Forget(conversation string) error {
-	mirrors, err := os.ReadDir(filepath.Join(s.dir, "workspaces"))
-	if errors.Is(err, fs.ErrNotExist) && !exists(s.records(conversation)) {
+	if !exists(filepath.Join(s.dir, "format")) {
 		return nil
 	}
 	if err := s.check(); err != nil {
 		return err
 	}
+	mirrors, _ := os.ReadDir(filepath.Join(s.dir, mirrorsDir))
 	for _, entry := range mirrors {
-		ledger(filepath.Join(s.dir, "workspaces", entry.Name())).forget(conversation)
+		ledger.In(filepath.Join(s.dir, mirrorsDir, entry.Name())).Forget(conversation)
 	}
 	return os.RemoveAll(s.records(conversation))
 }
@@ -139,31 +185,27 @@ func (s *Store) Forget(conversation string) error {
 func (s *Store) Folder(conversation string) string { return s.records(conversation) }
 
 func (s *Store) records(conversation string) string {
-	return filepath.Join(s.dir, "turns", fileName(conversation))
+	return filepath.Join(s.dir, turnsDir, ledger.FileName(conversation))
 }
-
-// fileName makes an id safe as a part of a file's name, which dots divide.
-func fileName(id string) string { return "c" + strings.ReplaceAll(url.QueryEscape(id), ".", "%2E") }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
 
-// check refuses a store that a later release wrote, and marks a new one.
-func (s *Store) check() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.checked {
-		return nil
-	}
+// checkFormat refuses a store that a later release wrote, and brings up any other.
+func (s *Store) checkFormat() error {
 	path := filepath.Join(s.dir, "format")
 	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = disk.Replace(path, fmt.Appendln(nil, format), 0o600)
-	} else if n, _ := strconv.Atoi(strings.TrimSpace(string(text))); n > format {
-		err = phrase.Errorf("%s has checkpoint format %d, and this Reasonix reads up to %d; update Reasonix", s.dir, n, format)
+	n, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist), n == format:
+		return err
+	case n > format:
+		return phrase.Errorf("%s has checkpoint format %d, and this Reasonix reads up to %d; update Reasonix", s.dir, n, format)
 	}
-	s.checked = err == nil
-	return err
+	if err := ledger.Upgrade(filepath.Join(s.dir, "workspaces"), filepath.Join(s.dir, mirrorsDir)); err != nil {
+		return err
+	}
+	return disk.Replace(path, fmt.Appendln(nil, format), 0o600)
 }

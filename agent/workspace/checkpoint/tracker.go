@@ -3,109 +3,117 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
+	"reasonix/agent/workspace/checkpoint/internal/ledger"
 	"reasonix/agent/workspace/checkpoint/internal/mirror"
+	"reasonix/agent/workspace/checkpoint/internal/repos"
+	"reasonix/agent/workspace/checkpoint/internal/vault"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
 )
 
 const (
-	// smallTree is the most files that are scanned before and after every command.
-	// A larger tree is scanned before a turn's first command and at its end, and
-	// the times at which files changed decide whose changes they are.
-	smallTree = 5000
-	warmFor   = 30 * time.Second
+	warmFor = 30 * time.Second
+	// patience is how long a person waits before they are told why.
+	patience = time.Second
 )
 
-// Tracker follows the turns of one conversation, which it knows by their numbers.
-// It is safe for concurrent use.
+// Tracker follows the turns of one conversation, which it knows by their numbers. It is
+// safe for concurrent use.
 //
 // A failure to take a copy never stops a tool: End says what was not covered.
 type Tracker struct {
-	store        *Store
-	workspace    *workspace
+	// Waiting, if set before any use, hears how far slow work has come, and then a zero phrase.
+	Waiting func(phrase.Phrase)
+
+	store *Store
+	*workspace
 	conversation string
-	skip         func(path string) bool
+	hidden       Hidden
 
-	mu    sync.Mutex
-	turns map[int]*activity
-}
-
-// activity is what this process knows of a turn that has not ended.
-type activity struct {
-	claim
-	commands int // how many run now
-	large    bool
-	beating  chan struct{}
-	notes    []phrase.Phrase
+	mu sync.Mutex
+	// notes are for the turn's end.
+	notes []phrase.Phrase
+	// looked is when a command of the turn last had a look taken.
+	looked int64
 }
 
 // Warm brings the mirror up to date in the background, so that the turn's first
 // command has little to wait for.
 func (t *Tracker) Warm() {
-	s := t.store
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closing.Err() != nil || time.Since(t.workspace.warmed) < warmFor {
-		return
-	}
-	t.workspace.warmed = time.Now()
-	s.background.Go(func() {
-		// Whatever fails here fails again, and is reported, when it matters.
-		t.do(s.closing, func() error {
-			_, err := t.scan(s.closing, nil)
-			return err
-		})
+	t.store.spawn(func(ctx context.Context) {
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		t.store.mu.Lock()
+		due := time.Since(t.warmed) > warmFor
+		if due {
+			t.warmed, t.stopWarming = time.Now(), stop
+		}
+		t.store.mu.Unlock()
+		if due {
+			// Whatever fails here fails again, and is reported, when it matters.
+			t.quietly(ctx, func(w *work) error { return w.look(ctx, "", true) })
+		}
 	})
 }
 
-// BeforeWrite is called just before a file tool changes the file at a real path,
-// and done once it has. It copies that file alone, even if it is ignored.
+// BeforeWrite is called just before a file tool changes the file at a real path, and done
+// once it has. It copies that file alone, wherever in the workspace it lies.
 func (t *Tracker) BeforeWrite(ctx context.Context, turn int, file string) (done func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	a := t.activity(turn)
-	rel, err := filepath.Rel(t.workspace.path, file)
-	if err != nil || !filepath.IsLocal(rel) || rel == "." || t.skip(file) {
-		a.notes = append(a.notes, phrase.New("Outside the workspace: %s", file))
+	rel, ok := t.local(file)
+	if !ok {
+		t.note(phrase.New("Outside the workspace: %s", file))
 		return func() {}
 	}
-	w := write{Started: time.Now().UnixNano(), Path: rawPath(filepath.ToSlash(rel))}
-	err = t.do(ctx, func() (err error) {
-		if w.Before, err = t.workspace.mirror.Sync(lineage(w.Path), t.ledger().reporter(nil)); err != nil {
-			return err
+	// One file is not worth waiting for a first copy of all the others.
+	t.store.mu.Lock()
+	defer time.AfterFunc(patience, t.stopWarming).Stop()
+	t.store.mu.Unlock()
+	paths, c := lineage(rel), &ledger.Claim{Key: ledger.Key(t.conversation, turn), Targets: []rawPath{rel}, Only: true}
+	var end func()
+	if err := t.do(ctx, func(w *work) (err error) {
+		if _, err = w.sync(paths, "", true); err == nil {
+			end, err = t.ledger.Hold(c)
 		}
-		return t.ledger().add(a.key, line{Opened: &w})
-	})
-	if err != nil {
-		a.failed(phrase.New("No copy was taken of %s", rel), err)
+		return err
+	}); err != nil {
+		t.failed(phrase.New("No copy was taken of %s", rel), err)
 		return func() {}
 	}
-	return t.afterwards(turn, a, func() {
-		a.failed(phrase.New("The change to %s was not recorded", rel), t.do(context.Background(), func() error { return t.closeWrite(a.key, w) }))
+	return sync.OnceFunc(func() {
+		defer end()
+		t.failed(phrase.New("The change to %s was not recorded", rel), t.do(context.Background(), func(w *work) error {
+			defer t.ledger.Release(c.Name)
+			_, err := w.sync(paths, c.Name, false)
+			return err
+		}))
 	})
 }
 
-func (t *Tracker) closeWrite(key string, w write) error {
-	paths := lineage(w.Path)
-	after, err := t.workspace.mirror.Sync(paths, nil)
-	if err != nil {
-		return err
+func (t *Tracker) local(file string) (rawPath, bool) {
+	rel, err := filepath.Rel(t.path, file)
+	return rawPath(filepath.ToSlash(rel)), err == nil && filepath.IsLocal(rel) && rel != "." && !t.hidden.Has(file)
+}
+
+// Declare says that until done is called, a person is changing the state of git and the files
+// or folders at some real paths. No command that runs meanwhile takes that for its own.
+func (t *Tracker) Declare(ctx context.Context, files ...string) (done func()) {
+	if len(t.ledger.Names(ledger.ClaimExt)) == 0 {
+		return func() {}
 	}
-	var lines []line
-	for i, before := range w.Before {
-		if !before.Same(after[i]) {
-			lines = append(lines, line{Step: &step{Path: rawPath(paths[i]), Before: before, After: after[i]}})
+	c := ledger.Claim{Only: !slices.Contains(files, t.path)}
+	for _, file := range files {
+		if rel, ok := t.local(file); ok {
+			c.Targets = append(c.Targets, rel)
 		}
 	}
-	return t.ledger().add(key, append(lines, line{Closed: w.Started})...)
+	done, _ = t.beforeAny(ctx, c)
+	return done
 }
 
 // lineage returns a path and its folders, which a write may create.
@@ -117,120 +125,186 @@ func lineage(file rawPath) []string {
 	return paths
 }
 
-// BeforeCommand is called just before anything that may change any file, such as
-// a command or an MCP tool, and done once that has finished. For a background job,
-// call done when the job ends, or not at all.
-func (t *Tracker) BeforeCommand(ctx context.Context, turn int) (done func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	a := t.activity(turn)
-	if a.commands == 0 {
-		if err := t.do(ctx, func() error { return t.startCommands(ctx, a) }); err != nil {
-			if ctx.Err() == nil {
-				a.failed(phrase.New("What commands changed is not covered"), err)
-			}
-			return func() {}
-		}
-		a.beating = make(chan struct{})
-		go beat(t.ledger().file(a.key, claimExt), a.beating)
+// BeforeCommand is called just before a command, and done once that has finished, which for
+// a job may be after its turn. The warning names what the command could destroy for good.
+func (t *Tracker) BeforeCommand(ctx context.Context, turn int, cmd Command) (done func(), warning phrase.Phrase) {
+	c, need := cmd.reach(t.path)
+	if c.Key = ledger.Key(t.conversation, turn); c.Only && len(c.Targets) == 0 {
+		return func() {}, warning
 	}
-	a.commands++
-	return t.afterwards(turn, a, func() {
-		if a.commands--; a.commands == 0 {
-			a.stop()
-			a.failed(phrase.New("What a command changed is not covered"), t.do(context.Background(), func() error { return t.stopCommands(a) }))
+	done, lacking := t.beforeAny(ctx, c)
+	defer t.showProgress()()
+	for _, v := range t.repos.Vaults() {
+		if exposed := v.Await(ctx, need); need == vault.All && ctx.Err() == nil {
+			lacking = append(lacking, exposed...)
 		}
-	})
+	}
+	if len(lacking) > 0 {
+		warning = phrase.New("Undo could not bring these back if a command changed them, because they are over %d MB or there is no room for them: %s", mirror.MaxFile>>20, enumerate(lacking))
+	}
+	return done, warning
 }
 
-func (t *Tracker) startCommands(ctx context.Context, a *activity) error {
-	if !a.large {
-		files, err := t.scan(ctx, nil)
-		if err != nil {
+// Exposed lists the real paths of git's objects that have no copy yet, and that the
+// sandbox must therefore keep commands from changing.
+func (t *Tracker) Exposed() (paths []string) {
+	for _, v := range t.repos.Vaults() {
+		paths = append(paths, v.Exposed()...)
+	}
+	return paths
+}
+
+func (t *Tracker) beforeAny(ctx context.Context, c ledger.Claim) (done func(), lacking []string) {
+	var end func()
+	if err := t.do(ctx, func(w *work) (err error) {
+		// Where a look is slow, a turn takes one at each end, and the clock decides in between.
+		if now := time.Now().UnixNano(); t.mirror.Slow() && t.looked != 0 {
+			c.Since, c.From = t.looked, now
+		} else if err = w.look(ctx, "", true); err == nil {
+			t.looked = now
+		} else {
 			return err
 		}
-		a.large, a.spans = files > smallTree, nil
-	}
-	spans := append(slices.Clip(a.spans), span{time.Now().UnixNano(), running})
-	if err := errors.Join(t.ledger().add(a.key), t.ledger().stake(claim{a.key, spans})); err != nil {
+		lacking = t.mirror.Lacking()
+		end, err = t.ledger.Hold(&c)
 		return err
-	}
-	a.spans = spans
-	return nil
-}
-
-func (t *Tracker) stopCommands(a *activity) error {
-	if a.large {
-		return t.ledger().stake(a.claim)
-	}
-	defer os.Remove(t.ledger().file(a.key, claimExt))
-	// Two scans enclose the commands, so no clock need be trusted.
-	_, err := t.scan(context.Background(), &claim{a.key, []span{{To: running}}})
-	return err
-}
-
-func beat(path string, stop <-chan struct{}) {
-	ticker := time.NewTicker(heartbeat)
-	defer ticker.Stop()
-	for {
-		select {
-		case now := <-ticker.C:
-			os.Chtimes(path, now, now)
-		case <-stop:
-			return
+	}); err != nil {
+		if ctx.Err() == nil {
+			t.failed(phrase.New("What commands changed is not covered"), err)
 		}
+		return func() {}, nil
 	}
-}
-
-// stop ends the span of the running commands.
-func (a *activity) stop() {
-	close(a.beating)
-	a.spans[len(a.spans)-1].To = time.Now().UnixNano()
-}
-
-func (a *activity) failed(what phrase.Phrase, err error) {
-	if err != nil {
-		a.notes = append(a.notes, phrase.New("%s: %v", what, disk.Explain(err)))
-	}
-}
-
-// afterwards returns a function that runs work once, unless the turn has ended.
-func (t *Tracker) afterwards(turn int, a *activity, work func()) func() {
 	return sync.OnceFunc(func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if t.turns[turn] == a {
-			work()
+		defer end()
+		t.failed(phrase.New("What a command changed is not covered"), t.do(context.Background(), func(w *work) error { return w.finish(c.Name) }))
+	}), lacking
+}
+
+func (t *Tracker) note(says phrase.Phrase) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.notes = append(t.notes, says)
+}
+
+func (t *Tracker) failed(what phrase.Phrase, err error) {
+	if err != nil {
+		t.note(phrase.New("%s: %v", what, disk.Explain(err)))
+	}
+}
+
+// showProgress has Waiting called until stop is, if that takes long.
+func (t *Tracker) showProgress() (stop func()) {
+	if t.Waiting == nil {
+		return func() {}
+	}
+	progress := func() (files, bytes int64) {
+		for _, v := range t.repos.Vaults() {
+			bytes += v.Copied.Load()
+		}
+		return t.mirror.Handled.Load(), bytes
+	}
+	files, bytes := progress()
+	stopped, ended := make(chan struct{}), make(chan struct{})
+	timer := time.AfterFunc(patience, func() {
+		defer close(ended)
+		defer t.Waiting(phrase.Phrase{})
+		for ticks := time.Tick(patience / 2); ; {
+			if f, b := progress(); b > bytes && f == files {
+				t.Waiting(phrase.New("Copying git's history for undo: %d MB so far", (b-bytes)>>20))
+			} else {
+				t.Waiting(phrase.New("Going through the files for undo: %d so far", f-files))
+			}
+			select {
+			case <-ticks:
+			case <-stopped:
+				return
+			}
 		}
 	})
-}
-
-func (t *Tracker) activity(turn int) *activity {
-	if t.turns[turn] == nil {
-		t.turns[turn] = &activity{claim: claim{key: fileName(t.conversation) + "." + strconv.Itoa(turn)}}
+	return func() {
+		if close(stopped); !timer.Stop() {
+			<-ended
+		}
 	}
-	return t.turns[turn]
 }
 
-func (t *Tracker) ledger() ledger { return ledger(t.workspace.mirror.Dir) }
-
-// scan enters every change since the last in the journal of its turn, giving first
-// the first pick.
-func (t *Tracker) scan(ctx context.Context, first *claim) (int, error) {
-	started := time.Now()
-	files, err := t.workspace.mirror.Scan(ctx, mirror.Options{Skip: t.skip, Report: t.ledger().reporter(first)})
-	if err == nil && first == nil {
-		t.ledger().release(started)
-	}
-	return files, err
+// work is the use of a workspace's mirror, repositories and ledger, with nobody else at them.
+type work struct {
+	*Tracker
+	git *repos.Session
 }
 
-// do runs work with the workspace's mirror and ledger to itself.
-func (t *Tracker) do(ctx context.Context, work func() error) error {
+func (t *Tracker) do(ctx context.Context, job func(*work) error) error {
+	defer t.showProgress()()
+	return t.quietly(ctx, job)
+}
+
+func (t *Tracker) quietly(ctx context.Context, job func(*work) error) error {
 	if err := t.store.check(); err != nil {
 		return err
 	}
-	grown, err := t.workspace.mirror.Do(ctx, work)
-	t.store.grew(grown, t.workspace.mirror.Dir)
+	return t.mirror.Do(ctx, func() error {
+		w := &work{t, t.repos.Begin(t.hidden.Has, t.store.room)}
+		defer w.git.Close()
+		return job(w)
+	})
+}
+
+func (w *work) attribution(claims []*ledger.Claim) ledger.Attribution {
+	return ledger.Attribution{Ledger: w.ledger, Workspace: w.path, Claims: claims}
+}
+
+// options has changes go to some claims. Before a tool runs, what is copied is a person's
+// and must be durable.
+func (w *work) options(claims []*ledger.Claim, before bool) mirror.Options {
+	opts := mirror.Options{Hides: w.hidden.Has, Hiding: w.hidden.Rules, Room: w.store.room, Lender: w.git, Durable: before}
+	if len(claims) > 0 {
+		opts.Report = w.attribution(claims).Files
+	}
+	return opts
+}
+
+func (w *work) sync(paths []string, first string, before bool) (map[string]mirror.State, error) {
+	return w.mirror.Sync(paths, w.options(w.ledger.Claims(first), before))
+}
+
+// look enters every change since the last in the journal of its turn, with the claim named
+// first having the first pick. Claims that had ended have then done their work.
+func (w *work) look(ctx context.Context, first string, before bool) error {
+	claims := w.ledger.Claims(first)
+	if err := w.mirror.Look(ctx, w.options(claims, before)); err != nil {
+		return err
+	}
+	err := w.lookAtGit(claims)
+	for _, c := range claims {
+		if c.To != ledger.Running {
+			w.ledger.Release(c.Name)
+		}
+	}
 	return err
+}
+
+func (w *work) lookAtGit(claims []*ledger.Claim) error {
+	var report func([]repos.Change) error
+	if len(claims) > 0 {
+		report = w.attribution(claims).Git
+	}
+	return w.git.Look(w.mirror.Checkouts(), report, func(paths []string) error { return w.mirror.Recall(paths, w.options(claims, false)) })
+}
+
+// finish ends a claim. If no look is taken now, or it fails, the next has the claim to go by.
+func (w *work) finish(name string) (err error) {
+	claims := w.ledger.Claims(name)
+	i := slices.IndexFunc(claims, func(c *ledger.Claim) bool { return c.Name == name })
+	if i < 0 {
+		return nil
+	}
+	if c := claims[i]; !w.mirror.Slow() || c.Late || c.Key == "" {
+		if err = w.look(context.Background(), name, false); err == nil {
+			w.ledger.Release(name)
+			return nil
+		}
+	}
+	claims[i].To = time.Now().UnixNano()
+	return errors.Join(err, w.ledger.Stake(claims[i]))
 }

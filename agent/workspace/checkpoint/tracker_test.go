@@ -10,6 +10,9 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"reasonix/agent/workspace/checkpoint/internal/ledger"
+	"reasonix/providers/phrase"
 )
 
 func TestMain(m *testing.M) {
@@ -21,7 +24,7 @@ func TestMain(m *testing.M) {
 
 func TestATurnWithoutChanges(t *testing.T) {
 	r := newRig(t, "echo 0 > f")
-	if changes := r.end(1); changes != nil || exists(filepath.Join(r.home, "format")) {
+	if changes := r.end(1); changes != nil || exists(r.store.dir) {
 		t.Errorf("a turn without tools left a trace: %+v", changes)
 	}
 	r.Warm()
@@ -30,14 +33,14 @@ func TestATurnWithoutChanges(t *testing.T) {
 	if changes := r.end(2); changes != nil {
 		t.Errorf("%+v", changes)
 	}
-	if _, err := r.Undo(t.Context(), Stop, 2); !errors.Is(err, ErrNothing) {
+	if _, err := r.Undo(t.Context(), r.request(Stop, 2)); !errors.Is(err, ErrNothing) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestFileToolsCoverOnlyTheirFiles(t *testing.T) {
 	r := newRig(t, "printf '.rc\nout/\n' > .gitignore; echo 0 > .rc; mkdir out; echo 0 > out/f")
-	r.command(1, "true")
+	r.begin(1, "")()
 	r.write(1, ".rc", "1")
 	r.write(1, "out/f", "1")
 	r.write(1, "out/deep/new", "1")
@@ -51,29 +54,33 @@ func TestFileToolsCoverOnlyTheirFiles(t *testing.T) {
 	r.wantFiles(".rc", "0", "out/f", "0", "out/deep/new", "-", "mine", "user")
 }
 
-func TestIgnoredSettingsSurviveGitClean(t *testing.T) {
-	r := newRig(t, "git init -q; echo '*' > .git/info/exclude; echo 0 > .env.local; echo 0 > mine.yaml; echo 0 > a.o")
+func TestIgnoredFilesSurviveGitClean(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, `git init -q; echo '*' > .git/info/exclude; mkdir data dist node_modules
+		for f in .env dev.sqlite data/rows dist/app.js node_modules/x; do echo 0 > $f; done`)
 	r.command(1, "git clean -qfdx")
-	r.wantSaid(r.end(1), "changed: a.o")
+	r.wantSaid(r.end(1), "moved or removed: dist, node_modules")
 	r.undo(1)
-	r.wantFiles(".env.local", "0", "mine.yaml", "0", "a.o", "-")
+	r.wantFiles(".env", "0", "dev.sqlite", "0", "data/rows", "0", "dist/app.js", "-")
 }
 
-func TestWhatIsNotCoveredIsSaidAndKept(t *testing.T) {
-	const setup = `git init -q; printf '*.log\nbuild/\n' > .gitignore; mkdir -p build/deep node_modules; echo 0 > build/deep/out; echo 0 > a.log; echo 0 > f`
+func TestOnlyDependencyAndBuildFoldersAreExempt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "git init -q; echo /build > .gitignore; touch go.mod; mkdir -p vendor build src/build; for d in vendor build src/build; do echo 0 > $d/f; done")
+	r.command(1, "echo src/build >> .gitignore; for d in vendor build src/build; do echo 1 > $d/f; done")
+	r.wantListed(r.end(1), "modified .gitignore, modified src/build/f, modified vendor/f")
+}
+
+func TestWhatHasNoCopyIsNotRemovedByUndo(t *testing.T) {
+	const setup = `git init -q; echo build/ > .gitignore; mkdir -p build/deep; echo 0 > build/deep/out; truncate -s 40M big`
 	for name, c := range map[string]struct{ script, said, kept string }{
-		"ignored file":        {"echo 1 >> a.log", "changed: a.log", "a.log"},
-		"within ignored":      {"echo 1 >> build/deep/out", "changed: build", "build/deep/out"},
-		"dependency":          {"echo 1 > node_modules/x", "changed: node_modules", "node_modules/x"},
-		"commit":              {"git add .; git commit -qm x", "HEAD changed", ".git/HEAD"},
-		"huge":                {"dd if=/dev/null of=big bs=1048576 seek=40", "32 MB are not copied, and these changed: big", "big"},
-		"no longer ignored":   {"rm .gitignore", "build", "build/deep/out"},
-		"file no longer":      {"rm .gitignore", "build", "a.log"},
-		"ignored file moved":  {"mv a.log a.txt", "a.log", "a.txt"},
-		"ignored tree moved":  {"mv build kept", "build", "kept/deep/out"},
-		"tracked now ignored": {"echo f >> .gitignore; echo 1 > b.log", "b.log", "f"},
+		"made":              {"truncate -s 40M other", "32 MB are not copied, and these changed: other", "other"},
+		"moved":             {"mv big other", "big, other", "other"},
+		"no longer ignored": {"rm .gitignore", "", "build/deep/out"},
+		"folder moved":      {"mv build kept", "build", "kept/deep/out"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			r := newRig(t, setup)
 			r.command(1, c.script)
 			r.wantSaid(r.end(1), c.said)
@@ -83,39 +90,100 @@ func TestWhatIsNotCoveredIsSaidAndKept(t *testing.T) {
 			}
 		})
 	}
-	r := newRig(t, setup+"; git add .; git commit -qm x")
-	r.command(1, "touch f; git status; git log; cat build/deep/out")
-	if changes := r.end(1); changes != nil {
-		t.Errorf("looking changed something: %+v", changes)
-	}
 }
 
 func TestHiddenFilesAreNeverCopied(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "echo quince > secret; ln -s secret link")
 	r.command(1, "echo quince2 > secret; ln -s secret other")
 	r.wantListed(r.end(1), "added other")
-	eachFile(r.home, func(path string, info os.FileInfo) {
-		if data, _ := os.ReadFile(path); strings.Contains(string(data), "quince") || info.Mode()&0o077 != 0 {
-			t.Errorf("%s (%v) holds %q", path, info.Mode(), data)
-		}
-	})
+	r.wantListed(r.undo(1), "deleted other")
+	if found := r.sh("cd " + r.home + "; grep -rl quince . || true; find checkpoints -perm /077"); found != "" {
+		t.Errorf("these hold the secret, or can be read by others: %s", found)
+	}
+}
+
+func TestAnEditDuringACommandStaysIfItCannotBeTheCommands(t *testing.T) {
+	for command, stays := range map[string]bool{
+		"sleep 3": true, "touch began; until [ -e go ]; do sleep 1; done": true, "mkdir -p d && echo x >> d/log; rm -rf old": true,
+		"make": false, "echo x > notes": false, "rm *": false, "rm $F": false, "cd d; touch x": false, "PATH=.; sleep 3": false,
+		"echo x > link": false, "echo $(make)": false, "rm -r .": false, "./sleep": false, "touch ../x": false, "cat x | tee -a notes": false,
+	} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, "echo old > notes; ln -s notes link")
+			r.write(1, "own", "1")
+			done := r.begin(1, command)
+			r.sh("echo typed > notes")
+			done()
+			r.end(1)
+			if r.undo(1); stays {
+				r.wantFiles("notes", "typed")
+				return
+			}
+			r.wantFiles("notes", "old")
+			said := r.wantKept("notes", "typed").Why.String()
+			if strings.Contains(said, "saved to notes while a command ran") == strings.Contains(command, "notes") {
+				t.Errorf("the notice says %q", said)
+			}
+		})
+	}
+}
+
+func TestAnEditDuringACommandOutlastsTheTurnsNextChange(t *testing.T) {
+	for name, next := range map[string]string{"overwritten": "agent", "changed back": "old\n"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, "echo old > notes")
+			done := r.begin(1, "make")
+			r.sh("echo typed > notes")
+			done()
+			r.write(1, "notes", next)
+			if r.end(1).Any() {
+				r.undo(1)
+			}
+			r.wantFiles("notes", "old")
+			r.wantKept("notes", "typed")
+		})
+	}
+}
+
+func TestADeclaredWriteIsThePersons(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "git init -q; echo 0 > notes")
+	done := r.begin(1, "make")
+	saved := r.process("").Declare(t.Context(), filepath.Join(r.dir, "notes"))
+	r.sh("echo typed > notes; git add notes; git commit -qm mine; echo 1 > built")
+	saved()
+	done()
+	if changes := r.end(1); len(changes.Git) > 0 {
+		t.Errorf("the person's commit is listed: %v", changes.Git)
+	}
+	r.wantListed(r.undo(1), "deleted built")
+	r.wantFiles("notes", "typed")
 }
 
 func TestConversationsKeepTheirChangesApart(t *testing.T) {
+	t.Parallel()
 	a := newRig(t, "")
-	b := a.process("two", 0)
-	done := a.BeforeCommand(t.Context(), 1)
+	b := a.process("two")
+	done := a.begin(1, "python a.py --out a3")
 	a.sh("echo a > a1")
 	b.write(1, "b1", "b")
-	b.command(1, "echo b > b2")
-	a.sh("echo a > a2")
+	other := b.begin(1, "echo b > b2")
+	a.sh("echo b > b2; echo a > a2")
+	other()
+	other = b.begin(1, "make")
+	a.sh("echo a > a3; echo b > b3")
+	other()
+	a.sh("echo a > a4")
 	done()
-	a.wantListed(a.end(1), "added a1, added a2")
+	a.wantListed(a.end(1), "added a1, added a2, added a3, added a4")
 	changes := b.end(1)
-	b.wantListed(changes, "added b1, added b2")
+	b.wantListed(changes, "added b1, added b2, added b3")
 	b.wantSaid(changes, "at the same time")
 
-	done = a.BeforeCommand(t.Context(), 2)
+	done = a.begin(2, "")
 	b.undo(1)
 	done()
 	if changes := a.end(2); changes != nil {
@@ -127,7 +195,7 @@ func TestManyWritersAtOnce(t *testing.T) {
 	r := newRig(t, "")
 	var all sync.WaitGroup
 	for i := range 12 {
-		own := []*rig{r, r.process(fmt.Sprint("c", i), 0)}[i%2]
+		own := []*rig{r, r.process(fmt.Sprint("c", i))}[i%2]
 		all.Go(func() {
 			own.Warm()
 			own.write(i, fmt.Sprint("f", i), "1")
@@ -140,18 +208,17 @@ func TestManyWritersAtOnce(t *testing.T) {
 }
 
 func TestATurnCutByACrash(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "echo 0 > a; echo 0 > b; echo 0 > c")
 	r.command(1, "echo 1 > a")
 	r.BeforeWrite(t.Context(), 1, filepath.Join(r.dir, "b"))
 	r.sh("echo 1 > b")
-	r.BeforeCommand(t.Context(), 1)
+	r.begin(1, "")
 	r.sh("echo 1 > c")
-	r.turns[1].stop()
-	claim := r.ledger().file(r.turns[1].key, claimExt)
-	r.must(os.Chtimes(claim, time.Now(), time.Now()))
-	r.sh(fmt.Sprintf(`printf '\n{"step":{"pa' >> %s; printf 'torn record' >> %s/manifest`, r.ledger().file(r.turns[1].key, journalExt), r.ledger()))
+	r.crash()
+	r.sh(fmt.Sprintf(`printf '\n{"step":{"pa' >> %s; printf 'torn record' >> %s/manifest`, r.ledger.File(ledger.Key("one", 1), ledger.JournalExt), r.mirror.Dir))
 
-	r = r.process("one", 0)
+	r = r.process("one")
 	r.wantListed(r.end(1), "modified a, modified b, modified c")
 	r.wantListed(r.end(1), "modified a, modified b, modified c")
 	r.undo(1)
@@ -159,105 +226,65 @@ func TestATurnCutByACrash(t *testing.T) {
 }
 
 func TestEditsAfterACrashAreTheUsers(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "echo 0 > f")
-	r.BeforeCommand(t.Context(), 1)
-	a, hourAgo := r.turns[1], time.Now().Add(-time.Hour)
-	a.stop()
-	r.must(r.ledger().stake(claim{a.key, []span{{hourAgo.UnixNano(), running}}}))
-	r.must(os.Chtimes(r.ledger().file(a.key, claimExt), hourAgo, hourAgo))
+	r.begin(1, "")()
+	c, hourAgo := &ledger.Claim{Key: ledger.Key("one", 1), To: ledger.Running}, time.Now().Add(-time.Hour)
+	r.must(errors.Join(r.ledger.Stake(c), os.Chtimes(r.ledger.File(c.Name, ledger.ClaimExt), hourAgo, hourAgo)))
 	r.sh("echo user > f")
 
-	changes := r.process("one", 0).end(1)
+	changes := r.process("one").end(1)
 	r.wantListed(changes, "")
 	r.wantSaid(changes, "taken to be yours: f")
 }
 
-func TestALargeTreeIsJudgedByTime(t *testing.T) {
-	r := newRig(t, "echo 0 > f; echo 0 > gone; mkdir d; echo 0 > d/x")
-	fill(t, r.dir, smallTree)
-	r.command(1, "echo 1 > f; rm gone; mv d moved")
-	ended := r.turns[1].last().To
-	r.write(1, "f", "2")
-	// Files are stamped by a coarse clock, so write until it has moved on.
-	for stamped := int64(0); stamped <= ended; {
-		r.sh("echo user > mine")
-		info, err := os.Stat(filepath.Join(r.dir, "mine"))
-		r.must(err)
-		stamped = info.ModTime().UnixNano()
+func TestAJobsChangesJoinItsTurn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "git init -q; echo 0 > mine")
+	done := r.begin(1, "serve > out")
+	r.sh("echo job > early")
+	r.wantListed(r.end(1), "added early")
+	r.sh("echo job > out; echo typed > mine; git add mine; git commit -qm mine")
+	r.command(2, "echo 2 > second")
+	r.wantListed(r.end(2), "added second")
+	done()
+	grown, err := r.Collect(3)
+	r.must(err)
+	r.wantListed(grown[1], "added early, modified mine, added out")
+	r.wantSaid(grown[1], "only Revert takes these back: mine")
+	if changes := r.undo(1); len(changes.Git) > 0 {
+		t.Errorf("the person's commit was undone: %v", changes.Git)
 	}
-	changes := r.end(1)
-	r.wantListed(changes, "deleted d/x, modified f, deleted gone, added moved/x")
-	r.wantSaid(changes, "taken to be yours: mine")
-	r.undo(1)
-	r.wantFiles("f", "0", "gone", "0", "d/x", "0", "mine", "user")
+	r.wantFiles("early", "-", "out", "-", "mine", "typed")
+	_, err = r.Revert(t.Context(), r.request(Stop, 1), "mine")
+	r.must(err)
+	r.wantFiles("mine", "0")
 }
 
-func TestAJobThatOutlivesItsTurn(t *testing.T) {
+func TestALongWaitIsExplained(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "")
-	done := r.BeforeCommand(t.Context(), 1)
-	r.command(1, "echo 1 > a")
-	r.sh("echo job > b")
-	r.wantListed(r.end(1), "added a, added b")
-	r.sh("echo job > c")
-	done()
-	r.wantListed(r.undo(1), "deleted a, deleted b")
+	said, busy := make(chan string, 100), make(chan struct{})
+	r.Waiting = func(p phrase.Phrase) { said <- p.String() }
+	go r.quietly(t.Context(), func(*work) error {
+		close(busy)
+		said <- <-said
+		return nil
+	})
+	<-busy
+	r.begin(1, "")()
+	if first := <-said; !strings.Contains(first, "for undo") {
+		t.Errorf("said %q", first)
+	}
 }
 
 func TestABrokenStoreStopsNoTool(t *testing.T) {
 	r := newRig(t, "")
-	r.must(errors.Join(os.Remove(r.home), os.WriteFile(r.home, nil, 0o600)))
+	r.must(os.WriteFile(r.store.dir, nil, 0o600))
 	r.command(1, "echo 1 > f")
 	changes, err := r.End(1)
 	if err == nil {
 		t.Error("no error")
 	}
 	r.wantSaid(changes, "cannot be undone")
-}
-
-func fill(t testing.TB, dir string, files int) {
-	for i := range files {
-		folder := filepath.Join(dir, "src", fmt.Sprint(i/2500), fmt.Sprint(i/50))
-		if i%50 == 0 {
-			os.MkdirAll(folder, 0o755)
-		}
-		if err := os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".go")), []byte(strings.Repeat(fmt.Sprintln("line", i), 100)), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
-// BenchmarkSnapshot measures what a turn's first command waits for in a tree of
-// 50,000 files, if Warm has had no time.
-func BenchmarkSnapshot(b *testing.B) {
-	r := newRig(b, "")
-	fill(b, r.dir, 50_000)
-	r.command(0, "true")
-	r.end(0)
-	turn := 0
-	measure := func(name string, next func(*testing.B) *rig) {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				turn++
-				own := next(b)
-				done := own.BeforeCommand(b.Context(), turn)
-				b.StopTimer()
-				own.sh("echo $$ > changed")
-				done()
-				own.end(turn)
-				b.StartTimer()
-			}
-		})
-	}
-	measure("first", func(b *testing.B) *rig { return (&rig{TB: b, home: b.TempDir(), dir: r.dir}).process("one", 0) })
-	measure("later", func(*testing.B) *rig { return r })
-	measure("later in a new process", func(*testing.B) *rig { return r.process("one", 0) })
-}
-
-// BenchmarkCommand measures what tracking adds to a command in a small workspace.
-func BenchmarkCommand(b *testing.B) {
-	r := newRig(b, "")
-	fill(b, r.dir, 100)
-	for b.Loop() {
-		r.BeforeCommand(b.Context(), 1)()
-	}
 }

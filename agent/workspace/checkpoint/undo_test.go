@@ -29,6 +29,7 @@ func TestUndoAndRedoAreExact(t *testing.T) {
 		"a name that is not text": `echo 1 > "$(printf 'gbk\326\320')" || echo 1 > refused`,
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			r := newRig(t, setup)
 			before := r.tree()
 			r.command(1, script)
@@ -36,11 +37,10 @@ func TestUndoAndRedoAreExact(t *testing.T) {
 			if changes := r.end(1); len(changes.Files) == 0 || len(changes.Uncovered) > 0 {
 				t.Fatalf("%+v", changes)
 			}
-			r = r.process("one", 0)
+			r = r.process("one")
 			r.undo(1)
 			r.wantTree(before)
-			_, err := r.Redo(t.Context(), Stop, 1)
-			r.must(err)
+			r.redo(1)
 			r.wantTree(after)
 		})
 	}
@@ -64,8 +64,7 @@ func TestAnyTurnsCanBeRewound(t *testing.T) {
 		from := rapid.IntRange(0, len(turns)-1).Draw(rt, "from")
 		r.undo(turns[from:]...)
 		r.wantTree(trees[from])
-		_, err := r.Redo(t.Context(), Stop, turns[from:]...)
-		r.must(err)
+		r.redo(turns[from:]...)
 		r.wantTree(trees[len(turns)])
 	})
 }
@@ -103,13 +102,14 @@ func TestConflicts(t *testing.T) {
 		"a pipe has taken over": {"echo 1 > f", "rm f; mkfifo f", "f"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			r := newRig(t, "echo 0 > f; echo 0 > other; mkdir d; echo 0 > d/g")
 			r.command(1, c.agent+"; echo 1 > other")
 			r.end(1)
 			r.sh(c.user)
 			r.wantConflict([]string{c.path}, 1)
 
-			changes, err := r.Undo(t.Context(), Spare, 1)
+			changes, err := r.Undo(t.Context(), r.request(Spare, 1))
 			r.must(err)
 			r.wantSaid(changes, "left alone: "+c.path)
 			r.wantFiles("other", "0", "elsewhere/g", "-")
@@ -117,22 +117,84 @@ func TestConflicts(t *testing.T) {
 	}
 }
 
-func TestAnEditBetweenTheAgentsOwnIsAConflict(t *testing.T) {
+func TestAFileGoesBackAsFarAsThePersonsEdit(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "echo 0 > f")
 	r.write(1, "f", "1")
 	r.sh("echo user >> f")
 	r.command(1, "echo 2 >> f")
 	r.end(1)
-	r.wantConflict([]string{"f"}, 1)
+	r.wantSaid(r.undo(1), "as far as your own edit, which stays: f")
+	r.wantFiles("f", "1user")
+	r.redo(1)
+	r.wantFiles("f", "1user\n2")
 
-	r.write(2, "g", "1")
+	r.sh("echo later > f")
+	r.write(2, "f", "3")
 	r.end(2)
-	r.sh("echo user >> g")
-	r.write(3, "g", "3")
+	_, err := r.Revert(t.Context(), r.request(Stop, 1, 2), "f")
+	r.must(err)
+	r.wantFiles("f", "later")
+	r.wantConflict([]string{"f"}, 1, 2)
+	_, err = r.Revert(t.Context(), r.request(Overwrite, 1, 2), "f")
+	r.must(err)
+	r.wantFiles("f", "0")
+	r.wantKept("f", "later")
+	r.wantKept("f", "1user")
+}
+
+func TestAnUndoCanBeRestored(t *testing.T) {
+	t.Parallel()
+	for _, script := range []string{"rm -r d", "echo 1 > d/f; mkdir -p n/e; echo 1 > n/e/w"} {
+		r := newRig(t, "mkdir d; echo 0 > d/f")
+		r.command(1, script)
+		r.end(1)
+		after := r.tree()
+		r.undo(1)
+		entries, _ := r.store.door.List()
+		_, err := r.store.door.Restore(t.Context(), entries[0].ID)
+		r.must(err)
+		r.wantTree(after)
+	}
+}
+
+func TestAnIgnoredFileThatAProgramKeepsWritingBlocksNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "echo '*.log' > .gitignore; echo 0 > f; echo 0 > a.log")
+	r.command(1, "echo 1 > f; echo 1 >> a.log")
+	r.end(1)
+	r.sh("echo server > a.log")
+	r.wantSaid(r.undo(1), "left alone: a.log")
+	r.wantFiles("f", "0", "a.log", "server")
+}
+
+func TestAFileThatOutgrewItsCopyCanGoBack(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "echo 0 > f")
+	r.command(1, "truncate -s 33M f")
+	r.wantSaid(r.end(1), "32 MB")
+	_, err := r.Undo(t.Context(), r.request(Overwrite, 1))
+	r.must(err)
+	r.wantFiles("f", "0")
+}
+
+func TestReleaseKeepsWhatOnlyTheTurnsHeld(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "echo first > f")
+	r.write(1, "f", "agent")
+	r.end(1)
+	r.write(2, "f", "agent again")
+	r.end(2)
+	r.sh("echo second > f")
+	r.command(3, "rm f")
 	r.end(3)
-	r.wantConflict([]string{"g"}, 2, 3)
-	r.undo(3)
-	r.wantFiles("g", "1user")
+	r.must(r.Release(t.Context(), r.request(Stop).About, []int{1, 2, 3}))
+	if entries, _ := r.store.door.List(); len(entries) != 2 {
+		t.Errorf("the agent's own drafts were kept: %+v", entries)
+	}
+	r.must(r.store.Forget("one"))
+	r.wantKept("f", "second")
+	r.wantKept("f", "first")
 }
 
 func TestUndoNeverWritesThroughALink(t *testing.T) {
@@ -154,7 +216,7 @@ func TestAFailedUndoChangesNothing(t *testing.T) {
 	record, err := os.ReadFile(r.recordPath(1))
 	r.must(errors.Join(err, os.WriteFile(r.recordPath(1), []byte(strings.Replace(string(record), "old-z", "OLD-Z", 1)), 0o600)))
 	before := r.tree()
-	if _, err := r.Undo(t.Context(), Stop, 1); err == nil || !strings.Contains(err.Error(), "nothing was restored: z: its copy is damaged") {
+	if _, err := r.Undo(t.Context(), r.request(Stop, 1)); err == nil || !strings.Contains(err.Error(), "nothing was restored: z: its copy is damaged") {
 		t.Errorf("got %v", err)
 	}
 	r.wantTree(before)
@@ -177,13 +239,13 @@ func TestReviewAndRevert(t *testing.T) {
 	if !review.Files[0].Omitted || !review.Files[3].Binary {
 		t.Errorf("%+v", review.Changes())
 	}
-	changes, err := r.Revert(t.Context(), "f", 1, 2)
+	changes, err := r.Revert(t.Context(), r.request(Stop, 1, 2), "f")
 	r.must(err)
 	r.wantListed(changes, "modified f")
 	r.wantFiles("f", "a\nb\nc", "g", "1")
 	r.wantListed(r.undo(1, 2), "deleted big, modified g, deleted sub/bin")
 
-	if _, err := r.Revert(t.Context(), "../unknown", 1); !errors.Is(err, ErrNothing) {
+	if _, err := r.Revert(t.Context(), r.request(Stop, 1), "../unknown"); !errors.Is(err, ErrNothing) {
 		t.Errorf("got %v", err)
 	}
 }

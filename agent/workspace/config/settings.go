@@ -105,9 +105,12 @@ type Serve struct {
 	LoginDays int `toml:"login_days" max:"400"`
 }
 
+// DefaultCapMB is the default of Checkpoints.MaxMB.
+const DefaultCapMB = 10240
+
 // Checkpoints is the [checkpoints] section, which only the user's file can set.
 type Checkpoints struct {
-	// MaxMB caps the disk space of the snapshots kept for undo.
+	// MaxMB caps the disk space of checkpoints, conversations' /tmp and package caches.
 	MaxMB int `toml:"max_mb"`
 }
 
@@ -145,7 +148,7 @@ func defaults() *Config {
 		},
 		Permissions: Permissions{Preset: "workspace-write", Mode: "ask"},
 		Serve:       Serve{Addr: "127.0.0.1:8787", AuthMode: "token", LoginDays: 30},
-		Checkpoints: Checkpoints{MaxMB: 2048},
+		Checkpoints: Checkpoints{MaxMB: DefaultCapMB},
 		sources:     map[string]*file{},
 	}
 }

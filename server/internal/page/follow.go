@@ -101,7 +101,7 @@ func (f *follower) report(ctx context.Context, u *update) error {
 }
 
 func changesFiles(e event.Event) bool {
-	return event.Is[event.TurnEnd](e) || event.Is[event.Undone](e) || event.Is[event.Redone](e)
+	return event.Is[event.TurnEnd](e) || event.Is[event.Undone](e) || event.Is[event.Redone](e) || event.Is[event.Amended](e)
 }
 
 // addChanged adds the regions whose HTML is not what was last sent.

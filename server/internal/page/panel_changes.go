@@ -19,6 +19,7 @@ func scopeOf(r *http.Request) review.Scope {
 // changesOf gathers what the query asks for. With no scope and no turn, that is the
 // latest turn that changed files, even if it still runs.
 func changesOf(r *http.Request, c *conversation.Conversation, paths ...string) *panel.Changes {
+	review.TakeInJobs(c)
 	changes := &panel.Changes{Place: placeOf(r, c), State: c.State(), Scope: scopeOf(r), InRepository: review.InRepository(c)}
 	if layout, err := r.Cookie("reasonix_diff"); err == nil {
 		changes.Split = layout.Value == "split"
@@ -110,5 +111,5 @@ func confirmRevert(w http.ResponseWriter, r *http.Request) error {
 }
 
 func revert(r *http.Request, c *conversation.Conversation) error {
-	return review.Revert(r.Context(), c, scopeOf(r), r.FormValue("path"))
+	return undecided(review.Revert(r.Context(), c, scopeOf(r), r.FormValue("path"), conflicts(r)))
 }

@@ -29,6 +29,8 @@ func (p *Page) handle(h handler) http.HandlerFunc {
 		err := h(w, r)
 		if refused, ok := errors.AsType[*kept.UnkeptError](err); ok {
 			err = confirmLoss(w, r, refused)
+		} else if conflict, ok := errors.AsType[choice](err); ok {
+			err = render(w, r, web.Conflict(here(r), r.Form, conflict.Paths))
 		}
 		if err == nil {
 			return

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
 
 	"reasonix/agent/conversation"
@@ -22,7 +23,8 @@ import (
 func messageSeq(r *http.Request) int { return number(chi.URLParam(r, "seq")) }
 
 func rewind(r *http.Request, c *conversation.Conversation) (conversation.Input, error) {
-	return review.Rewind(r.Context(), c, review.Point{Seq: messageSeq(r), Files: r.FormValue("files") != ""})
+	message, err := review.Rewind(r.Context(), c, review.Point{Seq: messageSeq(r), Files: r.FormValue("files") != "", Conflicts: conflicts(r)})
+	return message, undecided(err)
 }
 
 func getRewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
@@ -31,7 +33,7 @@ func getRewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversat
 
 func postRewind(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	message, err := rewind(r, c)
-	return renderOr(w, r, web.HandBack(message.Text), err)
+	return renderOr(w, r, handBack(r, c, message), err)
 }
 
 func getResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
@@ -39,7 +41,7 @@ func getResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversat
 	if seq < 1 || seq > len(events) || !event.Is[event.User](events[seq-1]) {
 		return refusal.Invalid.Errorf("event %d is not one of your messages", seq)
 	}
-	return render(w, r, web.Resend(here(r), events[seq-1].Payload.(event.User).Text, len(c.EditsFrom(seq))))
+	return render(w, r, web.Resend(here(r), events[seq-1].Payload.(event.User), len(c.EditsFrom(seq))))
 }
 
 func postResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
@@ -54,9 +56,9 @@ func postResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversa
 	// The old message is gone by now, so new words that are refused go to the composer.
 	switch receipt, err := slash.Send(r.Context(), c, message); {
 	case err != nil:
-		return render(w, r, web.HandBack(message.Text), ui.Toast(ui.Cause(r.Context(), err)))
+		return render(w, r, handBack(r, c, message), ui.Toast(ui.Cause(r.Context(), err)))
 	case receipt.Blocked:
-		return render(w, r, web.HandBack(message.Text))
+		return render(w, r, handBack(r, c, message))
 	default:
 		return render(w, r, web.Receipt(receipt))
 	}
@@ -82,16 +84,34 @@ func postFork(w http.ResponseWriter, r *http.Request, c *conversation.Conversati
 	return redirect(w, r, "/s/"+fork.ID())
 }
 
-// restoring undoes or redoes a turn. At a conflict it offers to do the rest.
+// restoring undoes or redoes a turn.
 func restoring(restore func(context.Context, *conversation.Conversation, review.Restore) (*event.Changes, error)) conversationHandler {
 	return func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-		asked := review.Restore{Turn: number(r.FormValue("turn")), Spare: r.FormValue("spare") != ""}
-		_, err := restore(r.Context(), c, asked)
-		if conflict, ok := errors.AsType[*checkpoint.ConflictError](err); ok {
-			return render(w, r, web.Conflict(here(r), asked.Turn, conflict.Paths))
-		}
-		return reply.Done(w, err)
+		_, err := restore(r.Context(), c, review.Restore{Turn: number(r.FormValue("turn")), Conflicts: conflicts(r)})
+		return reply.Done(w, undecided(err))
 	}
 }
 
-func retry(r *http.Request, c *conversation.Conversation) error { return review.Retry(r.Context(), c) }
+// choice is a conflict that a person can settle in a dialog, which sends the request again.
+type choice struct{ *checkpoint.ConflictError }
+
+func undecided(err error) error {
+	if conflict, ok := errors.AsType[*checkpoint.ConflictError](err); ok {
+		return choice{conflict}
+	}
+	return err
+}
+
+// conflicts is what was chosen in the dialog that a conflict raises.
+func conflicts(r *http.Request) review.Conflicts {
+	return review.Conflicts{Spare: r.FormValue("spare") != "", Overwrite: r.FormValue("overwrite") != ""}
+}
+
+func retry(r *http.Request, c *conversation.Conversation) error {
+	return undecided(review.Retry(r.Context(), c, conflicts(r)))
+}
+
+// handBack returns a message to the composer.
+func handBack(r *http.Request, c *conversation.Conversation, message conversation.Input) templ.Component {
+	return web.HandBack(message.Text, ui.URL(r.Context(), "/ui/s/", c.ID(), "/blobs/"), message.Attachments)
+}

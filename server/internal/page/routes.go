@@ -129,6 +129,7 @@ func (p *Page) Private(r chi.Router) {
 		r.Get("/settings/"+section.Slug, p.settingsScreen(section.Slug, section.Body))
 	}
 	r.Post("/ui/settings/preference", p.handle(p.postPreference))
+	r.Get("/ui/settings/disk/usage", p.handle(p.getDiskUsage))
 	r.Get("/ui/settings/logins/end", p.show(settings.EndLogins))
 	r.Get("/settings/providers/new", p.settingsScreen("providers", (*Page).newProviderForm))
 	r.Get("/settings/providers/edit", p.settingsScreen("providers", (*Page).providerForm))
@@ -196,6 +197,7 @@ func settingsSections(ctx context.Context) []settingsSection {
 		{"hooks", "zap", ui.T(ctx, "Hooks"), fromSetup(hookList)},
 		{"memory", "brain", ui.T(ctx, "Memory"), (*Page).memoryList},
 		{"remotes", "globe", ui.T(ctx, "Attached servers"), (*Page).remoteList},
+		{"disk", "archive", ui.T(ctx, "Disk"), (*Page).diskSettings},
 		{"logins", "key-round", ui.T(ctx, "Logins"), (*Page).loginSettings},
 	}
 }

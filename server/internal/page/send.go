@@ -79,7 +79,7 @@ func (p *Page) sendFirst(w http.ResponseWriter, r *http.Request) error {
 	if asksToCommit(r) {
 		message, err := review.SuggestCommit(r.Context(), c)
 		c.Release()
-		return renderOr(w, r, web.HandBack("/commit "+message), errors.Join(err, p.Host.Delete(r.Context(), c.ID())))
+		return renderOr(w, r, web.HandBack("/commit "+message, "", nil), errors.Join(err, p.Host.Delete(r.Context(), c.ID())))
 	}
 	receipt, err := send(r, local{c, r.Context()})
 	state := c.State()

@@ -49,7 +49,7 @@ func Examine(ctx context.Context, h *host.Host, o Options) []Check {
 	}
 	checks = append(checks, outgoingProxy()...)
 	checks = append(checks, home(h.Home.Dir, cfg)...)
-	return append(checks, confinement(sandbox.Probe()), git(ctx))
+	return append(checks, space(ctx, h.Disk), confinement(sandbox.Probe()), git(ctx))
 }
 
 // settings falls back on the user's own file when the project's cannot be used.

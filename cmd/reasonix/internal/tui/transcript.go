@@ -194,8 +194,11 @@ func (t *transcript) end(e event.TurnEnd) {
 	if files := len(e.Changes.Files) + e.Changes.More; files > 0 {
 		t.remark(joined(i18n.English.N(files, "1 file changed", "%d files changed"), "/undo reverts"))
 	}
+	if len(e.Changes.Git) > 0 {
+		t.remark("Changed in git: " + strings.Join(e.Changes.Git, ", "))
+	}
 	for _, gap := range e.Changes.Uncovered {
-		t.remark("Undo does not cover: " + gap)
+		t.remark(gap)
 	}
 }
 

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -91,7 +92,7 @@ func (m *chat) activity() []string {
 		text := draw.Wrap(m.width-2, draw.Warn.Of(silence.Model+" has been silent for "+lasted), draw.Dim.Of(" · "+joined("/retry asks again", "Esc stops")))
 		return append([]string{""}, draw.Hang(draw.Warn.Paint(spinner())+" ", "  ", text)...)
 	}
-	doing := "Working"
+	doing := cmp.Or(m.state.Copying.String(), "Working")
 	for _, todo := range m.state.Todos {
 		if todo.Status == "in_progress" {
 			doing = ansi.Truncate(todo.Content, m.width-26, "…")

@@ -79,6 +79,12 @@ async function setUp(form) {
     form.querySelector(".form-error").textContent = refusal;
   });
 
+  // A rewind hands a message's files back with its text.
+  each("[data-handed-file]", async ({ dataset }) => {
+    const response = await fetch(dataset.handedFile);
+    if (response.ok) attach([new File([await response.blob()], dataset.name, { type: dataset.type })]);
+  });
+
   const kept = await shelved(form.dataset.draft);
   if (kept.length) attach(kept);
 }

@@ -3,12 +3,9 @@ package mirror
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"crypto/sha256"
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -16,89 +13,170 @@ import (
 	"sync/atomic"
 	"time"
 
-	"reasonix/providers/phrase"
+	"reasonix/agent/workspace/checkpoint/internal/confined"
+	"reasonix/agent/workspace/checkpoint/internal/gitfile"
+	"reasonix/tools/disk"
 )
 
-// Change is a path that no longer holds what it did.
-type Change struct {
-	Path          string
-	Before, After State
-	// At is when it last changed, in Unix nanoseconds, or 0 if that is not known.
-	At int64
+// sighting is a suspect with its folder.
+type sighting struct {
+	*entry
+	old *entry
+	dir string
+}
+
+func (s sighting) path() string { return path.Join(s.dir, s.name) }
+
+func (s *scanner) sightings(yield func(sighting) bool) {
+	for _, f := range s.folders {
+		for _, suspect := range f.suspects {
+			if !yield(sighting{&f.entries[suspect.at], suspect.old, f.path}) {
+				return
+			}
+		}
+	}
 }
 
 // absorb copies the suspects, reports those that changed and records them all.
-// Once ctx ends, it copies only what is to be reported.
-func (m *Mirror) absorb(ctx context.Context, root *os.Root, suspects []sighting, room int64, report func([]Change) error) error {
-	if len(suspects) == 0 {
-		return nil
-	}
-	// If room or time runs out, source files should be in and archives out.
-	slices.SortFunc(suspects, func(a, b sighting) int { return cmp.Compare(a.Size, b.Size) })
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(len(suspects), runtime.GOMAXPROCS(0), 4) {
-		workers.Go(func() {
-			var buffer bytes.Buffer
-			for i := next.Add(1) - 1; i < int64(len(suspects)); i = next.Add(1) - 1 {
-				s := &suspects[i]
-				old := m.manifest.get(s.path)
-				wanted := ctx.Err() == nil || report != nil && (old.HasContent() || !old.matches(s.entry))
-				if s.Gap == Postponed && wanted && (old.HasContent() || m.pack.fits(s.Size, room)) {
-					m.copy(root, s, &buffer, room)
-				}
-			}
-		})
-	}
-	workers.Wait()
-	if err := m.pack.flush(); err != nil {
+func (s *scanner) absorb() error {
+	if err := cmp.Or(s.err, s.ctx.Err()); err != nil || len(s.folders) == 0 {
 		return err
 	}
-	if report != nil {
-		if err := report(m.compare(suspects)); err != nil {
-			return err
+	start := s.pack.size
+	s.borrow()
+	s.copyAll()
+	var changes []Change
+	if s.Report != nil {
+		changes = s.compare()
+	}
+	err := s.pack.writer.Flush()
+	if durable := s.Durable && s.pack.size > start; err == nil && durable {
+		err = s.pack.file.Sync()
+	}
+	if err == nil && len(changes) > 0 {
+		err = s.Report(changes)
+	}
+	if err != nil {
+		return err
+	}
+	for _, f := range s.folders {
+		if !slices.IsSortedFunc(f.entries, byName) {
+			slices.SortFunc(f.entries, byName)
 		}
 	}
-	grown, err := m.manifest.record(suspects)
-	m.grown += grown
+	if err = s.manifest.record(s.folders...); err != nil {
+		s.manifest.id = [16]byte{} // It is read afresh.
+	} else if s.Durable && s.pack.size > start && s.count.Load() <= smallTree {
+		err = s.manifest.file.Sync()
+	}
 	return err
 }
 
-func (m *Mirror) copy(root *os.Root, s *sighting, buffer *bytes.Buffer, room int64) {
+func inParallel(n int, worker func(next func() (int, bool))) {
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0), 8) {
+		workers.Go(func() {
+			worker(func() (int, bool) {
+				i := int(taken.Add(1)) - 1
+				return i, i < n
+			})
+		})
+	}
+	workers.Wait()
+}
+
+func (e *entry) uncopied() bool { return e.Gap == Postponed || e.Gap == Huge }
+
+// borrow spares the copies that the Lender has, if they would take long.
+func (s *scanner) borrow() {
+	var files, size int64
+	for seen := range s.sightings {
+		if seen.uncopied() {
+			files, size = files+1, size+seen.Size
+		}
+	}
+	if s.exact || files <= smallTree && size <= MaxFile {
+		return
+	}
+	inParallel(len(s.folders), func(next func() (int, bool)) {
+		for i, ok := next(); ok; i, ok = next() {
+			f := s.folders[i]
+			lend := s.Lender.Lend(f.path)
+			for _, suspect := range f.suspects {
+				if e := &f.entries[suspect.at]; !e.uncopied() || e.Size > gitfile.MaxObject {
+				} else if id := lend(e.name, confined.Info{Mode: e.Mode, Size: e.Size, Stamp: e.stamp}); id != "" {
+					e.Gap, e.lent = 0, uint8(copy(e.Sum[:], id))
+				}
+			}
+		}
+	})
+}
+
+// copyAll copies, once the context has ended, only what has had a copy before.
+func (s *scanner) copyAll() {
+	var due []sighting
+	for seen := range s.sightings {
+		if seen.Gap == Postponed {
+			due = append(due, seen)
+		}
+	}
+	// If room runs out, source files should be in and archives out.
+	slices.SortStableFunc(due, func(a, b sighting) int { return cmp.Compare(a.Size>>16, b.Size>>16) })
+	var room atomic.Int64
+	room.Store(min(s.Room-s.manifest.live, disk.Free(s.Dir)/2))
+	inParallel(len(due), func(next func() (int, bool)) {
+		var buffer bytes.Buffer
+		for i, ok := next(); ok; i, ok = next() {
+			seen := due[i]
+			old := cmp.Or(seen.old, &entry{})
+			// A new source file must not go without because archives have filled the room.
+			saved := seen.old != nil && !old.Exists && seen.Size <= 64<<10
+			if s.exact || old.HasContent() || s.ctx.Err() == nil && (room.Add(-seen.Size) >= 0 || saved) {
+				s.copy(seen, old, &buffer)
+			}
+		}
+	})
+}
+
+func (s *scanner) copy(seen sighting, old *entry, buffer *bytes.Buffer) {
+	s.Handled.Add(1)
 	buffer.Reset()
 	started := time.Now()
-	switch err := s.read(root, buffer); {
+	switch err := s.read(seen, buffer); {
 	case errors.Is(err, fs.ErrNotExist):
-		s.entry = entry{}
+		*seen.entry = entry{name: seen.name}
+	case errors.Is(err, errReplaced) && old.HasContent():
+		// The next look has it, and until then the old copy is the best there is.
+		*seen.entry = *old
 	case err != nil:
-		s.Gap = Unreadable
-	case buffer.Len() > MaxFile:
-		s.Gap = Huge
+		seen.Gap = Unreadable
+	case int64(buffer.Len()) > max(MaxFile, seen.Size):
+		seen.Gap = Huge
 	default:
-		sum := sha256.Sum256(buffer.Bytes())
-		if offset, ok := m.pack.put(buffer.Bytes(), sum, m.manifest.offsets, room); ok {
-			s.Gap, s.Size, s.Sum, s.Offset = 0, int64(buffer.Len()), sum, offset
-			s.Racy = s.Stamp.racy(started)
-		}
+		s.pack.put(seen.entry, buffer.Bytes(), old)
+		seen.racy = seen.stamp.Racy(started)
 	}
 }
 
-func (s *sighting) read(root *os.Root, buffer *bytes.Buffer) error {
-	if s.Mode&fs.ModeSymlink != 0 {
-		target, err := root.Readlink(s.path)
+var errReplaced = errors.New("replaced while being read")
+
+func (s *scanner) read(seen sighting, buffer *bytes.Buffer) error {
+	if seen.Mode&fs.ModeSymlink != 0 {
+		target, err := s.root.Readlink(seen.path())
 		buffer.WriteString(target)
 		return err
 	}
-	file, err := root.OpenFile(s.path, os.O_RDONLY|noWait, 0)
+	file, info, err := confined.Open(s.root, seen.path())
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	// The name may by now be a link to a hidden file.
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || describe(info).Stamp.Inode != s.Stamp.Inode {
-		return phrase.Errorf("replaced while being read")
+	if confined.Describe(info).Stamp.Inode != seen.stamp.Inode {
+		return errReplaced
 	}
-	_, err = buffer.ReadFrom(io.LimitReader(file, MaxFile+1))
+	_, err = buffer.ReadFrom(io.LimitReader(file, max(MaxFile, seen.Size)+1))
 	return err
 }
 
@@ -108,40 +186,58 @@ type identity struct {
 	modified, size int64
 }
 
-func (e entry) identity() identity { return identity{e.Stamp.Inode, e.Stamp.Modified, e.Size} }
+func (e *entry) identity() identity { return identity{e.stamp.Inode, e.stamp.Modified, e.Size} }
+
+// unsaid reports whether what happens to an entry is none of the mirror's business.
+func (e *entry) unsaid() bool { return e.Gap == hidden || e.Gap == Repository && e.name == ".git" }
 
 // compare returns the real changes among the suspects.
 //
-// A path that is new to the mirror need not be new: its folder may have been
-// ignored until now, or it may be an uncopied file under another name. Undoing its
-// "creation" would destroy the only copy, so its earlier state is given as a gap.
-func (m *Mirror) compare(suspects []sighting) []Change {
+// A path that is new need not be: it may be something uncopied under another name.
+// Undoing its "creation" would leave neither, so its earlier state is given as a gap.
+func (s *scanner) compare() (changes []Change) {
 	vanished, renamed := map[identity]Gap{}, map[string]Gap{}
-	for _, s := range suspects {
-		if old := m.manifest.get(s.path); old.Gap != 0 && old.Gap != Repository && old.identity() != s.identity() {
+	for seen := range s.sightings {
+		if old := seen.old; old != nil && old.Gap != 0 && !old.unsaid() && old.stamp.Inode != seen.stamp.Inode {
 			vanished[old.identity()] = old.Gap
 		}
 	}
-	for _, s := range suspects {
-		if gap := vanished[s.identity()]; gap != 0 && s.Exists {
-			renamed[s.path] = gap
+	for seen := range s.sightings {
+		if gap := vanished[seen.identity()]; gap != 0 && seen.Exists {
+			renamed[seen.path()] = gap
 		}
 	}
-	var changes []Change
-	for _, s := range suspects {
-		old := m.manifest.get(s.path)
-		if old.Gap == 0 && old.Same(s.State) || old.Gap+s.Gap != 0 && old.matches(s.entry) {
+	for seen := range s.sightings {
+		old := seen.old
+		if old == nil || old.unsaid() || seen.unsaid() || (old.Gap != 0 || seen.Gap != 0 || old.lent != 0) && old.matches(seen.entry) {
 			continue
 		}
-		before := old.State
-		before.Gap = cmp.Or(before.Gap, renamed[s.path])
-		for dir := path.Dir(s.path); dir != "." && !old.Exists; dir = path.Dir(dir) {
-			if outer := m.manifest.get(dir); outer.Mode.IsDir() {
-				before.Gap = cmp.Or(before.Gap, outer.Gap)
-			}
-			before.Gap = cmp.Or(before.Gap, renamed[dir])
+		before, exact := s.own(*old)
+		after, _ := s.own(*seen.entry)
+		if before.Mode.IsDir() && after.Mode.IsDir() && after.Gap != Unreadable {
+			before.Gap, after.Gap = 0, 0
 		}
-		changes = append(changes, Change{s.path, before, s.State, s.Stamp.Changed})
+		if before.Gap == 0 && before.Same(after) {
+			continue
+		}
+		for p := seen.path(); len(renamed) > 0 && p != "."; p = path.Dir(p) {
+			before.Gap = cmp.Or(before.Gap, renamed[p])
+		}
+		changes = append(changes, Change{seen.path(), before, after, seen.stamp.Changed, !exact})
 	}
 	return changes
+}
+
+// own returns an entry's state with a copy in the pack.
+func (s *scanner) own(e entry) (_ State, exact bool) {
+	if e.lent == 0 {
+		return e.State, true
+	}
+	s.Handled.Add(1)
+	data, exact, err := s.Lender.Fetch(string(e.Sum[:e.lent]), e.Size)
+	if err != nil {
+		return State{Exists: true, Mode: e.Mode, Gap: Unreadable}, true
+	}
+	s.pack.put(&e, data, &entry{})
+	return e.State, exact
 }

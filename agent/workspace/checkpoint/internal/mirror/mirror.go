@@ -1,110 +1,140 @@
-// Package mirror keeps a copy of a workspace as it was last seen, and reports
-// what has changed since. All conversations and processes share it, so each
-// change is reported once.
+// Package mirror keeps a copy of a workspace as it was last seen, and reports what has
+// changed since. All conversations and processes share it, so each change is reported once.
 //
-// It is two files that only grow: a pack of contents, each stored once, and a
-// manifest of what each path holds. A first copy of a large tree is thus two
-// sequential writes. When most of the pack is outdated it is thrown away whole.
+// It is two files that only grow until they are compacted: a pack of contents, and a
+// manifest of what each folder holds. In a large tree it copies no file that git has,
+// and after one scan it lists only the folders that the system says have changed.
 package mirror
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
-// keepLoaded is how long an unused manifest stays in memory.
-const keepLoaded = time.Minute
+// keepLoaded is how long an unused mirror keeps its memory and its watches.
+const keepLoaded = 30 * time.Minute
+
+// Source is the file in a mirror's folder that has the workspace's path.
+const Source = "source"
 
 // Mirror is the copy of one workspace. Its other methods are for use within Do.
 type Mirror struct {
 	// Dir is the mirror's folder. Callers may keep files there that are valid only
 	// as long as the copies are.
-	Dir       string
+	Dir string
+	// Handled counts the files that were looked at or copied. It may be read at any time.
+	Handled atomic.Int64
+	// MaxWatches, unless it is zero, replaces the limit that the system suggests.
+	MaxWatches int
+
 	workspace string
-	room      int64
 	turn      chan struct{}
 	unload    *time.Timer
 
 	manifest *manifest
 	pack     *pack
-	grown    int64
-	scans    int
-	gaveUp   time.Time
+	damaged  bool
+
+	watcher *watcher
+	// large is set once a scan has met many files, and unwatchable if they cannot be watched.
+	large, unwatchable bool
+	// inStep is the Options.Hiding of the last look, if the watcher knows all that followed.
+	inStep *string
 }
 
-// New returns the mirror of workspace in dir, whose scans copy up to room bytes.
-func New(dir, workspace string, room int64) *Mirror {
-	return &Mirror{Dir: dir, workspace: workspace, room: room, turn: make(chan struct{}, 1)}
+// New returns the mirror of workspace in dir.
+func New(dir, workspace string) *Mirror {
+	return &Mirror{Dir: dir, workspace: workspace, turn: make(chan struct{}, 1)}
 }
 
-// Do runs work while no other goroutine or process uses the mirror. It returns
-// how many bytes the mirror grew by.
-func (m *Mirror) Do(ctx context.Context, work func() error) (grown int64, err error) {
+// Do runs work while no other goroutine or process uses the mirror.
+func (m *Mirror) Do(ctx context.Context, work func() error) (err error) {
 	select {
 	case m.turn <- struct{}{}:
 		defer func() { <-m.turn }()
 	case <-ctx.Done():
-		return 0, ctx.Err()
+		return ctx.Err()
 	}
 	if err := os.MkdirAll(filepath.Dir(m.Dir), 0o700); err != nil {
-		return 0, err
+		return err
 	}
-	lock := lockFor(m.Dir)
+	lock := Lock(m.Dir)
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return 0, err
+		return err
 	}
 	defer lock.Unlock()
-	m.grown = 0
+	defer m.unloadLater()
 	if err = m.open(); err == nil {
 		err = work()
 	}
-	if failed := m.close(); failed != nil {
-		m.manifest = nil // It may name copies that never reached the pack.
-		err = errors.Join(err, failed)
-	}
-	m.unloadLater()
-	return m.grown, err
+	return errors.Join(err, m.close())
 }
 
-func lockFor(dir string) *flock.Flock { return flock.New(dir + ".lock") }
+// Lock returns the lock of the mirror in a folder.
+func Lock(dir string) *flock.Flock { return flock.New(dir + ".lock") }
+
+func (m *Mirror) packPath(of *manifest) string {
+	return filepath.Join(m.Dir, fmt.Sprintf("%x.pack", of.id))
+}
 
 func (m *Mirror) open() (err error) {
 	if err := os.MkdirAll(m.Dir, 0o700); err != nil {
 		return err
 	}
-	if m.pack, err = openPack(filepath.Join(m.Dir, "pack")); err != nil {
+	last := m.manifest
+	if m.manifest, err = catchUp(last, filepath.Join(m.Dir, "manifest")); err != nil {
 		return err
 	}
-	m.manifest, err = catchUp(m.manifest, filepath.Join(m.Dir, "manifest"), m.pack.size)
+	if m.manifest != last {
+		m.inStep = nil
+		if err := os.WriteFile(filepath.Join(m.Dir, Source), []byte(m.workspace), 0o600); err != nil {
+			return err
+		}
+	}
+	m.pack, err = openPack(m.packPath(m.manifest))
 	return err
 }
 
-func (m *Mirror) close() error {
-	if m.pack == nil {
-		return nil
+func (m *Mirror) close() (err error) {
+	if m.manifest != nil {
+		m.manifest.file.Close()
 	}
-	m.grown += m.pack.size - m.pack.start
-	err := m.pack.close()
-	m.pack = nil
+	if m.pack != nil {
+		err = m.pack.close()
+	}
+	if m.pack = nil; err != nil || m.manifest != nil && m.manifest.id == [16]byte{} {
+		m.manifest = nil
+	}
 	return err
 }
 
 func (m *Mirror) unloadLater() {
-	if m.unload != nil {
-		m.unload.Reset(keepLoaded)
-		return
+	if m.unload == nil {
+		m.unload = time.AfterFunc(keepLoaded, m.Unload)
 	}
-	m.unload = time.AfterFunc(keepLoaded, func() {
-		m.turn <- struct{}{}
-		m.manifest = nil
-		<-m.turn
-	})
+	m.unload.Reset(keepLoaded)
 }
+
+// Unload gives back the memory and the watches until the next Do, outside of which it is called.
+func (m *Mirror) Unload() {
+	m.turn <- struct{}{}
+	defer func() { <-m.turn }()
+	m.watcher.close()
+	m.manifest, m.watcher, m.unwatchable = nil, nil, false
+}
+
+// Slow reports whether each look has to list a large tree.
+func (m *Mirror) Slow() bool { return m.large && m.watcher == nil }
 
 // Content returns the copy that a state from this mirror names.
 func (m *Mirror) Content(state State) ([]byte, error) {
@@ -112,36 +142,86 @@ func (m *Mirror) Content(state State) ([]byte, error) {
 		return nil, err
 	}
 	data, err := ReadCopy(m.pack.file, state)
-	if errors.Is(err, ErrDamaged) {
-		m.manifest.damaged = true
-	}
+	m.damaged = m.damaged || errors.Is(err, ErrDamaged)
 	return data, err
 }
 
-// Wasteful reports whether the mirror is better thrown away and taken afresh.
-func (m *Mirror) Wasteful() bool {
-	var live int64
-	for _, known := range m.manifest.entries {
-		if known.HasContent() {
-			live += known.Size
+func (m *Mirror) with(mark marks) (dirs []string) {
+	for dir, marks := range m.manifest.marked {
+		if marks&mark != 0 {
+			dirs = append(dirs, dir)
 		}
 	}
-	waste := m.pack.size - live
-	return m.manifest.damaged || waste > min(m.room/4, live+16<<20) || m.manifest.records > 3*len(m.manifest.entries)+10_000
+	slices.Sort(dirs)
+	return dirs
 }
 
-// Discard removes the mirror's folder. It must be the last step of Do.
-func (m *Mirror) Discard() error {
-	m.manifest = nil
-	return errors.Join(m.close(), os.RemoveAll(m.Dir))
-}
+// Checkouts lists the folders that have a .git.
+func (m *Mirror) Checkouts() []string { return m.with(checkout) }
 
-// Evict removes the mirror in dir, unless it is being used or spare says so.
-func Evict(dir string, spare func() bool) bool {
-	lock := lockFor(dir)
-	if locked, _ := lock.TryLock(); !locked {
-		return false
+// Lacking lists the first files that are too large to be copied, or did not fit.
+func (m *Mirror) Lacking() (paths []string) {
+	dirs := m.with(lacking)
+	for _, dir := range dirs[:min(len(dirs), 50)] {
+		entries, _ := m.manifest.listing(dir)
+		for _, e := range entries {
+			if e.Gap == Huge || e.Gap == Postponed {
+				paths = append(paths, path.Join(dir, e.name))
+			}
+		}
 	}
-	defer lock.Unlock()
-	return !spare() && os.RemoveAll(dir) == nil
+	return paths
+}
+
+// Wasteful reports whether Compact would be worth its time.
+func (m *Mirror) Wasteful(room int64) bool {
+	return m.damaged || m.pack.size+m.manifest.size-m.manifest.live > min(room/2, m.manifest.live+16<<20)
+}
+
+// Compact drops what is outdated, and damaged copies so that they are taken again. No
+// State from before it names a copy any more. It must be the last step of Do.
+func (m *Mirror) Compact(ctx context.Context) error {
+	draft := filepath.Join(m.Dir, "manifest.new")
+	os.Remove(draft)
+	next, err := catchUp(nil, draft)
+	if err != nil {
+		return err
+	}
+	copies, err := openPack(m.packPath(next))
+	if err == nil {
+		err = errors.Join(m.copyLive(ctx, next, copies), copies.writer.Flush(), copies.file.Sync(), copies.close(), next.file.Sync())
+	}
+	if err = errors.Join(err, next.file.Close(), m.close()); err == nil {
+		err = os.Rename(draft, filepath.Join(m.Dir, "manifest"))
+	}
+	if err != nil {
+		os.Remove(m.packPath(next))
+		return err
+	}
+	if m.manifest = next; m.damaged {
+		m.inStep, m.damaged = nil, false
+	}
+	packs, _ := filepath.Glob(filepath.Join(m.Dir, "*.pack"))
+	for _, pack := range slices.DeleteFunc(packs, func(pack string) bool { return pack == m.packPath(next) }) {
+		os.Remove(pack)
+	}
+	return nil
+}
+
+func (m *Mirror) copyLive(ctx context.Context, next *manifest, copies *pack) error {
+	for _, dir := range slices.Sorted(maps.Keys(m.manifest.folders)) {
+		entries, err := m.manifest.listing(dir)
+		for i := range entries {
+			if e := &entries[i]; !e.HasContent() || e.lent != 0 {
+			} else if data, err := m.Content(e.State); err != nil {
+				e.Gap, m.damaged = Postponed, true
+			} else {
+				copies.put(e, data, &entry{})
+			}
+		}
+		if err := errors.Join(err, ctx.Err(), next.record(&folder{path: dir, marks: m.manifest.marked[dir] & partial, entries: entries})); err != nil {
+			return err
+		}
+	}
+	return nil
 }

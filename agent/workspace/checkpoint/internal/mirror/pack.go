@@ -8,6 +8,7 @@ import (
 	"os"
 	"sync"
 
+	"reasonix/agent/workspace/checkpoint/internal/gitfile"
 	"reasonix/providers/phrase"
 )
 
@@ -16,7 +17,7 @@ var ErrDamaged = phrase.Errorf("its copy is damaged")
 
 // ReadCopy returns the content that a state names in a pack, checked by its hash.
 func ReadCopy(pack io.ReaderAt, state State) ([]byte, error) {
-	if state.Size < 0 || state.Size > MaxFile {
+	if state.Size < 0 || state.Size > gitfile.MaxObject {
 		return nil, ErrDamaged
 	}
 	data := make([]byte, state.Size)
@@ -46,37 +47,18 @@ func openPack(path string) (*pack, error) {
 	return &pack{file: file, writer: bufio.NewWriterSize(file, 32<<10), start: size, size: size}, err
 }
 
-// put returns the offset of data, adding it unless offsets has it already. It
-// reports false if that would take the pack past room. A failure to write shows
-// at the next flush.
-func (p *pack) put(data []byte, sum Sum, offsets map[Sum]int64, room int64) (int64, bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if offset, ok := offsets[sum]; ok {
-		return offset, true
+// put makes e the entry of some content, which it adds unless old has it. A failure to
+// write shows at the next flush.
+func (p *pack) put(e *entry, data []byte, old *entry) {
+	sum := Sum(sha256.Sum256(data))
+	offset := old.Offset
+	if !old.HasContent() || old.lent != 0 || old.Sum != sum {
+		p.mu.Lock()
+		p.writer.Write(data)
+		offset, p.size = p.size, p.size+int64(len(data))
+		p.mu.Unlock()
 	}
-	if p.size+int64(len(data)) > room {
-		return 0, false
-	}
-	p.writer.Write(data)
-	offsets[sum] = p.size
-	p.size += int64(len(data))
-	return offsets[sum], true
-}
-
-func (p *pack) fits(size, room int64) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.size+size <= room
-}
-
-// flush hands the pack to the system, which is enough to survive a crash of the
-// process. Only a bulk copy is worth waiting for the disk.
-func (p *pack) flush() error {
-	if err := p.writer.Flush(); err != nil || p.size-p.start < 1<<20 {
-		return err
-	}
-	return p.file.Sync()
+	e.Gap, e.Size, e.Sum, e.Offset, e.lent = 0, int64(len(data)), sum, offset, 0
 }
 
 func (p *pack) close() error {

@@ -1,178 +1,277 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
-	"reasonix/providers/phrase"
+	"reasonix/agent/workspace/checkpoint/internal/confined"
+	"reasonix/agent/workspace/checkpoint/internal/gitfile"
 	"reasonix/tools/walk"
 )
 
-// A workspace can be a whole home folder, and a command is waiting.
-const (
-	maxEntries = 200_000
-	maxWalk    = 30 * time.Second
-	maxCopying = 10 * time.Second
-	retryAfter = 10 * time.Minute
-)
+// smallTree is the most files that are listed at every look, and copied without asking
+// the Lender. Neither takes long, and neither rests on anything but the files.
+const smallTree = 2000
 
-// ErrTooLarge is the result of a scan that gave up.
-var ErrTooLarge = phrase.Errorf("the workspace has over 200,000 files, or takes over 30 s to list")
-
-// Options adjusts a Scan or a Sync.
-type Options struct {
-	// Skip picks, by real path, what must never be copied.
-	Skip func(path string) bool
-	// Report gets the changes, before the mirror forgets the earlier states. If it
-	// is nil nobody wants them, and what takes long to copy is Postponed.
-	Report func([]Change) error
+// folder is a listing that differs from the manifest's.
+type folder struct {
+	path    string
+	marks   marks
+	entries []entry
+	// peeked says that only some names were looked at.
+	peeked bool
+	// suspects are the entries that do not look as they did.
+	suspects []suspect
 }
 
-// scanner gathers the paths that do not look as the manifest says.
+type suspect struct {
+	at int
+	// old is nil if nothing was known of the name.
+	old *entry
+}
+
+// scanner gathers the folders that do not look as the manifest says.
 type scanner struct {
 	*Mirror
-	skip  func(string) bool
-	count atomic.Int64
+	Options
+	ctx  context.Context
+	root *os.Root
+	// whole enters every folder. Exact, for a few named files, wants a copy of each in the pack.
+	whole, exact bool
 
-	mu       sync.Mutex
-	suspects []sighting
-	closed   map[string]bool // folders that the walk did not enter
+	count    atomic.Int64
+	relinked atomic.Bool
+	slots    chan struct{}
+	running  sync.WaitGroup
+
+	mu      sync.Mutex
+	visited map[string]bool
+	folders []*folder
+	err     error
 }
 
-// Scan brings the whole mirror up to date, and returns how many files it had to
-// look at.
-func (m *Mirror) Scan(ctx context.Context, opts Options) (int, error) {
-	if time.Since(m.gaveUp) < retryAfter {
-		return 0, ErrTooLarge
-	}
-	root, err := os.OpenRoot(m.workspace)
-	if err != nil {
-		return 0, err
-	}
-	defer root.Close()
-	m.scans++
-	s := &scanner{Mirror: m, skip: opts.Skip, closed: map[string]bool{}}
-	walking, stop := context.WithTimeoutCause(ctx, maxWalk, ErrTooLarge)
-	defer stop()
-	err = walk.Parallel(walking, m.workspace, walk.Options{
-		Top:     m.workspace,
-		Skip:    func(e walk.Entry) bool { return opts.Skip(e.Path) },
-		Skipped: s.skipped,
-	}, s.visit)
-	if errors.Is(err, ErrTooLarge) {
-		m.gaveUp = time.Now()
-	}
-	if err != nil {
-		return 0, err
-	}
-	s.enclosingRepository()
-	s.missing(root)
-	copying, stop := context.WithTimeout(ctx, maxCopying)
-	defer stop()
-	return int(s.count.Load()), m.absorb(copying, root, s.latest(), m.room, opts.Report)
+func (m *Mirror) scanner(ctx context.Context, root *os.Root, opts Options) *scanner {
+	// Spare workers keep the cores busy while others wait on the disk.
+	return &scanner{Mirror: m, Options: opts, ctx: ctx, root: root, visited: map[string]bool{}, slots: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 }
 
-func (s *scanner) visit(e walk.Entry) error {
-	if s.count.Add(1) > maxEntries {
-		return ErrTooLarge
-	}
-	if info, err := e.Info(); err == nil {
-		s.meet(e.Rel, describe(info))
-	} else if !errors.Is(err, os.ErrNotExist) {
-		s.meet(e.Rel, entry{State: State{Exists: true, Mode: e.Type(), Gap: Unreadable}})
-	}
-	return nil
-}
-
-func (s *scanner) skipped(e walk.Entry, reason walk.Reason) {
-	info, err := e.Info()
-	if err != nil {
-		return
-	}
-	s.count.Add(1)
-	fresh := describe(info)
-	switch {
-	case reason == walk.Repository:
-		fresh = describeRepository(e.Path, info)
-	case reason == walk.Unreadable:
-		fresh.Gap = Unreadable
-	case info.IsDir():
-		s.count.Add(int64(fresh.sample(e.Path)))
-	case !isSettings(info) && !s.manifest.get(e.Rel).HasContent():
-		// An ignored file that has a copy, because a file tool wrote it, keeps one.
-		fresh.Gap = Ignored
-	}
-	if info.IsDir() {
-		s.mu.Lock()
-		s.closed[e.Rel] = true
-		s.mu.Unlock()
-	}
-	s.meet(e.Rel, fresh)
-}
-
-func (s *scanner) meet(rel string, fresh entry) {
-	if k := s.manifest.entries[rel]; k != nil {
-		k.seen = s.scans
-		if k.current(fresh) {
-			return
-		}
-	}
+// visit returns what the manifest has of a folder, unless the scan has been there.
+func (s *scanner) visit(dir string) (old []entry, first bool) {
+	old, err := s.manifest.listing(dir)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.suspects = append(s.suspects, sighting{rel, fresh})
+	first, s.visited[dir], s.err = !s.visited[dir] && err == nil, true, cmp.Or(s.err, err)
+	return old, first
 }
 
-// current reports whether an entry needs no work, given a fresh description.
-func (e entry) current(fresh entry) bool {
-	return e.matches(fresh) && !e.Racy && (e.Gap == 0 || e.Gap == fresh.Gap && e.Gap != Postponed)
+func (s *scanner) found(f *folder) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.folders = append(s.folders, f)
 }
 
-// enclosingRepository watches HEAD when the workspace is a repository's subfolder.
-func (s *scanner) enclosingRepository() {
-	for dir := s.workspace; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		git := filepath.Join(dir, ".git")
-		if info, err := os.Lstat(git); err == nil {
-			if dir != s.workspace {
-				s.meet(".git", describeRepository(git, info))
-			}
-			return
-		}
-	}
-}
-
-// missing deals with the known paths that the walk did not meet. They are gone,
-// unless they lie in a folder that it stayed out of.
-func (s *scanner) missing(root *os.Root) {
-	for rel, k := range s.manifest.entries {
-		if k.seen == s.scans || s.skip(filepath.Join(s.workspace, rel)) {
+// revisit lists some folders, and those in them that are not being watched.
+func (s *scanner) revisit(dirs []string) {
+	slices.SortFunc(dirs, outerFirst)
+	for _, dir := range dirs {
+		if s.visited[dir] || dir != "." && !s.manifest.complete(dir) {
 			continue
 		}
-		inClosed := false
-		for dir := path.Dir(rel); dir != "." && !inClosed; dir = path.Dir(dir) {
-			inClosed = s.closed[dir]
-		}
-		if !inClosed {
-			s.meet(rel, entry{})
-		} else if fresh, err := s.look(root, rel); err == nil {
-			s.meet(rel, fresh)
+		// Of a folder that has just gone, the one around it will tell.
+		if handle, err := confined.Folder(s.root, dir, false); err == nil {
+			s.list(handle, dir, s.whole, false)
+			s.running.Wait()
 		}
 	}
 }
 
-// latest keeps each path's last sighting: a folder that cannot be listed is met
-// twice.
-func (s *scanner) latest() []sighting {
-	kept := s.suspects[:0]
-	for _, suspect := range s.suspects {
-		if !s.closed[suspect.path] || suspect.Gap != 0 {
-			kept = append(kept, suspect)
+// list takes a folder's handle over. Created says that all in it is new.
+func (s *scanner) list(handle *os.Root, dir string, deep, created bool) {
+	defer handle.Close()
+	// A tree that turns out to be large is scanned again, this time with a watcher.
+	if s.ctx.Err() != nil || s.whole && !s.large && s.count.Load() > smallTree {
+		return
+	}
+	old, first := s.visit(dir)
+	file, err := handle.Open(".")
+	if !first || err != nil {
+		return
+	}
+	s.watcher.add(file, dir)
+	infos, err := file.Readdir(-1)
+	if file.Close(); err != nil {
+		return
+	}
+	s.count.Add(int64(len(infos)))
+	s.Handled.Add(int64(len(infos)))
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
+	fresh := make([]entry, len(infos))
+	for i, info := range infos {
+		fresh[i] = describe(info)
+	}
+	if was, is := find(old, ".gitignore"), find(fresh, ".gitignore"); !was.matches(&is) {
+		deep = true // It decides which folders are build products.
+	}
+	f := &folder{path: dir}
+	s.merge(f, handle, old, fresh, deep, created || s.manifest.complete(dir))
+	if len(f.suspects) > 0 || !s.manifest.complete(dir) {
+		s.found(f)
+	}
+}
+
+// peek is list for some names alone, or for those that are known.
+func (s *scanner) peek(dir string, names []string) {
+	old, first := s.visit(dir)
+	if !first {
+		return
+	}
+	if names == nil {
+		for _, e := range old {
+			names = append(names, e.name)
 		}
 	}
-	return kept
+	handle, err := confined.Folder(s.root, dir, false)
+	if err == nil {
+		defer handle.Close()
+	}
+	slices.Sort(names)
+	var fresh []entry
+	for _, name := range slices.Compact(names) {
+		var info fs.FileInfo
+		if handle != nil {
+			info, err = handle.Lstat(name)
+		}
+		e := entry{}
+		if err == nil {
+			e = describe(info)
+		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, confined.ErrBlocked) {
+			e.State = State{Exists: true, Gap: Unreadable}
+		}
+		e.name = name
+		fresh = append(fresh, e)
+	}
+	s.Handled.Add(int64(len(fresh)))
+	f := &folder{path: dir, peeked: true, marks: when(!s.manifest.complete(dir), partial)}
+	var asked, others []entry
+	for _, e := range old {
+		if _, is := slices.BinarySearchFunc(fresh, e, byName); is {
+			asked = append(asked, e)
+		} else {
+			others = append(others, e)
+		}
+	}
+	f.entries = others
+	s.merge(f, handle, asked, fresh, false, f.marks == 0)
+	if s.running.Wait(); len(f.suspects) > 0 {
+		s.found(f)
+	}
+}
+
+func byName(a, b entry) int { return strings.Compare(a.name, b.name) }
+
+// merge adds the entries of two sorted lists to f. Known says that what old lacks was absent.
+func (s *scanner) merge(f *folder, handle *os.Root, old, fresh []entry, deep, known bool) {
+	prefix := filepath.Join(s.workspace, f.path) + string(filepath.Separator)
+	f.entries = slices.Grow(f.entries, len(fresh))
+	for len(old)+len(fresh) > 0 {
+		var was *entry
+		var is entry
+		switch {
+		case len(fresh) == 0 || len(old) > 0 && old[0].name < fresh[0].name:
+			was, is.name, old = &old[0], old[0].name, old[1:]
+		case len(old) > 0 && old[0].name == fresh[0].name:
+			was, is, old, fresh = &old[0], fresh[0], old[1:], fresh[1:]
+		default:
+			if is, fresh = fresh[0], fresh[1:]; known {
+				was = &entry{}
+			}
+		}
+		if is.Exists && s.Hides(prefix+is.name) {
+			is = entry{name: is.name, State: State{Exists: true, Gap: hidden}}
+		}
+		if is.Mode.IsDir() {
+			is.Gap = s.descend(f, handle, is, was, deep)
+		} else if was != nil && was.Mode.IsDir() {
+			s.vanish(path.Join(f.path, is.name), is.Gap == hidden)
+		}
+		if s.exact && is.Gap == Huge && is.Size <= gitfile.MaxObject {
+			is.Gap = Postponed
+		}
+		if was != nil && was.current(&is) && (!s.exact || was.lent == 0 && was.Gap != Huge) {
+			f.entries = append(f.entries, *was)
+			continue
+		}
+		if is.linked && (was == nil || !was.linked) {
+			s.relinked.Store(true)
+		}
+		f.entries, f.suspects = append(f.entries, is), append(f.suspects, suspect{len(f.entries), was})
+	}
+}
+
+// descend enters a folder if that is needed, and returns why it is not copied.
+func (s *scanner) descend(f *folder, outer *os.Root, is entry, was *entry, deep bool) Gap {
+	dir := path.Join(f.path, is.name)
+	switch is.name {
+	case ".git", ".hg", ".svn", ".jj":
+		return Repository
+	}
+	// Once a folder is copied it stays so, or ignoring it would be a way to lose it.
+	if !s.manifest.complete(dir) && walk.Generated(s.workspace, filepath.Join(s.workspace, dir)) {
+		return Generated
+	}
+	created := was != nil && !was.Mode.IsDir() && was.Gap != hidden
+	switch {
+	case created:
+	case f.peeked && was == nil:
+		return 0
+	case f.peeked:
+		return was.Gap
+	case !deep && was != nil && was.Gap == 0 && was.Mode == is.Mode && s.manifest.complete(dir) && s.watcher.covers(dir, is.stamp.Inode):
+		return 0
+	}
+	handle, err := confined.Enter(outer, is.name)
+	if errors.Is(err, fs.ErrPermission) {
+		return Unreadable
+	} else if err != nil {
+		return 0
+	}
+	// Work goes to an idle worker if there is one, so no queue builds up.
+	select {
+	case s.slots <- struct{}{}:
+		s.running.Go(func() {
+			defer func() { <-s.slots }()
+			s.list(handle, dir, true, created)
+		})
+	default:
+		s.list(handle, dir, true, created)
+	}
+	return 0
+}
+
+// vanish forgets a folder with all that was in it.
+func (s *scanner) vanish(dir string, silently bool) {
+	old, first := s.visit(dir)
+	if s.watcher.forget(dir); !first {
+		return
+	}
+	f := &folder{path: dir, marks: removed}
+	for i, e := range old {
+		if e.Mode.IsDir() {
+			s.vanish(path.Join(dir, e.name), silently)
+		}
+		if !silently {
+			f.entries, f.suspects = append(f.entries, entry{name: e.name}), append(f.suspects, suspect{i, &old[i]})
+		}
+	}
+	s.found(f)
 }

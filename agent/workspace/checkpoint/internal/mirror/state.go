@@ -5,7 +5,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"io/fs"
-	"time"
+
+	"reasonix/agent/workspace/checkpoint/internal/confined"
 )
 
 // Gap is why the mirror holds no copy of something.
@@ -13,11 +14,12 @@ type Gap uint8
 
 // The gaps. Their numbers are stored.
 const (
-	Ignored    Gap = iota + 1 // by .gitignore, or as a dependency
+	Generated  Gap = iota + 1 // a folder of dependencies or build products
 	Repository                // .git and its like
 	Huge                      // over MaxFile
-	Postponed                 // there was no room or no time
+	Postponed                 // there was no room
 	Unreadable                // or neither file, folder nor link
+	hidden                    // not even named
 )
 
 // MaxFile is the size of the largest file that is copied.
@@ -59,57 +61,48 @@ func (s *Sum) UnmarshalText(text []byte) error {
 	return err
 }
 
-// stamp tells, without reading a file, whether it is as it was. Programs can set
-// the time of modification, but not that of the inode's last change.
-type stamp struct {
-	Modified, Changed int64
-	Inode             uint64
-}
-
-// entry is what the manifest holds for a path.
+// entry is what the manifest holds for a name in a folder.
 type entry struct {
+	name string
 	State
-	Stamp stamp
-	// Racy marks a file read so soon after a change that another could have
-	// followed under the same stamp.
-	Racy bool
+	stamp confined.Stamp
+	// racy marks a file read so soon after a change that another could have followed
+	// under the same stamp.
+	racy, linked bool
+	// lent is set while the Lender has the only copy: it is the length of an id in Sum.
+	lent uint8
 }
 
-// describe returns a path's entry as far as it is known without reading it.
-func describe(info fs.FileInfo) entry {
-	e := entry{State: State{Exists: true, Mode: info.Mode() & (fs.ModeType | fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky)}}
-	e.Stamp.Modified = info.ModTime().UnixNano()
-	e.Stamp.Changed, e.Stamp.Inode = inode(info)
+// describe returns an entry as far as it is known without reading the file.
+func describe(stat fs.FileInfo) entry {
+	info := confined.Describe(stat)
+	e := entry{name: stat.Name(), State: State{Exists: true, Mode: info.Mode}, stamp: info.Stamp, linked: info.Linked}
 	switch {
-	case info.IsDir():
+	case info.Mode.IsDir():
 		return e
-	case !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0:
+	case !info.Mode.IsRegular() && info.Mode&fs.ModeSymlink == 0:
 		e.Gap = Unreadable
-	case info.Size() > MaxFile:
+	case info.Size > MaxFile:
 		e.Gap = Huge
 	default:
 		e.Gap = Postponed
 	}
-	e.Size = info.Size()
+	e.Size = info.Size
 	return e
 }
 
 // matches reports whether a fresh description shows no sign of change.
-func (e entry) matches(fresh entry) bool {
-	if e.Exists != fresh.Exists || e.Mode != fresh.Mode {
+func (e *entry) matches(fresh *entry) bool {
+	if e.Exists != fresh.Exists || e.Mode != fresh.Mode || (e.Gap == hidden) != (fresh.Gap == hidden) {
 		return false
 	}
-	if e.Mode.IsDir() || e.Gap == Repository {
-		return e.Gap == fresh.Gap && e.Sum == fresh.Sum
+	if e.Mode.IsDir() {
+		return e.Gap == fresh.Gap && (e.Gap != Generated || e.stamp == fresh.stamp)
 	}
-	return e.Stamp == fresh.Stamp && e.Size == fresh.Size
+	return e.stamp == fresh.stamp && e.Size == fresh.Size
 }
 
-// racy reports whether the file system's clock may not have ticked since.
-func (s stamp) racy(now time.Time) bool {
-	tick := 50 * time.Millisecond
-	if s.Changed%int64(time.Millisecond) == 0 {
-		tick = 2 * time.Second // FAT, HFS+ and some network file systems
-	}
-	return now.Sub(time.Unix(0, s.Changed)) < tick
+// current reports whether an entry needs no work, given a fresh description.
+func (e *entry) current(fresh *entry) bool {
+	return e.matches(fresh) && !e.racy && e.Gap != Postponed
 }

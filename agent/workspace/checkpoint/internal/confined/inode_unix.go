@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package mirror
+package confined
 
 import (
 	"io/fs"
@@ -10,13 +10,12 @@ import (
 // noWait keeps the opening of a pipe from blocking.
 const noWait = syscall.O_NONBLOCK
 
-func inode(info fs.FileInfo) (changed int64, number uint64) {
+func (i *Info) addInode(info fs.FileInfo) {
 	stat := info.Sys().(*syscall.Stat_t)
-	return changeTime(stat), stat.Ino
+	i.Stamp.Changed, i.Stamp.Inode, i.Linked = changeTime(stat), stat.Ino, stat.Nlink > 1 && !info.IsDir()
 }
 
-// Owner returns a file's user and group, or -1 where there are none.
-func Owner(info fs.FileInfo) (uid, gid int) {
+func owner(info fs.FileInfo) (uid, gid int) {
 	stat := info.Sys().(*syscall.Stat_t)
 	return int(stat.Uid), int(stat.Gid)
 }
