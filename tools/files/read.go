@@ -11,6 +11,7 @@ import (
 
 	"reasonix/providers"
 	"reasonix/tools"
+	"reasonix/tools/disk/pdftext"
 	"reasonix/tools/disk/textfile"
 )
 
@@ -38,6 +39,13 @@ func readFile(ctx context.Context, r request, args readArgs) (string, error) {
 	defer src.Close()
 	if src.info.IsDir() {
 		return "", fmt.Errorf("%s is a folder; list it with ls", src.Display)
+	}
+	if pdftext.Is(src) {
+		pages, err := pdftext.Read(ctx, src, src.info.Size(), pdftext.Range{First: max(args.Offset, 1), Pages: args.Limit, Budget: budget})
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", src.Display, err)
+		}
+		return pages.Text, nil
 	}
 	// The hash comes first: if the file changes meanwhile, it counts as unseen.
 	var hash string

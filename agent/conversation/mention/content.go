@@ -14,6 +14,7 @@ import (
 	"reasonix/providers"
 	"reasonix/providers/phrase"
 	"reasonix/tools"
+	"reasonix/tools/disk/pdftext"
 	"reasonix/tools/disk/textfile"
 	"reasonix/tools/sandbox"
 	"reasonix/tools/walk"
@@ -59,6 +60,9 @@ func (x *expander) addPath(ctx context.Context, p sandbox.Path, lines lineRange)
 	if info.IsDir() {
 		return x.addFolder(ctx, p)
 	}
+	if pdftext.Is(file) {
+		return x.addPDF(ctx, p, file, info.Size(), lines)
+	}
 	if err = x.addText(ctx, p, file, lines); errors.Is(err, textfile.ErrBinary) {
 		return x.addBinary(p, file, info.Size())
 	}
@@ -96,6 +100,26 @@ func (x *expander) addText(ctx context.Context, p sandbox.Path, file *os.File, l
 		page.Text += "[" + note + " read_file takes another encoding.]"
 	}
 	x.add("file", p.Display, cmp.Or(page.Text, "[The file is empty.]"))
+	return nil
+}
+
+// addPDF takes a range of lines for one of pages.
+func (x *expander) addPDF(ctx context.Context, p sandbox.Path, file *os.File, size int64, pages lineRange) error {
+	want := pdftext.Range{First: max(1, pages.first), Budget: min(maxEach, x.room)}
+	if pages.first > 0 {
+		want.Pages = pages.last - pages.first + 1
+	}
+	x.lookups += maxLookups / 20 // each may take seconds
+	excerpt, err := pdftext.Read(ctx, file, size, want)
+	if err != nil {
+		// The model too must know why it has not got what the message speaks of.
+		x.add("file", p.Display, "[Not shown: "+err.Error()+".]")
+		return err
+	}
+	if excerpt.Next > 0 && (pages.last == 0 || excerpt.Next <= pages.last) {
+		x.cutShort(p.Display)
+	}
+	x.add("file", p.Display, x.Boundary.Secrets.Masker.Mask(excerpt.Text))
 	return nil
 }
 

@@ -167,3 +167,11 @@ func FuzzReferences(f *testing.F) {
 		}
 	})
 }
+
+func TestAPDFComesAsText(t *testing.T) {
+	printed, _ := os.ReadFile("../../../tools/disk/pdftext/testdata/printed.pdf")
+	x := sources(t, map[string]string{"a.pdf": string(printed), "cut.pdf": "%PDF-1.4\n"}).Expand(t.Context(), "@a.pdf and @cut.pdf")
+	if !strings.Contains(x.Text, "Quarterly report") || !strings.Contains(x.Text, "Not shown: the PDF is damaged") || len(x.Notices) != 1 {
+		t.Errorf("%+v", x)
+	}
+}
