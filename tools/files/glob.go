@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"reasonix/tools/disk/pathglob"
 	"reasonix/tools/pathname"
 	"reasonix/tools/walk"
 )
@@ -81,8 +82,8 @@ func glob(ctx context.Context, r request, args globArgs) (string, error) {
 }
 
 func checkGlob(pattern string) error {
-	if !doublestar.ValidatePattern(pattern) {
-		return fmt.Errorf(`the glob %q has an unclosed [ or {; put \ before one that is meant literally`, pattern)
+	if err := pathglob.Check(pattern); err != nil {
+		return fmt.Errorf("the glob %.200q: %w", pattern, err)
 	}
 	return nil
 }

@@ -42,7 +42,9 @@ func TestGlob(t *testing.T) {
 	}
 	r.gives("glob", args{"pattern": "t*.go", "all": true}, "node_modules/x/three.go\nout/two.go\n")
 	r.gives("glob", args{"pattern": "a/one.*", "path": "src"}, "src/a/one.go\n")
-	r.fails("glob", args{"pattern": "[a"}, "unclosed")
+	r.fails("glob", args{"pattern": "[a"}, "not closed")
+	r.fails("glob", args{"pattern": strings.Repeat("{a,{a,b}}", 30)}, "braces")
+	r.fails("grep", args{"pattern": "a", "glob": strings.Repeat("{a,{a,b}}", 30)}, "braces")
 	r.fails("glob", args{"pattern": "scr/*.ts"}, "did you mean src/")
 }
 

@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -21,8 +22,8 @@ func (k *call) authorize(ctx context.Context, action tools.Action) error {
 	k.mu.Lock()
 	request := gate.Request{Action: action, Policy: t.setup.Policy, Preset: k.preset, Card: event.Card{ID: k.card, Call: k.ID, From: t.role.name()}}
 	k.mu.Unlock()
-	err := t.refusal(action)
-	if request.Preset != t.Gate.Preset() {
+	err := cmp.Or(ctx.Err(), t.refusal(action))
+	if ctx.Err() == nil && request.Preset != t.Gate.Preset() {
 		err = tools.ErrStale
 	} else if err == nil {
 		began := time.Now()
@@ -36,6 +37,9 @@ func (k *call) authorize(ctx context.Context, action tools.Action) error {
 		// A second tab's late answer to this card must not answer the call's next one.
 		k.card = event.NewID()
 	}
+	// Under the lock, so that a call which has been left behind is never allowed.
+	err = cmp.Or(err, ctx.Err())
+	k.acting = k.acting || err == nil && !action.ReadOnly
 	k.mu.Unlock()
 	if err != nil {
 		return err

@@ -31,9 +31,13 @@ type call struct {
 	preset permission.Preset
 	// stale is set when the permissions changed under an attempt, before it acted.
 	stale bool
+	// acting is set once the call may change something.
+	acting bool
 	// after holds what must happen once the tool has returned.
 	after []func()
 }
+
+var errInterrupted = phrase.Errorf("interrupted: the turn was stopped")
 
 // Execute runs a call and turns whatever comes of it into a result.
 func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Result {
@@ -44,19 +48,13 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 	})
 	var text string
 	var err error
-	if panicked := CatchPanic(t.Logger, func() error {
-		var tool tools.Tool
-		if tool, err = t.find(ctx, request.Name); err == nil {
-			text, err = k.run(ctx, tool, json.RawMessage(request.Arguments))
-		}
-		return nil
-	}); panicked != nil {
-		err = panicked
-		t.cancel(panicked)
+	if !k.leaveable(ctx, func() { text, err = k.perform(ctx, request) }) {
+		t.Called(true)
+		return agent.Result{ToolResult: event.NewFailure(phrase.New("Error: %v", errInterrupted))}
 	}
 	k.settle()
 	if err != nil && ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		err = phrase.Errorf("interrupted: the turn was stopped")
+		err = errInterrupted
 	}
 	t.Called(err != nil)
 	text = k.masked(withError(text, err))
@@ -69,6 +67,20 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 		result.Phrase = phrase.New("Error: %v", cause)
 	}
 	return agent.Result{EndTurn: k.EndTurn, ToolResult: result}
+}
+
+func (k *call) perform(ctx context.Context, request providers.ToolCall) (text string, err error) {
+	if panicked := CatchPanic(k.turn.Logger, func() error {
+		var tool tools.Tool
+		if tool, err = k.turn.find(ctx, request.Name); err == nil {
+			text, err = k.run(ctx, tool, json.RawMessage(request.Arguments))
+		}
+		return nil
+	}); panicked != nil {
+		err = panicked
+		k.turn.cancel(panicked)
+	}
+	return text, err
 }
 
 func (t *Turn) newCall(id string) *call {

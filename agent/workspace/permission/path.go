@@ -11,7 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"reasonix/agent/workspace/internal/ruletext"
-	"reasonix/providers/phrase"
+	"reasonix/tools/disk/pathglob"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/script"
 )
@@ -75,8 +75,8 @@ func newPathPattern(parts ruletext.Parts, at place, restricts bool) (pathPattern
 	case strings.ContainsAny(text, "*?[{"):
 		base, p.glob = doublestar.SplitPattern(trimmed)
 	}
-	if !doublestar.ValidatePattern(p.glob) {
-		return p, phrase.Errorf("a [ or { is not closed; close it, or put a backslash before it")
+	if err := pathglob.Check(p.glob); err != nil {
+		return p, err
 	}
 	p.anywhere = restricts && base == "." && strings.HasPrefix(p.glob, "**/") && !strings.HasPrefix(text, "./")
 	written := at.resolve(base)

@@ -43,9 +43,6 @@ func Split(entry string, literal ...string) Pattern {
 	return Pattern{filepath.Clean(entry[:cut]), filepath.ToSlash(entry[cut:])}
 }
 
-// Valid reports whether the brackets and braces of the glob are closed.
-func (p Pattern) Valid() bool { return doublestar.ValidatePattern(p.Glob) }
-
 // Match returns the shortest start of a clean path that the glob matches, or "".
 func (p Pattern) Match(name string) string {
 	start := len(strings.TrimSuffix(p.Base, string(filepath.Separator))) + 1

@@ -21,10 +21,12 @@ import (
 )
 
 const (
-	maxFile   = 100 << 20
-	maxMemory = 400 << 20
-	maxTime   = 10 * time.Second
+	maxFile = 100 << 20
+	maxTime = 10 * time.Second
 )
+
+// maxMemory is a variable so that a test need not fill it.
+var maxMemory uint64 = 400 << 20
 
 // Range selects pages.
 type Range struct {
@@ -68,7 +70,7 @@ func Read(ctx context.Context, file io.ReaderAt, size int64, want Range) (Excerp
 	if size > maxFile {
 		return Excerpt{}, phrase.Errorf("the PDF is over the limit of %d MB; split it, or use a command such as pdftotext", maxFile>>20)
 	}
-	reports, err := run(ctx, io.NewSectionReader(file, 0, size), job{want, size})
+	reports, err := run(ctx, io.NewSectionReader(file, 0, size), job{want, size, maxMemory})
 	switch {
 	case err != nil:
 		return Excerpt{}, err

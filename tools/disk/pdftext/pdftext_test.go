@@ -11,6 +11,8 @@ import (
 	"testing"
 )
 
+func init() { maxMemory = 30 << 20 }
+
 func stream(dictionary, content string) string {
 	return fmt.Sprintf("<<%s/Length %d>>\nstream\n%s\nendstream", dictionary, len(content), content)
 }
@@ -57,7 +59,7 @@ func TestPagesAndFailures(t *testing.T) {
 	key := strings.Repeat("ab", 32)
 	var bomb bytes.Buffer
 	packer := zlib.NewWriter(&bomb)
-	packer.Write(bytes.Repeat([]byte("1 "), 12<<20))
+	packer.Write(bytes.Repeat([]byte("1 "), 4<<20))
 	packer.Close()
 	for name, c := range map[string]struct {
 		file []byte

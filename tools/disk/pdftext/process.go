@@ -23,24 +23,25 @@ const role = "internal:read-pdf"
 // job is the second argument. The file comes on standard input.
 type job struct {
 	Range
-	Size int64
+	Size   int64
+	Memory uint64
 }
 
 func init() {
 	var j job
 	if len(os.Args) == 3 && os.Args[1] == role && json.Unmarshal([]byte(os.Args[2]), &j) == nil {
-		go keepBounds()
+		go j.keepBounds()
 		j.do(os.Stdin, os.Stdout)
 		os.Exit(0)
 	}
 }
 
 // keepBounds ends the process when it has had its time or its memory.
-func keepBounds() {
+func (j job) keepBounds() {
 	debug.SetMaxStack(64 << 20)
 	held := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for began := time.Now(); time.Since(began) < maxTime; time.Sleep(5 * time.Millisecond) {
-		if metrics.Read(held); held[0].Value.Uint64() > maxMemory {
+		if metrics.Read(held); held[0].Value.Uint64() > j.Memory {
 			break
 		}
 	}

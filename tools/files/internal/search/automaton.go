@@ -21,6 +21,8 @@ type automaton struct {
 	start   *state
 	matched *state
 	memory  int
+	// stop, once closed, ends the work on a line, which a hard pattern can drag out for minutes.
+	stop <-chan struct{}
 }
 
 type state struct {
@@ -50,13 +52,18 @@ func (a *automaton) matches(line []byte) bool {
 		var next *state
 		if c := line[i]; c < utf8.RuneSelf {
 			if next = s.ascii[c]; next == nil {
+				if a.stopped() {
+					return false
+				}
 				next = a.step(s, rune(c))
 				s.ascii[c] = next
 			}
 			i++
 		} else {
 			r, size := utf8.DecodeRune(line[i:])
-			next = a.stepWide(s, r)
+			if next = a.stepWide(s, r); next == nil {
+				return false
+			}
 			i += size
 		}
 		if s = next; s == matched {
@@ -69,9 +76,19 @@ func (a *automaton) matches(line []byte) bool {
 	return s.end == matched
 }
 
+func (a *automaton) stopped() bool {
+	select {
+	case <-a.stop:
+		return true
+	default:
+		return false
+	}
+}
+
+// stepWide returns nil after a stop.
 func (a *automaton) stepWide(s *state, r rune) *state {
 	next := s.other[r]
-	if next == nil {
+	if next == nil && !a.stopped() {
 		if s.other == nil {
 			s.other = map[rune]*state{}
 		}

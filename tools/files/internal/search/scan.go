@@ -28,13 +28,14 @@ type Line struct {
 func (p *Pattern) Scan(ctx context.Context, r io.Reader, around int, report func(Line)) error {
 	s := p.scanners.Get().(*scanner)
 	defer p.scanners.Put(s)
+	s.stop = ctx.Done()
 	s.progress = progress{around: around, report: report, line: 1}
 	for filled := 0; ctx.Err() == nil; {
 		n, err := io.ReadFull(r, s.buf[filled:])
 		filled += n
 		if err == io.EOF || err == io.ErrUnexpectedEOF {
 			s.search(s.buf[:filled])
-			return nil
+			break
 		} else if err != nil {
 			return err
 		}

@@ -95,8 +95,8 @@ func interpret(text, workspace string, globs bool, lookup func(string) string) (
 	switch name := strings.TrimSuffix(filepath.ToSlash(text), "/"); {
 	case wild && !globs:
 		return "", phrase.New("but takes no glob; name a file or a folder")
-	case !(pathglob.Pattern{Glob: name}).Valid():
-		return "", phrase.New("in which a [ or { is not closed; close it")
+	case pathglob.Check(name) != nil:
+		return "", phrase.New("which cannot be used: %v", pathglob.Check(name))
 	case wild && !strings.Contains(name, "/"):
 		text = "**/" + name // as in .gitignore
 	}
