@@ -2,6 +2,7 @@ package host
 
 import (
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"reasonix/agent/conversation"
@@ -14,10 +15,19 @@ func TestAConversationThatPagesKeepOpeningCanBeDeleted(t *testing.T) {
 	for range 20 {
 		id, looking := r.new(conversation.New{}).ID(), make(chan struct{})
 		var page sync.WaitGroup
+		var deleted atomic.Bool
 		page.Go(func() {
 			close(looking)
-			for c, err := r.Get(id); err == nil; c, err = r.Get(id) {
-				c.Release()
+			for {
+				gone := deleted.Load()
+				c, err := r.Get(id)
+				if err != nil {
+					return
+				}
+				if c.Release(); gone {
+					t.Error("it opens after it was deleted")
+					return
+				}
 			}
 		})
 		<-looking
@@ -25,6 +35,7 @@ func TestAConversationThatPagesKeepOpeningCanBeDeleted(t *testing.T) {
 			r.Close()
 			t.Fatal(err)
 		}
+		deleted.Store(true)
 		page.Wait()
 	}
 }

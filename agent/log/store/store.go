@@ -14,6 +14,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,7 +93,7 @@ func (s *Store) Create(h Header, inherited []event.Event, first ...event.Payload
 	if err := os.MkdirAll(filepath.Join(dir, tmpDir), 0o700); err != nil {
 		return nil, phrase.Errorf("start a conversation: %w", disk.Explain(err))
 	}
-	l, err := s.open(h.ID, func(*os.File) (contents, error) { return contents{header: h}, nil })
+	l, err := s.open(h.ID, os.O_CREATE, func(*os.File) (contents, error) { return contents{header: h}, nil })
 	if err == nil {
 		l.unlinked = true
 		if err = errors.Join(l.add(inherited, first), l.saveMeta()); err != nil {
@@ -111,10 +112,11 @@ func (s *Store) Open(id string) (*Log, error) {
 	if err := s.exists(id); err != nil {
 		return nil, err
 	}
-	return s.open(id, func(f *os.File) (contents, error) { return s.parse(id, f) })
+	// A deletion may end before the lock is taken, and the log must then stay gone.
+	return s.open(id, 0, func(f *os.File) (contents, error) { return s.parse(id, f) })
 }
 
-func (s *Store) open(id string, load func(*os.File) (contents, error)) (_ *Log, err error) {
+func (s *Store) open(id string, flag int, load func(*os.File) (contents, error)) (_ *Log, err error) {
 	l := &Log{dir: filepath.Join(s.Dir, id), subscribers: map[*Subscription]struct{}{}}
 	if l.lock, err = s.acquire(id); err != nil {
 		return nil, err
@@ -124,7 +126,9 @@ func (s *Store) open(id string, load func(*os.File) (contents, error)) (_ *Log, 
 			l.Close()
 		}
 	}()
-	if l.file, err = os.OpenFile(filepath.Join(l.dir, logFile), os.O_RDWR|os.O_CREATE, 0o600); err != nil {
+	if l.file, err = os.OpenFile(filepath.Join(l.dir, logFile), os.O_RDWR|flag, 0o600); errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNotFound
+	} else if err != nil {
 		return nil, phrase.Errorf("open conversation %s: %w", id, disk.Explain(err))
 	}
 	found, err := load(l.file)
