@@ -126,7 +126,7 @@ func TestASecretIsFoundAnywhereInAnEndlessLine(t *testing.T) {
 }
 
 func TestSecretVariablesAreWithheld(t *testing.T) {
-	kept := []string{"PATH=/usr/bin:/bin", "PWD=/home/ada", "OLDPWD=/", "MAX_TOKENS=4096", "TOKENIZERS_PARALLELISM=false", "GOPRIVATE=corp.example", "XDG_SESSION_ID=c2", "GIT_AUTHOR_NAME=Ada",
+	kept := []string{"PATH=/usr/bin:/bin", "PWD=/home/ada", "HOME=/var/tmp/accept-7ns5wo5f/home", "OLDPWD=/", "MAX_TOKENS=4096", "TOKENIZERS_PARALLELISM=false", "GOPRIVATE=corp.example", "XDG_SESSION_ID=c2", "GIT_AUTHOR_NAME=Ada",
 		"GIT_CONFIG_KEY_0=http.extraHeader", "GITHUB_SHA=0a1b2c3d4e5f60718293a4b5c6d7e8f9a1b2c3d4", "SSH_KEY_PATH=/home/ada/.ssh/id", "REDIS_URL=redis://localhost:6379", "EMPTY_TOKEN=", "DEPLOY_TOKEN=named"}
 	withheld := []string{"GH_TOKEN=x", "MYSQL_PWD=root", "DB_PASSWORD=1234", "npm_config__authToken=x", "OPENAI_API_KEY=x", "SENTRY_DSN=https://0a1b2c3d4e5f6071@x.example/1",
 		"DB=postgres://a:b@db/", "X=ghp_" + drawn + "b1C2", "UV_INDEX_OWN_PASSWORD=x", "BW_SESSION=" + drawn}

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"os"
 	"slices"
 	"strings"
 )
@@ -69,7 +70,17 @@ func isPlain(value string) bool {
 		return true
 	}
 	path := strings.HasPrefix(value, "/") || strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/") || len(value) > 2 && value[1:3] == `:\`
-	return path && (strings.Contains(value, ".") || !isRandom(value))
+	return path && (strings.Contains(value, ".") || !isRandom(value) || startsOnDisk(value))
+}
+
+// startsOnDisk tells a path with a random part, as a temporary home has, from a key that begins with a slash.
+func startsOnDisk(value string) bool {
+	top, _, nested := strings.Cut(value[1:], "/")
+	if value[0] != '/' || !nested || top == "" {
+		return false
+	}
+	info, err := os.Stat("/" + top)
+	return err == nil && info.IsDir()
 }
 
 // isStandIn reports whether a value only marks where a secret goes.
