@@ -17,7 +17,8 @@ import (
 // incidental has parts of the paths that programs try in passing and do well without.
 // A failure is never their doing.
 var incidental = []string{
-	"/__pycache__", "/fontconfig", "/nscd/", "/systemd/userdb/", "/systemd/resolve/", "/systemd/journal/", "/sss/pipes/",
+	"/__pycache__", "/fontconfig", "/telemetry", "/configstore", "/.wget-hsts", "/.local/state",
+	"/nscd/", "/systemd/userdb/", "/systemd/resolve/", "/systemd/journal/", "/sss/pipes/",
 	"/avahi-daemon/", "/winbindd/", "/dev/log", "/run/syslog", "/run/mDNSResponder",
 }
 
@@ -51,10 +52,10 @@ func (d *denials) socket(path string) {
 
 func (d *denials) refused(r *egress.Refusal) { d.add(&d.hosts, connectionDenial(r)) }
 
-// asking notes a connection that may wait, until the returned function is called. One that
-// ends with the context stays noted.
-func (d *denials) asking(ctx context.Context, to egress.Endpoint) (answered func()) {
-	count := func(change int) {
+// during notes a connection while permit decides about it. One that is cut short by the
+// command's end stays noted.
+func (d *denials) during(permit egress.Permit) egress.Permit {
+	count := func(to egress.Endpoint, change int) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if d.unanswered == nil {
@@ -64,11 +65,16 @@ func (d *denials) asking(ctx context.Context, to egress.Endpoint) (answered func
 			delete(d.unanswered, to)
 		}
 	}
-	count(1)
-	return func() {
-		if ctx.Err() == nil {
-			count(-1)
+	return func(ctx context.Context, to egress.Endpoint, listed bool) error {
+		if listed {
+			return permit(ctx, to, listed)
 		}
+		count(to, 1)
+		err := permit(ctx, to, listed)
+		if err == nil || ctx.Err() == nil {
+			count(to, -1)
+		}
+		return err
 	}
 }
 

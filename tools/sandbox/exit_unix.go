@@ -30,10 +30,7 @@ func (c *Cmd) openExit(n *Network, listener net.Listener) *exit {
 		Route: n.route, Loopback: n, Shut: !b.Online, Listed: b.Lists, Refused: c.denials.refused,
 	}}
 	if c.Permit != nil {
-		e.Permit = func(ctx context.Context, to egress.Endpoint, listed bool) error {
-			defer c.denials.asking(ctx, to)()
-			return c.Permit(ctx, to, listed)
-		}
+		e.Permit = c.denials.during(c.Permit)
 	}
 	go e.Serve(life, listener)
 	return e
@@ -46,6 +43,13 @@ func (b *Boundary) opens(port uint16) bool {
 	return b.Online && !slices.Contains(egress.Guarded(), port) && (b.Lists(to) || b.Granted.Covers(to))
 }
 
+// quiet keeps build tools from reporting home, which would raise a card that nobody needs.
+var quiet = []string{
+	"DO_NOT_TRACK=1", "NEXT_TELEMETRY_DISABLED=1", "NUXT_TELEMETRY_DISABLED=1", "ASTRO_TELEMETRY_DISABLED=1", "GATSBY_TELEMETRY_DISABLED=1",
+	"STORYBOOK_DISABLE_TELEMETRY=1", "NG_CLI_ANALYTICS=false", "SCARF_ANALYTICS=false", "YARN_ENABLE_TELEMETRY=0",
+	"DOTNET_CLI_TELEMETRY_OPTOUT=1", "CHECKPOINT_DISABLE=1",
+}
+
 // environ names the proxy, in place of the user's own. Where connections are followed,
 // programs that ignore it get out all the same, and the loopback has no need of it.
 // Elsewhere the commonest of those programs are told in their own way.
@@ -54,7 +58,7 @@ func (e *exit) environ(env []string, followed bool) []string {
 	if followed {
 		direct = "localhost,127.0.0.1,::1,0.0.0.0"
 	}
-	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+	env = slices.DeleteFunc(slices.Concat(env, quiet), func(entry string) bool {
 		name, _, _ := strings.Cut(strings.ToLower(entry), "=")
 		return slices.Contains([]string{"npm_config_proxy", "npm_config_https_proxy", "npm_config_noproxy", "cargo_http_proxy", "pip_proxy"}, name)
 	})

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -22,7 +23,10 @@ type judge struct {
 }
 
 func (j *judge) ReadOnly(exe, path string, entry bool) {
-	if exe != j.bwrap { // which is building the sandbox
+	// Bubblewrap is building the sandbox. Go's tools make the folders for their counters on every run.
+	config, _ := os.UserConfigDir()
+	counters := (filepath.Base(exe) == "go" || strings.Contains(exe, "/pkg/tool/")) && within(filepath.Join(realPath(config), "go"), path)
+	if exe != j.bwrap && !counters {
 		j.cmd.denials.write(j.cmd.layout, j.cmd.layout.onHost(path), entry)
 	}
 }

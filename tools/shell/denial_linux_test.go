@@ -35,6 +35,7 @@ func TestOnlyRealDenialsGetAnID(t *testing.T) {
 		"echo > door/f":                true,
 		"rm ~/f":                       true,
 		"touch g; mv g ~/f":            true,
+		"test -w ~":                    true,
 		"chmod +x ~/f":                 true,
 		"git config core.editor x":     true,
 		"echo > .git/hooks/pre-commit": true,
@@ -44,7 +45,9 @@ func TestOnlyRealDenialsGetAnID(t *testing.T) {
 		"curl -f http://refused.test":                                                                               true,
 		"echo > /dev/tcp/refused.test/22":                                                                           true,
 
-		"false": false,
+		"go nope":     false,
+		"test -w ~/f": false,
+		"false":       false,
 		"echo 'touch: /x: Read-only file system, Permission denied'; false": false,
 		"touch mine; chmod 0 mine; cat mine":                                false,
 		"touch ../home/x":                                                   false,

@@ -21,9 +21,8 @@ func portable() []call {
 		{number: unix.SYS_FCHMODAT, handle: changes(operand{0, 1, alters})},
 		{number: unix.SYS_FCHMODAT2, handle: changes(operand{0, 1, alters})},
 		{number: unix.SYS_TRUNCATE, handle: changes(operand{cwd, 0, alters})},
-		// Installers ask first, and give up without trying.
-		{number: unix.SYS_FACCESSAT, arg: 2, bits: unix.W_OK, handle: changes(operand{0, 1, alters})},
-		{number: unix.SYS_FACCESSAT2, arg: 2, bits: unix.W_OK, handle: changes(operand{0, 1, alters})},
+		{number: unix.SYS_FACCESSAT, arg: 2, bits: unix.W_OK, handle: changes(operand{0, 1, probes})},
+		{number: unix.SYS_FACCESSAT2, arg: 2, bits: unix.W_OK, handle: changes(operand{0, 1, probes})},
 		noVsock(unix.SYS_SOCKET),
 		ioURing,
 	}

@@ -19,7 +19,7 @@ func abis() []abi {
 			call{number: unix.SYS_LINK, handle: changes(operand{cwd, 1, adds})},
 			call{number: unix.SYS_SYMLINK, handle: changes(operand{cwd, 1, adds})},
 			call{number: unix.SYS_CHMOD, handle: changes(operand{cwd, 0, alters})},
-			call{number: unix.SYS_ACCESS, arg: 1, bits: unix.W_OK, handle: changes(operand{cwd, 0, alters})},
+			call{number: unix.SYS_ACCESS, arg: 1, bits: unix.W_OK, handle: changes(operand{cwd, 0, probes})},
 		)},
 		// Any program can make these calls, so they must not be a way round.
 		{unix.AUDIT_ARCH_I386, []call{

@@ -14,10 +14,15 @@ type change struct {
 	ifPresent, ifMissing bool
 	// entry is set when the name is what changes, and so a link is not followed.
 	entry bool
+	// folders is set when only a folder counts.
+	folders bool
 }
 
 var (
-	alters   = change{ifPresent: true}
+	alters = change{ifPresent: true}
+	// Installers ask whether they may write to a folder, and give up without trying.
+	// Of files many programs ask idly, as Java does of each jar.
+	probes   = change{ifPresent: true, folders: true}
 	writes   = change{ifPresent: true, ifMissing: true}
 	adds     = change{ifMissing: true, entry: true}
 	removes  = change{ifPresent: true, entry: true}
@@ -64,6 +69,8 @@ func (r *request) note(o operand) {
 	}
 	if o.change.entry {
 		flags = unix.O_NOFOLLOW
+	} else if o.change.folders {
+		flags = unix.O_DIRECTORY
 	}
 	path := strings.TrimRight(r.absolute(dir, r.text(r.args[o.path])), "/")
 	if path == "" || strings.HasPrefix(path, "/dev/") {
