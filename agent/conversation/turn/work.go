@@ -102,7 +102,9 @@ func (t *Turn) wholeRequest() event.User {
 func (t *Turn) hasPlanner() bool {
 	name := t.setup.Config.Agent.PlannerModel
 	planner, err := t.setup.Config.ResolveModel(name)
-	return name != "" && (err != nil || planner.Ref != t.Settings().Model)
+	// The conversation may have pinned its model under an older name.
+	executor, _ := t.setup.Config.ResolveModel(t.Settings().Model)
+	return name != "" && (err != nil || planner.Ref != executor.Ref)
 }
 
 func (t *Turn) delegate() error {
