@@ -63,7 +63,8 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 		Text: k.fit(text + remarks), Failed: err != nil, Millis: time.Since(began).Milliseconds() - k.Waited.Load(),
 		Detail: new(k.Detail), Attachments: images,
 	}
-	if cause := phrase.Of(err).Keyed(); !cause.IsZero() && text == "" && k.Detail.Whole == "" {
+	if cause := phrase.Of(err).Keyed(); !cause.IsZero() && k.Detail.Whole == "" && text == withError("", err) {
+		// Where a secret was masked in the text, the phrase would still hold it.
 		result.Phrase = phrase.New("Error: %v", cause)
 	}
 	return agent.Result{EndTurn: k.EndTurn, ToolResult: result}
