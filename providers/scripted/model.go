@@ -5,7 +5,7 @@
 // object, dropped reasoning, empty messages, bad tool names, damaged or large images,
 // and an effort or a max_tokens that DeepSeek lacks get a 400 and fail the test. A
 // prompt past the window, a pattern that OpenAI refuses and whatever is past the Limits
-// get the vendor's own error. A reply stops at max_tokens, or without it at 8K.
+// get the vendor's own error. Without max_tokens, a reply of the model Name stops at 8K.
 //
 // It bills by this model of a prefix cache: a token is four bytes of the tool
 // list and the messages as they were sent; a request hits on the longest run of

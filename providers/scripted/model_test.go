@@ -150,7 +150,7 @@ func TestAnotherSettingMissesTheCacheAndNoLimitCutsTheReply(t *testing.T) {
 		settings  string
 		hits, cut bool
 	}{{"", false, true}, {`"max_tokens":20000,`, true, false}, {`"tool_choice":"none",`, false, true}, {`"thinking":{"type":"disabled"},`, false, true}} {
-		body := `{` + c.settings + `"tools":[{"function":{"name":"a"}}],"messages":[{"role":"user","content":"` + strings.Repeat("word ", 500) + `"}]}`
+		body := `{"model":"` + Name + `",` + c.settings + `"tools":[{"function":{"name":"a"}}],"messages":[{"role":"user","content":"` + strings.Repeat("word ", 500) + `"}]}`
 		resp, err := http.Post(m.URL+"/chat/completions", "application/json", strings.NewReader(body))
 		if err != nil {
 			t.Fatal(err)

@@ -121,7 +121,7 @@ func events(request Request, reply Reply) (writes []string) {
 			writes = append(writes, fmt.Sprintf(event, fmt.Sprintf(format, encode(string(piece))), "null", ""))
 		}
 	}
-	if room := bytesPerToken * cmp.Or(request.MaxTokens, usualOutput); len(reply.Text) > room {
+	if room := bytesPerToken * usualOutput; request.Model == Name && request.MaxTokens == 0 && len(reply.Text) > room {
 		reply.Text, reply.Calls, reply.Finish = reply.Text[:room], nil, "length"
 	}
 	deltas(`"reasoning_content":%s`, reply.Reasoning)

@@ -53,6 +53,9 @@ func TestEarlyAndLateJoinersGetTheSameText(t *testing.T) {
 	}
 }
 
+// brackets is a megabyte that grows sixfold when it is escaped, and is no loop.
+func brackets() string { return strings.ReplaceAll(words(1024), " ", strings.Repeat("<", 1024)) }
+
 // The first reply is more than the kernel buffers, so the server's writes stall
 // while the second brings more text than may wait for a subscriber.
 func TestALaggardCatchesUpWithNoWordLostOrDoubled(t *testing.T) {
@@ -61,7 +64,7 @@ func TestALaggardCatchesUpWithNoWordLostOrDoubled(t *testing.T) {
 	}
 	t.Parallel()
 	r, hold := rig.New(t), scripted.HoldAfter(230)
-	flood, text := strings.Repeat("<", 1<<20), words(1_400_000)
+	flood, text := brackets(), words(1_400_000)
 	r.Script(scripted.Reply{Text: flood, Piece: 1 << 16}, scripted.Reply{Text: text, Piece: 1 << 16, Hold: hold})
 	c := r.Serve().Create(rig.Settings{})
 	laggard := c.Events(0)
@@ -113,7 +116,7 @@ func TestManyConversationsStreamAtOnce(t *testing.T) {
 func TestDroppedSocketsAndAReaderThatNeverReadsLeaveNothingBehind(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
-	r.Script(scripted.Text("Warm."), scripted.Reply{Text: strings.Repeat("<", 1<<20), Piece: 1 << 16})
+	r.Script(scripted.Text("Warm."), scripted.Reply{Text: brackets(), Piece: 1 << 16})
 	s := r.Serve()
 	c := s.Create(rig.Settings{})
 	c.Turn("Warm up.")
