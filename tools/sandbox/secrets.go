@@ -45,6 +45,8 @@ type Outlook struct {
 // Arrangement is what a command gets so that git can live with the hidden paths.
 type Arrangement struct {
 	Env []string
+	// Readable lists files that the command needs, although their folder is hidden.
+	Readable []string
 	// Covers maps a real path to the file that the command sees there.
 	Covers map[string]string
 	// Done, if set, is called when the command has ended.
@@ -235,6 +237,9 @@ func (c *Cmd) arrange() error {
 		c.atEnd(made.Done)
 	}
 	c.Env = append(c.Env, made.Env...)
+	for _, path := range made.Readable {
+		l.reveal(realPath(path))
+	}
 	for path, file := range made.Covers {
 		if runtime.GOOS == "linux" && realPath(path) == path && !outlook.Hides(path) {
 			l.add(rule{path: path, access: protected})

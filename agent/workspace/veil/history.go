@@ -32,8 +32,12 @@ func (r *repository) replace(ctx context.Context, tracked []entry) error {
 			wanted[e.blob] = true
 		}
 	}
+	// The blobs of an empty file, in the two hashes, hide nothing.
+	maps.DeleteFunc(wanted, func(blob string, _ bool) bool {
+		return strings.HasPrefix(blob, "e69de29bb2d1d643") || strings.HasPrefix(blob, "473a0f4c3be8a936")
+	})
 	if len(wanted) > 0 {
-		// A file in plain sight with the same content would be checked out as the replacement.
+		// A file in plain sight with the same content would seem changed to git.
 		all, err := r.index(ctx)
 		if err != nil {
 			return err

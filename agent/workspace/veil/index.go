@@ -48,11 +48,14 @@ func (r *repository) tracked(ctx context.Context) ([]entry, error) {
 	return slices.DeleteFunc(entries, func(e entry) bool { return !r.isHidden(e.path) }), err
 }
 
+// marked is the file that lists the marks.
+func (r *repository) marked() string { return r.own + ".marked" }
+
 // mark has git skip some files until release is called. Each command that needs the marks
 // shares a lock, and the last to end takes them off. They are listed in a file first, so
 // that it also takes off those of a process that was killed, and none of the user's own.
 func (r *repository) mark(ctx context.Context, tracked []entry) (release func(), err error) {
-	listed, _ := os.ReadFile(r.own + ".marked")
+	listed, _ := os.ReadFile(r.marked())
 	if len(tracked) == 0 && len(listed) == 0 {
 		return nil, nil
 	}
@@ -72,7 +75,7 @@ func (r *repository) mark(ctx context.Context, tracked []entry) (release func(),
 			lock.Unlock()
 		}
 	}
-	listed, _ = os.ReadFile(r.own + ".marked")
+	listed, _ = os.ReadFile(r.marked())
 	var paths strings.Builder
 	for _, e := range tracked {
 		if e.plain {
@@ -82,7 +85,7 @@ func (r *repository) mark(ctx context.Context, tracked []entry) (release func(),
 	if paths.Len() == 0 {
 		return release, nil
 	}
-	if err := os.WriteFile(r.own+".marked", append(listed, paths.String()...), 0o600); err != nil {
+	if err := os.WriteFile(r.marked(), append(listed, paths.String()...), 0o600); err != nil {
 		return release, disk.Explain(err)
 	}
 	return release, r.update(ctx, "--skip-worktree", paths.String())
@@ -90,7 +93,7 @@ func (r *repository) mark(ctx context.Context, tracked []entry) (release func(),
 
 // unmark leaves the list in place if it fails, for the next command to try again.
 func (r *repository) unmark(ctx context.Context) {
-	listed, _ := os.ReadFile(r.own + ".marked")
+	listed, _ := os.ReadFile(r.marked())
 	if len(listed) == 0 {
 		return
 	}
@@ -110,7 +113,7 @@ func (r *repository) unmark(ctx context.Context) {
 		err = r.update(ctx, "--no-skip-worktree", rest.String())
 	}
 	if err == nil {
-		os.Remove(r.own + ".marked")
+		os.Remove(r.marked())
 	}
 }
 

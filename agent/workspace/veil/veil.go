@@ -13,6 +13,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,22 +72,28 @@ func (v *Veil) Arranger(reader *sandbox.Boundary, readOnly bool) func(context.Co
 				release()
 			}
 		}
-		for top, specs := range pathspecs(reader, outlook.Hidden) {
-			r, err := v.open(reader, top, specs, outlook.Hides)
+		var remarkings []string
+		veiled, specs := false, pathspecs(reader, outlook.Hidden)
+		for _, top := range slices.Sorted(maps.Keys(specs)) {
+			r, err := v.open(reader, top, specs[top], outlook.Hides)
 			if err != nil {
 				continue
 			}
 			// The marks blind the user's own git too, so they are not kept up for hours, or to no end.
 			release, err := r.arrange(ctx, &made, outlook.Hidden, outlook.NamesGit, outlook.NamesGit || !readOnly && !outlook.Lasting)
-			r.Unlock()
-			if release != nil {
-				releases = append(releases, release)
+			veiled = veiled || r.replaced || release != nil
+			if r.Unlock(); release != nil {
+				releases, remarkings, made.Readable = append(releases, release), append(remarkings, r.remarking()), append(made.Readable, r.marked())
 			}
 			if err != nil && outlook.NamesGit {
 				return made, phrase.Errorf("the command was not run, because git could not be kept from the hidden files of %s: %w", top, err)
 			}
 		}
-		return made, nil
+		var err error
+		if veiled {
+			err = v.wrap(&made, remarkings)
+		}
+		return made, err
 	}
 }
 
@@ -152,8 +159,21 @@ func (v *Veil) open(reader *sandbox.Boundary, top string, specs []string, hides 
 	if !slices.Equal(m.specs, specs) {
 		m.specs, m.untracked, m.covered, m.tips, m.blobs = specs, "", "", nil, map[string]bool{}
 	}
-	sum := sha256.Sum256([]byte(top))
-	return &repository{m, tree, top, tree.Dir, filepath.Join(v.Dir, hex.EncodeToString(sum[:8])), hides}, nil
+	return &repository{m, tree, top, tree.Dir, v.file(top), hides}, nil
+}
+
+// file is the start of a name in Dir for whatever belongs to key.
+func (v *Veil) file(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return filepath.Join(v.Dir, hex.EncodeToString(sum[:8]))
+}
+
+// keep gives a file some content, unless it has that.
+func keep(file, text string, mode fs.FileMode) error {
+	if old, _ := os.ReadFile(file); string(old) == text {
+		return nil
+	}
+	return disk.Replace(file, []byte(text), mode)
 }
 
 func (r *repository) arrange(ctx context.Context, made *sandbox.Arrangement, hidden []string, namesGit, mark bool) (release func(), err error) {
@@ -170,9 +190,6 @@ func (r *repository) arrange(ctx context.Context, made *sandbox.Arrangement, hid
 	}
 	if namesGit || len(tracked) > 0 {
 		err = r.replace(ctx, tracked)
-	}
-	if r.replaced {
-		made.Env = append(made.Env, "GIT_REPLACE_REF_BASE="+replacements)
 	}
 	release, markErr := r.mark(ctx, tracked)
 	if err == nil {
@@ -196,13 +213,10 @@ func (r *repository) exclude(made *sandbox.Arrangement, hidden []string) error {
 	}
 	real := filepath.Join(r.tree.Common, "info", "exclude")
 	text, _ := document.Opener(r.tree.Open).Read(real)
-	text, file := text+"\n"+lines.String(), r.own+".exclude"
-	if old, _ := os.ReadFile(file); string(old) != text {
-		if err := disk.Replace(file, []byte(text), 0o600); err != nil {
-			return err
-		}
+	if err := keep(r.own+".exclude", text+"\n"+lines.String(), 0o600); err != nil {
+		return err
 	}
-	made.Covers[real] = file
+	made.Covers[real] = r.own + ".exclude"
 	return nil
 }
 

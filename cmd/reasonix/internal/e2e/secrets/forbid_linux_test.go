@@ -105,6 +105,19 @@ func TestGitLeavesHiddenFilesAlone(t *testing.T) {
 	holds(t, r.Sh("git fsck --full; git show HEAD:private/plan.txt; git gc -q --prune=now; git show HEAD~5:private/gone.txt"), marker+" two", marker+" gone")
 }
 
+func TestABranchThatHoldsAHiddenFileElsewhereCostsNothing(t *testing.T) {
+	r := machine(t)
+	r.Configure("[sandbox]\nforbid_read = [\"private\"]")
+	r.Write("open.txt", "once in plain sight\n")
+	r.GitInit()
+	r.Sh("git branch old; mkdir private; git mv open.txt private; git commit -qm move")
+	results := play(t, r, bash("git show HEAD:private/open.txt"), bash("git checkout -q old; cat open.txt; git checkout -q main; echo a > a; git add -A; git commit -qm x"),
+		bash("git read-tree HEAD; echo b > a; git commit -qam y"))
+	holds(t, results[0], "The sandbox hides this file")
+	holds(t, results[1], "once in plain sight")
+	holds(t, r.Sh("git log -1 --format=%s; git show HEAD:private/open.txt; git ls-files -v"), "y\nonce in plain sight\nH a\nH private/open.txt\n")
+}
+
 func TestMarksThatAKilledProcessLeftAreTakenOff(t *testing.T) {
 	r := history(t)
 	r.Sh("mkfifo started")
