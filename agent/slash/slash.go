@@ -125,7 +125,7 @@ func (in invocation) submitPrompt(s *workspace.Setup, name string) (receipt, err
 		}
 		in.input.Attachments = append(in.input.Attachments, attachment)
 	}
-	return in.submit(content.Text)
+	return in.submit(s.Masker(in.c.Gate.Preset()).Mask(content.Text))
 }
 
 // Commands lists the slash commands of a workspace, the built-in ones first.

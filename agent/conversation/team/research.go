@@ -69,7 +69,7 @@ func (p *pursuit) research(goal *event.Goal) string {
 	text := ""
 	for _, name := range append([]string{"progress.md"}, notebooks...) {
 		if notes := p.readNotebook(goal.Research, name); strings.Contains(notes, "\n") {
-			text += "\n\n" + name + " so far:\n" + tools.Clip(notes, maxNotebook, "")
+			text += "\n\n" + name + " so far:\n" + tools.Clip(p.session.Boundary().Secrets.Masker.Mask(notes), maxNotebook, "")
 		}
 	}
 	return text

@@ -31,6 +31,10 @@ func sendComments(r *http.Request, c *conversation.Conversation) error {
 	if err := json.Unmarshal([]byte(r.FormValue("comments")), &comments); err != nil || len(comments) == 0 {
 		return refusal.Invalid.Errorf("There are no comments to send.")
 	}
+	s, err := c.Setup()
+	if err != nil {
+		return err
+	}
 	message := ui.T(ctx, "Please address these review comments.")
 	for _, c := range comments {
 		place := fmt.Sprintf("%s:%d", c.Path, c.Line)
@@ -40,8 +44,8 @@ func sendComments(r *http.Request, c *conversation.Conversation) error {
 		if c.Side == "old" {
 			place = ui.T(ctx, "%s, before the change", place)
 		}
-		message += fmt.Sprintf("\n\n%s\n%s\n%s", place, markdown.Fenced("", c.Quote), strings.TrimSpace(c.Text))
+		message += fmt.Sprintf("\n\n%s\n%s\n%s", place, markdown.Fenced("", s.Mask(c.Quote)), strings.TrimSpace(c.Text))
 	}
-	_, err := local{c, ctx}.Send(message, nil)
+	_, err = local{c, ctx}.Send(message, nil)
 	return err
 }
