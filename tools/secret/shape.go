@@ -119,12 +119,12 @@ func exported(text string, start int) []Span {
 	if end := strings.IndexAny(line, "\r\n"); end >= 0 {
 		line = line[:end]
 	}
-	name, value, _ := strings.Cut(line, "=")
+	name, _, _ := strings.Cut(line, "=")
 	if name != strings.ToUpper(name) || signOf(name) != certain {
 		return nil
 	}
 	s := valueAt(line, len(name)+1)
-	if value = line[s.Start:s.End]; !isDistinct(value) || !strings.ContainsAny(value, digits) || strings.ContainsAny(value, " ()[,`\"") || len(line) > s.End+1 {
+	if value := line[s.Start:s.End]; !isDistinct(value) || !strings.ContainsAny(value, digits) || strings.ContainsAny(value, " ()[,`\"") || len(line) > s.End+1 {
 		return nil
 	}
 	return []Span{{start + s.Start, start + s.End}}

@@ -101,12 +101,7 @@ func TestTheUserShowsASecretByCardOrByRule(t *testing.T) {
 	r.Script(read(".env.test"), reveal, reveal, read(".env"), scripted.Text("Done."))
 	c := r.Serve().Create(rig.Settings{})
 	c.Send("Go.")
-	for _, decision := range []event.Decision{event.Deny, event.Once} {
-		card := c.Pending()
-		holds(t, card.Text, "shows the secrets in .env")
-		c.Answer(card, decision, "")
-	}
-	c.Idle()
+	denyThenAllow(t, c, "shows the secrets in .env")
 	results := r.Model.Last().Results()
 	holds(t, results[0], "only-4-the-tests")
 	holds(t, results[2], drawn)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/rig"
 	"reasonix/providers/scripted"
 )
@@ -45,6 +46,17 @@ func play(t *testing.T, r *rig.Rig, calls ...scripted.Reply) []string {
 		t.Fatalf("the run failed: %+v", got)
 	}
 	return r.Model.Last().Results()
+}
+
+// denyThenAllow answers two cards that say the same, and waits for the turn's end.
+func denyThenAllow(t *testing.T, c *rig.Session, says ...string) {
+	t.Helper()
+	for _, decision := range []event.Decision{event.Deny, event.Once} {
+		card := c.Pending()
+		holds(t, card.Text+card.Action.Preview, says...)
+		c.Answer(card, decision, "")
+	}
+	c.Idle()
 }
 
 func holds(t *testing.T, text string, parts ...string) {
