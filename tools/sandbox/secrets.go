@@ -3,20 +3,16 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"strings"
 
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/pathglob"
 	"reasonix/tools/secret"
 	"reasonix/tools/secret/credential"
 )
-
-// maxMatches keeps a command's mounts under what bubblewrap takes.
-const maxMatches = 2000
 
 // Secrets is what a Boundary withholds beside its Hidden paths.
 type Secrets struct {
@@ -31,26 +27,6 @@ type Secrets struct {
 	Masker *secret.Masker
 	// Arrange, if set, is called before each confined command.
 	Arrange func(context.Context, Outlook) (Arrangement, error)
-}
-
-// Outlook is what a command is about to run with.
-type Outlook struct {
-	// Hidden lists the real paths that are hidden, and Hides judges any other.
-	Hidden []string
-	Hides  func(realPath string) bool
-	// NamesGit says that the command has the word git, and Lasting that it is a job.
-	NamesGit, Lasting bool
-}
-
-// Arrangement is what a command gets so that git can live with the hidden paths.
-type Arrangement struct {
-	Env []string
-	// Readable lists files that the command needs, although their folder is hidden.
-	Readable []string
-	// Covers maps a real path to the file that the command sees there.
-	Covers map[string]string
-	// Done, if set, is called when the command has ended.
-	Done func()
 }
 
 // CredentialError is about a path that is hidden only until a person says yes. It wraps ErrHidden.
@@ -85,8 +61,17 @@ func (b *Boundary) Allows(realPath string) bool {
 	return strict.Hides(realPath)
 }
 
-// Withheld lists the credentials that b hides now.
-func (b *Boundary) Withheld() []credential.Found { return b.survey().credentials }
+// Withheld lists the credentials that b hides now, and the secret variables that it does not pass.
+func (b *Boundary) Withheld() (credentials []credential.Found, variables []string) {
+	l := b.survey()
+	passed := l.inheritance(nil)
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); !slices.ContainsFunc(passed, func(kept string) bool { return kept == entry || strings.HasPrefix(kept, name+"=") && kept != name+"=" }) {
+			variables = append(variables, name)
+		}
+	}
+	return l.credentials, variables
+}
 
 // addSecrets comes after the Boundary's own lists, so that nothing here lifts what those hide.
 func (l *layout) addSecrets() {
@@ -155,95 +140,6 @@ func (l *layout) explain(name string, err error) error {
 	if p, failed := open.survey().resolve(name); failed == nil {
 		if found, ok := l.credentialAt(p.Real); ok {
 			return &CredentialError{p, found.Of}
-		}
-	}
-	return err
-}
-
-// matched returns the rule of the first pattern that matches a path no higher than r does.
-func (l *layout) matched(path string, r rule) rule {
-	for _, p := range l.patterns {
-		if start := p.Match(path); start != "" && len(start) >= len(r.path) {
-			return rule{path: start, access: hidden}
-		}
-	}
-	return r
-}
-
-// settleSecrets gives a command what file tools find out as they go: a rule for each
-// match of a pattern, and the copies of settings.
-func (c *Cmd) settleSecrets() error {
-	l := c.layout
-	for _, p := range l.patterns {
-		matches, err := l.of.Secrets.Lister.Expand(p)
-		if err == nil && len(matches) > maxMatches {
-			err = phrase.Errorf("%s matches more than %d paths; name their folders instead", filepath.Join(p.Base, p.Glob), maxMatches)
-		}
-		if err != nil {
-			return phrase.Errorf("the command was not run, because of forbid_read: %w", err)
-		}
-		for _, match := range matches {
-			if real := realPath(match); real == match || exists(real) && !within(l.workspace, real) && l.ruleFor(real).access != hidden {
-				l.add(rule{path: real, access: hidden})
-			}
-		}
-	}
-	l.hideClosed()
-	l.covers = map[string]string{}
-	for _, found := range l.credentials {
-		switch {
-		case found.Copy == "" || l.ruleFor(filepath.Dir(found.Real)).access == hidden:
-		case runtime.GOOS == "linux":
-			l.covers[found.Real] = found.Copy
-		case found.Variable != "":
-			l.reveal(realPath(found.Copy))
-			c.Env = append(c.Env, found.Variable+"="+found.Copy)
-		}
-	}
-	return c.arrange()
-}
-
-// hideClosed hides each folder that keeps a hidden path from being reached for a mount. A
-// command could have closed it, for the next to open it again.
-func (l *layout) hideClosed() {
-	for _, r := range slices.Clone(l.rules) {
-		path := r.path
-		for r.access == hidden {
-			if _, err := os.Lstat(path); !errors.Is(err, fs.ErrPermission) {
-				break
-			}
-			path = filepath.Dir(path)
-		}
-		if path != r.path && l.ruleFor(path).access == writable {
-			l.add(rule{path: path, access: hidden})
-		}
-	}
-}
-
-func (c *Cmd) arrange() error {
-	l := c.layout
-	if l.of.Secrets.Arrange == nil {
-		return nil
-	}
-	outlook := Outlook{NamesGit: slices.ContainsFunc(c.argv, func(arg string) bool { return mentions(arg, []string{"git"}) }), Lasting: c.Lasting}
-	outlook.Hides = func(path string) bool { return l.ruleFor(path).access == hidden }
-	for _, r := range l.rules {
-		if r.access == hidden {
-			outlook.Hidden = append(outlook.Hidden, r.path)
-		}
-	}
-	made, err := l.of.Secrets.Arrange(c.ctx, outlook)
-	if made.Done != nil {
-		c.atEnd(made.Done)
-	}
-	c.Env = append(c.Env, made.Env...)
-	for _, path := range made.Readable {
-		l.reveal(realPath(path))
-	}
-	for path, file := range made.Covers {
-		if runtime.GOOS == "linux" && realPath(path) == path && !outlook.Hides(path) {
-			l.add(rule{path: path, access: protected})
-			l.covers[path] = file
 		}
 	}
 	return err

@@ -39,7 +39,7 @@ func (s *Session) requestAccess(ctx context.Context, call *tools.Call, args acce
 	case args.Host != "":
 		action, err = hostAccess(b, args.Host)
 	default:
-		action, err = pathAccess(b, args.Path, args.Write)
+		action, err = s.pathAccess(b, args.Path, args.Write)
 	}
 	if errors.Is(err, errNoNeed) {
 		return "Nothing was asked: " + err.Error() + ".", nil
@@ -53,6 +53,9 @@ func (s *Session) requestAccess(ctx context.Context, call *tools.Call, args acce
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.allowed = append(s.allowed, action)
+	if action.Preview != "" {
+		return fmt.Sprintf("Allowed: if your next command is the one that missed it, unchanged, it can reach %s. Others can only if the user allowed it for the session.", action.Target), nil
+	}
 	return fmt.Sprintf("Allowed: your next command can reach %s. Later ones can only if the user allowed it for the session.", action.Target), nil
 }
 
@@ -69,7 +72,7 @@ func hostAccess(b *sandbox.Boundary, host string) (action tools.Action, err erro
 	return tools.Connection(to, false), nil
 }
 
-func pathAccess(b *sandbox.Boundary, name string, write bool) (tools.Action, error) {
+func (s *Session) pathAccess(b *sandbox.Boundary, name string, write bool) (tools.Action, error) {
 	p, err := b.Resolve(name)
 	action := tools.Action{Tool: tools.RequestAccess, Effect: tools.EffectWrite, Target: p.Real}
 	hidden, credential := errors.AsType[*sandbox.CredentialError](err)
@@ -79,6 +82,10 @@ func pathAccess(b *sandbox.Boundary, name string, write bool) (tools.Action, err
 	case credential:
 		action.Effect, action.Target, action.Secret = tools.EffectRead, hidden.Path.Real, true
 		action.Cross(phrase.New("%s; a command could show them to the model, or send them to a host that it may reach", hidden.Phrase()))
+		// If a command has just missed them, the card shows it, and a yes is for no other.
+		if action.Preview = s.takeWanting(action.Target); action.Preview != "" {
+			action.Cross(phrase.New("%s; this command could show them to the model, or send them to a host that it may reach", hidden.Phrase()))
+		}
 		return action, nil
 	case err != nil:
 		return action, err
@@ -93,11 +100,11 @@ func pathAccess(b *sandbox.Boundary, name string, write bool) (tools.Action, err
 
 // extend gives a call's boundary what has been allowed for the next command. The caller
 // spends that once the command may run.
-func (s *Session) extend(call *tools.Call) (spend func()) {
+func (s *Session) extend(call *tools.Call, command string) (spend func()) {
 	s.mu.Lock()
 	allowed := slices.Clone(s.allowed)
 	s.mu.Unlock()
-	call.Extend(allowed)
+	call.Extend(slices.DeleteFunc(slices.Clone(allowed), func(a tools.Action) bool { return a.Preview != "" && a.Preview != command }))
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()

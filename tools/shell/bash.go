@@ -56,7 +56,7 @@ func (s *Session) bash(ctx context.Context, call *tools.Call, args bashArgs) (st
 		return text, err
 	}
 	call.Detail.ExitCode = &code
-	note := s.noteDenials(call, b, denials, code != 0)
+	note := lines(s.noteDenials(call, b, denials, code != 0), s.noteWithheld(b, args.Command, text, code != 0))
 	if code != 0 {
 		text = lines(text, fmt.Sprintf("[exit code %d]", code))
 	}
@@ -85,7 +85,7 @@ func (s *Session) authorize(ctx context.Context, call *tools.Call, args bashArgs
 
 // admitCommand authorizes a command that stays in the call's boundary.
 func (s *Session) admitCommand(ctx context.Context, call *tools.Call, command string) error {
-	spend := s.extend(call)
+	spend := s.extend(call, command)
 	err := call.Authorize(ctx, commandAction(command, call.Boundary.Unconfined, call.Boundary.ConfinesCommands()))
 	if err == nil {
 		spend()

@@ -74,5 +74,6 @@ func (s *Session) report(call *tools.Call, j *job) (string, error) {
 	if cmd := j.cmd.Load(); cmd != nil {
 		note = s.noteDenials(call, j.boundary, cmd.Denials(), state.ExitCode != nil && j.code != 0)
 	}
+	note = lines(note, s.noteWithheld(j.boundary, j.command, text, state.ExitCode != nil && j.code != 0))
 	return lines(lines(text, "["+state.status()+"]"), note), nil
 }

@@ -35,6 +35,8 @@ type Session struct {
 	jobs    []*job
 	lastJob int
 	denials []denial
+	// wantedBy has the last command that seemed to miss each credential.
+	wantedBy map[string]string
 	// allowed is what request_access has opened to the next command.
 	allowed []tools.Action
 }
@@ -46,7 +48,7 @@ func NewSession(options Options) *Session {
 	if options.OnChange == nil {
 		options.OnChange = func() {}
 	}
-	s := &Session{options: options}
+	s := &Session{options: options, wantedBy: map[string]string{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }

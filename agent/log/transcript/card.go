@@ -19,6 +19,8 @@ func ApprovalTitle(l i18n.Language, a tools.Action) string {
 		return l.T("Let commands write here?")
 	case a.Tool == tools.RequestAccess:
 		return l.T("Let commands read these credentials?")
+	case a.Secret:
+		return l.T("Show the model these secrets?")
 	case a.Effect == tools.EffectCommand:
 		return l.T("Run this command?")
 	case a.Effect == tools.EffectWrite:

@@ -19,9 +19,10 @@ type Found struct {
 	Name, Real string
 	// Of names the program or the kind of secret.
 	Of string
-	// Copy, for settings, is a file with the same less the secrets. Variable can name it to the Programs.
+	// Copy, for settings, is a file with the same less the secrets. Variable can name it to programs.
 	Copy, Variable string
-	Programs       []string
+	// Programs may need the real thing.
+	Programs []string
 }
 
 // Location is a path of the table.

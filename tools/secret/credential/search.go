@@ -116,13 +116,12 @@ func (s *search) add(at Location, there spot) {
 	if !there.kind.IsRegular() && (!there.kind.IsDir() || at.Settings) {
 		return
 	}
-	found := Found{Name: there.name, Real: there.real, Of: at.row.of}
+	found := Found{Name: there.name, Real: there.real, Of: at.row.of, Programs: strings.Fields(at.row.programs)}
 	if at.Settings {
 		var secrets bool
 		if found.Copy, secrets = s.scrub(there.name, at.row); !secrets {
 			return
 		}
-		found.Programs = strings.Fields(at.row.programs)
 		if first, _, _ := strings.Cut(at.row.settings, ","); path.Base(first) == filepath.Base(there.name) || strings.EqualFold(at.Start[1:], at.row.variable) {
 			found.Variable = at.row.variable
 		}

@@ -15,7 +15,7 @@ type place struct {
 	settings string
 	// also matches, with its first group, the secrets of those files that no name marks.
 	also string
-	// programs are the words in a command that may need the real settings.
+	// programs are the words in a command that may need the real files.
 	programs string
 	// variable names the first of the settings, and so the copy where that cannot be mounted.
 	variable string
@@ -28,14 +28,14 @@ const (
 
 // table has paths parted by commas.
 var table = []place{
-	{of: "SSH", secrets: "~/.ssh, ~/.putty, /etc/ssh/ssh_host_*_key"},
+	{of: "SSH", programs: "ssh scp sftp rsync", secrets: "~/.ssh, ~/.putty, /etc/ssh/ssh_host_*_key"},
 	{of: "GnuPG", secrets: "~/.gnupg, $GNUPGHOME, $APPDATA/gnupg"},
 	{of: "age", secrets: "$XDG_CONFIG_HOME/sops, $XDG_CONFIG_HOME/age, ~/.age, $SOPS_AGE_KEY_FILE, $APPDATA/sops, " + appSupport + "/sops"},
-	{of: "AWS", secrets: `~/.aws, $AWS_SHARED_CREDENTIALS_FILE, $AWS_CONFIG_FILE, $AWS_WEB_IDENTITY_TOKEN_FILE,
+	{of: "AWS", programs: "aws", secrets: `~/.aws, $AWS_SHARED_CREDENTIALS_FILE, $AWS_CONFIG_FILE, $AWS_WEB_IDENTITY_TOKEN_FILE,
 		$AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE, ~/.awsvault, ~/.s3cfg, ~/.passwd-s3fs, ~/.mc/config.json`},
-	{of: "Google Cloud", secrets: `$XDG_CONFIG_HOME/gcloud, $APPDATA/gcloud, $CLOUDSDK_CONFIG, $GOOGLE_APPLICATION_CREDENTIALS,
+	{of: "Google Cloud", programs: "gcloud gsutil firebase", secrets: `$XDG_CONFIG_HOME/gcloud, $APPDATA/gcloud, $CLOUDSDK_CONFIG, $GOOGLE_APPLICATION_CREDENTIALS,
 		$CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE, ~/.boto, ~/.gsutil, $XDG_CONFIG_HOME/configstore/firebase-tools.json`},
-	{of: "Azure", secrets: "~/.azure, $AZURE_CONFIG_DIR, $AZURE_FEDERATED_TOKEN_FILE, $AZURE_CLIENT_CERTIFICATE_PATH, ~/.azd, ~/.IdentityService, $LOCALAPPDATA/.IdentityService"},
+	{of: "Azure", programs: "az azd", secrets: "~/.azure, $AZURE_CONFIG_DIR, $AZURE_FEDERATED_TOKEN_FILE, $AZURE_CLIENT_CERTIFICATE_PATH, ~/.azd, ~/.IdentityService, $LOCALAPPDATA/.IdentityService"},
 	{of: "cloud", secrets: `~/.aliyun, ~/.alibabacloud, ~/.ossutilconfig, ~/.tccli, ~/.tencentcloud, ~/.hcloud, ~/.volcengine, ~/.oci, ~/.bluemix,
 		$XDG_CONFIG_HOME/doctl, $XDG_CONFIG_HOME/hcloud, $XDG_CONFIG_HOME/linode-cli, $XDG_CONFIG_HOME/openstack, $XDG_CONFIG_HOME/scw,
 		~/.fly/config.yml, ~/.railway/config.json, ~/.supabase/access-token, ~/.cloudflared, ~/.wrangler/config, $XDG_CONFIG_HOME/.wrangler/config,
@@ -45,12 +45,12 @@ var table = []place{
 	{of: "Terraform", secrets: "~/.terraform.d/credentials.tfrc.json, $APPDATA/terraform.d/credentials.tfrc.json",
 		settings: "~/.terraformrc, ~/.tofurc, $TF_CLI_CONFIG_FILE, $APPDATA/terraform.rc", programs: "terraform tofu", variable: "TF_CLI_CONFIG_FILE"},
 	{of: "Vault", secrets: "~/.vault-token, ~/.pulumi/credentials.json, ~/.ansible/galaxy_token, $ANSIBLE_VAULT_PASSWORD_FILE, ~/.vault_pass*"},
-	{of: "Kubernetes", secrets: `~/.kube, $KUBECONFIG, ~/.minikube/*.key, ~/.minikube/certs, ~/.minikube/profiles, ~/.minikube/machines, ~/.talos,
+	{of: "Kubernetes", programs: "kubectl helm", secrets: `~/.kube, $KUBECONFIG, ~/.minikube/*.key, ~/.minikube/certs, ~/.minikube/profiles, ~/.minikube/machines, ~/.talos,
 		$XDG_CONFIG_HOME/helm/registry, $XDG_CONFIG_HOME/helm/repositories.yaml, ~/Library/Preferences/helm, $XDG_CONFIG_HOME/argocd,
 		/etc/kubernetes/*.conf, /etc/rancher/k3s/k3s.yaml`},
-	{of: "Docker", secrets: `~/.docker/config.json, ~/.docker/*.pem, ~/.docker/contexts/tls, ~/.docker/trust/private, ~/.dockercfg, $DOCKER_CONFIG/config.json,
+	{of: "Docker", programs: "docker podman skopeo", secrets: `~/.docker/config.json, ~/.docker/*.pem, ~/.docker/contexts/tls, ~/.docker/trust/private, ~/.dockercfg, $DOCKER_CONFIG/config.json,
 		$DOCKER_CERT_PATH/key.pem, $XDG_CONFIG_HOME/containers/auth.json, $REGISTRY_AUTH_FILE`},
-	{of: "GitHub CLI", secrets: "$XDG_CONFIG_HOME/gh/hosts.yml, $GH_CONFIG_DIR/hosts.yml, $APPDATA/GitHub CLI/hosts.yml, $XDG_CONFIG_HOME/hub"},
+	{of: "GitHub CLI", programs: "gh", secrets: "$XDG_CONFIG_HOME/gh/hosts.yml, $GH_CONFIG_DIR/hosts.yml, $APPDATA/GitHub CLI/hosts.yml, $XDG_CONFIG_HOME/hub"},
 	{of: "git", secrets: `~/.git-credentials, $XDG_CONFIG_HOME/git/credentials, ~/.gitcookies, ~/.gcm, $XDG_CONFIG_HOME/glab-cli, $GLAB_CONFIG_DIR,
 		$XDG_CONFIG_HOME/tea, ~/.subversion/auth, ` + appSupport + "/glab-cli",
 		settings: "~/.gitconfig, $XDG_CONFIG_HOME/git/config, $GIT_CONFIG_GLOBAL, ~/.hgrc", programs: "git go hg", variable: "GIT_CONFIG_GLOBAL"},
