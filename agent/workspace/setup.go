@@ -12,7 +12,9 @@ import (
 	"reasonix/agent/workspace/memory"
 	"reasonix/agent/workspace/permission"
 	"reasonix/agent/workspace/skills"
+	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
+	"reasonix/tools/disk/realpath"
 )
 
 // Setup is a workspace's files as they were at one moment. A turn keeps the one
@@ -92,7 +94,26 @@ func (s *Setup) Commands() *skills.Commands { return skills.LoadCommands(s.Sourc
 // Instructions loads the standing instructions.
 func (s *Setup) Instructions() memory.Instructions {
 	top, _ := git.Roots(s.Workspace.Dir)
-	return memory.LoadInstructions(s.home.Dir, s.usable(top), s.usable(s.Workspace.Dir), s.open)
+	return memory.LoadInstructions(s.home.Dir, s.usable(top), s.usable(s.Workspace.Dir), s.openInstructions)
+}
+
+// FolderInstructions loads those of one folder below the one that tools work in.
+func (s *Setup) FolderInstructions(dir string) memory.Instructions {
+	if s.Config.ProjectHeld {
+		return memory.Instructions{}
+	}
+	top, _ := git.Roots(s.Work)
+	return memory.LoadFolder(top, s.Work, dir, s.openInstructions)
+}
+
+// openInstructions also heeds the rules on reading, since an import can name any file.
+func (s *Setup) openInstructions(path string) (*os.File, error) {
+	file, err := s.open(path)
+	if err == nil && s.Policy.Conceals(realpath.Of(path)) {
+		file.Close()
+		return nil, phrase.Errorf("a permission rule restricts reading it")
+	}
+	return file, err
 }
 
 // Repo opens the repository of the folder that tools work in.

@@ -41,5 +41,10 @@ func Generated(top, path string) bool {
 			return Ignores(top, path, true)
 		}
 	}
+	return HoldsDependencies(path)
+}
+
+// HoldsDependencies reports whether the folder at path is one that a package manager fills.
+func HoldsDependencies(path string) bool {
 	return holdsDependencies(path, func(name string) bool { return exists(filepath.Join(filepath.Dir(path), name)) })
 }

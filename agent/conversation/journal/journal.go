@@ -5,6 +5,7 @@ package journal
 
 import (
 	"cmp"
+	"strings"
 	"sync"
 
 	"reasonix/agent/log/event"
@@ -97,6 +98,18 @@ func (j *Journal) Told(topic string) string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.current().told[topic]
+}
+
+// ToldUnder is the size of the standing notes whose topics start with prefix.
+func (j *Journal) ToldUnder(prefix string) (bytes int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for topic, text := range j.current().told {
+		if strings.HasPrefix(topic, prefix) {
+			bytes += len(text)
+		}
+	}
+	return bytes
 }
 
 // Untold returns a standing note, unless it is the latest on its topic already.

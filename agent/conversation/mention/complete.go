@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"reasonix/tools/pathname/atsign"
 	"reasonix/tools/walk"
 )
 
@@ -57,7 +58,7 @@ func (s Sources) Complete(ctx context.Context, prefix string) []Completion {
 func completion(dir string, e walk.Entry) Completion {
 	info, err := os.Stat(e.Path)
 	name := withSlash(dir+e.Name(), err == nil && info.IsDir())
-	if ref, _ := readReference(name); ref.text == name {
+	if atsign.Bare(name) {
 		return Completion{name, "@" + name}
 	}
 	if strings.Contains(name, `"`) {

@@ -16,6 +16,7 @@ import (
 	"reasonix/tools"
 	"reasonix/tools/disk/pdftext"
 	"reasonix/tools/disk/textfile"
+	"reasonix/tools/pathname"
 	"reasonix/tools/sandbox"
 	"reasonix/tools/walk"
 )
@@ -41,7 +42,7 @@ func (x *expander) cutShort(name string) {
 	x.Notices = append(x.Notices, phrase.New("@%s is long; only part of it was included.", name))
 }
 
-func (x *expander) addPath(ctx context.Context, p sandbox.Path, lines lineRange) error {
+func (x *expander) addPath(ctx context.Context, p sandbox.Path, lines pathname.Lines) error {
 	if x.conceals(p.Real) {
 		return errConcealed
 	}
@@ -69,28 +70,28 @@ func (x *expander) addPath(ctx context.Context, p sandbox.Path, lines lineRange)
 	return err
 }
 
-func (x *expander) addText(ctx context.Context, p sandbox.Path, file *os.File, lines lineRange) error {
+func (x *expander) addText(ctx context.Context, p sandbox.Path, file *os.File, lines pathname.Lines) error {
 	// The hash comes first: if the file changes meanwhile, it counts as unseen.
 	hash, err := textfile.Hash(io.LimitReader(file, maxEach*utf8.UTFMax))
 	if err != nil {
 		return err
 	}
-	want := textfile.Range{From: textfile.Position{Line: max(1, lines.first)}, Budget: min(maxEach, x.room)}
+	want := textfile.Range{From: textfile.Position{Line: max(1, lines.First)}, Budget: min(maxEach, x.room)}
 	masker := x.Boundary.Secrets.Masker
 	masker.Study(p.Real, file)
 	want.Through = masker.Reader
-	if lines.first > 0 {
-		want.Lines = lines.last - lines.first + 1
+	if lines.First > 0 {
+		want.Lines = lines.Last - lines.First + 1
 	}
 	page, err := textfile.ReadPage(ctx, file, want)
 	switch {
 	case err != nil:
 		return err
-	case page.Lines == 0 && lines.first > 0:
+	case page.Lines == 0 && lines.First > 0:
 		return phrase.Errorf("it ends at line %d", page.Total)
 	case page.Gap.Line == 0 && want.From.Line == 1:
 		x.Saw = append(x.Saw, tools.Sighting{Path: p.Real, Hash: hash})
-	case page.Gap.Line > 0 && (lines.last == 0 || page.Gap.Line <= lines.last):
+	case page.Gap.Line > 0 && (lines.Last == 0 || page.Gap.Line <= lines.Last):
 		x.cutShort(p.Display)
 	}
 	if page.More {
@@ -104,10 +105,10 @@ func (x *expander) addText(ctx context.Context, p sandbox.Path, file *os.File, l
 }
 
 // addPDF takes a range of lines for one of pages.
-func (x *expander) addPDF(ctx context.Context, p sandbox.Path, file *os.File, size int64, pages lineRange) error {
-	want := pdftext.Range{First: max(1, pages.first), Budget: min(maxEach, x.room)}
-	if pages.first > 0 {
-		want.Pages = pages.last - pages.first + 1
+func (x *expander) addPDF(ctx context.Context, p sandbox.Path, file *os.File, size int64, pages pathname.Lines) error {
+	want := pdftext.Range{First: max(1, pages.First), Budget: min(maxEach, x.room)}
+	if pages.First > 0 {
+		want.Pages = pages.Last - pages.First + 1
 	}
 	x.lookups += maxLookups / 20 // each may take seconds
 	excerpt, err := pdftext.Read(ctx, file, size, want)
@@ -116,7 +117,7 @@ func (x *expander) addPDF(ctx context.Context, p sandbox.Path, file *os.File, si
 		x.add("file", p.Display, "[Not shown: "+err.Error()+".]")
 		return err
 	}
-	if excerpt.Next > 0 && (pages.last == 0 || excerpt.Next <= pages.last) {
+	if excerpt.Next > 0 && (pages.Last == 0 || excerpt.Next <= pages.Last) {
 		x.cutShort(p.Display)
 	}
 	x.add("file", p.Display, x.Boundary.Secrets.Masker.Mask(excerpt.Text))

@@ -16,6 +16,7 @@ import (
 	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/pathname"
+	"reasonix/tools/pathname/atsign"
 	"reasonix/tools/sandbox"
 )
 
@@ -44,6 +45,8 @@ type Expansion struct {
 	// Text goes to the model after the message, which is itself left as written.
 	Text   string
 	Images []providers.Image
+	// Paths are the real paths of the files and folders that were named.
+	Paths []string
 	// Saw lists the files that Text holds in full, which the model may then replace.
 	Saw []tools.Sighting
 	// Notices tell the user of references that failed or were cut short.
@@ -65,7 +68,7 @@ type expander struct {
 func (s Sources) Expand(ctx context.Context, message string) Expansion {
 	x := expander{Sources: s, room: maxText, done: map[string]bool{}}
 	s.Boundary.Secrets.Masker.Refresh()
-	for ref := range references(message) {
+	for ref := range atsign.Find(message) {
 		if ctx.Err() != nil {
 			break
 		}
@@ -73,7 +76,7 @@ func (s Sources) Expand(ctx context.Context, message string) Expansion {
 			x.Notices = append(x.Notices, phrase.New("The message has too many @ signs; the later ones were left as text."))
 			break
 		}
-		if x.first("@" + ref.text) {
+		if x.first("@" + ref.Text) {
 			x.expand(ctx, ref)
 		}
 	}
@@ -86,18 +89,18 @@ func (x *expander) first(key string) bool {
 	return !done
 }
 
-func (x *expander) expand(ctx context.Context, ref reference) {
-	if server, uri, ok := ref.resource(); ok && slices.Contains(x.Servers, server) {
+func (x *expander) expand(ctx context.Context, ref atsign.Reference) {
+	if server, uri, ok := ref.Resource(); ok && slices.Contains(x.Servers, server) {
 		if x.first(server + ":" + uri) {
 			x.report(server+":"+uri, x.addResource(ctx, server, uri))
 		}
 		return
 	}
-	for _, reading := range ref.readings() {
+	for _, reading := range ref.Readings() {
 		x.lookups++
-		p, err := x.Boundary.Resolve(pathname.Respell(x.Boundary, reading.path))
+		p, err := x.Boundary.Resolve(pathname.Respell(x.Boundary, reading.Path))
 		if errors.Is(err, sandbox.ErrHidden) {
-			x.report(strings.TrimRight(reading.path, trailing), sandbox.ErrHidden)
+			x.report(strings.TrimRight(reading.Path, atsign.Trailing), sandbox.ErrHidden)
 			return
 		}
 		if err != nil {
@@ -106,13 +109,14 @@ func (x *expander) expand(ctx context.Context, ref reference) {
 		if _, err := os.Lstat(p.Real); err != nil {
 			continue
 		}
-		if x.first(fmt.Sprint(p.Real, reading.lines)) {
-			x.report(p.Display, x.addPath(ctx, p, reading.lines))
+		if x.first(fmt.Sprint(p.Real, reading.Lines)) {
+			x.Paths = append(x.Paths, p.Real)
+			x.report(p.Display, x.addPath(ctx, p, reading.Lines))
 		}
 		return
 	}
-	if ref.quoted {
-		x.report(ref.text, fs.ErrNotExist)
+	if ref.Quoted {
+		x.report(ref.Text, fs.ErrNotExist)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"reasonix/providers"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/textfile"
+	"reasonix/tools/pathname/atsign"
 	"reasonix/tools/sandbox"
 )
 
@@ -157,11 +158,11 @@ func FuzzReferences(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, message string) {
-		for ref := range references(message) {
-			ref.resource()
-			for _, r := range ref.readings() {
-				if r.path == "" || !strings.HasPrefix(ref.text, r.path) || r.lines.first > r.lines.last {
-					t.Errorf("%q is read as %+v", ref.text, r)
+		for ref := range atsign.Find(message) {
+			ref.Resource()
+			for _, r := range ref.Readings() {
+				if r.Path == "" || !strings.HasPrefix(ref.Text, r.Path) || r.Lines.First > r.Lines.Last {
+					t.Errorf("%q is read as %+v", ref.Text, r)
 				}
 			}
 		}

@@ -44,6 +44,7 @@ func (k *call) authorize(ctx context.Context, action tools.Action) error {
 	if err != nil {
 		return err
 	}
+	t.visit(action)
 	return k.prepare(ctx, action)
 }
 

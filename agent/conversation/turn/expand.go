@@ -39,6 +39,9 @@ func (t *Turn) expand(ctx context.Context, message event.User) error {
 		return nil
 	}
 	found := References(t.setup, t.reader()).Expand(ctx, lead+text)
+	for _, path := range found.Paths {
+		t.enter(path)
+	}
 	var payloads []event.Payload
 	for _, notice := range found.Notices {
 		payloads = append(payloads, event.NewNotice(event.Warning, "reference", notice))

@@ -46,6 +46,17 @@ func (t *Turn) toolsNote() []event.Payload {
 	return t.Log.Untold("tools", "More tools can be reached through use_capability: "+nameTools(late))
 }
 
+// profilesNote announces the profiles that were made after the prefix was fixed.
+func (t *Turn) profilesNote() []event.Payload {
+	if _, ok := t.registry.Get("task"); !ok {
+		return nil
+	}
+	if listing := t.setup.Skills().NewProfiles(t.Log.View().Prefix.System); listing != "" {
+		return t.Log.Untold("profiles", "task can also start these profiles:\n"+listing)
+	}
+	return nil
+}
+
 // noteMemory tells the model of memories that changed since the prefix was fixed.
 func (t *Turn) noteMemory() error {
 	index, _ := t.Workspace.Memory().Index()

@@ -23,7 +23,7 @@ func (t *Turn) pin() error {
 	index, problems := t.Workspace.Memory().Index()
 	instructions := s.Instructions()
 	t.reportProblems(slices.Concat(problems, instructions.Problems, s.Skills().Problems, s.Commands().Problems))
-	sections := []string{fmt.Sprintf("The system is %s/%s.", runtime.GOOS, runtime.GOARCH), reasoningLanguage(s.Config.Agent.ReasoningLanguage), instructions.Prompt(), index}
+	sections := []string{fmt.Sprintf("The system is %s/%s.", runtime.GOOS, runtime.GOARCH), reasoningLanguage(s.Config.Agent.ReasoningLanguage), t.masker().Mask(instructions.Prompt()), index}
 	if _, ok := t.registry.Get("run_skill"); ok {
 		sections = append(sections, s.Skills().Index())
 	}

@@ -28,6 +28,7 @@ func (t *Turn) BeforeStep(ctx context.Context) error {
 	t.agent.Sample = t.sampler()
 	t.reportServers()
 	news := append(StandingNotes(t.Log, t.Workspace), t.toolsNote()...)
+	news = slices.Concat(news, t.profilesNote(), t.repositoryNote(ctx))
 	joined, err := t.Log.Deliver(func(queued []event.User) []event.Payload {
 		for _, message := range queued {
 			message.Joined = true
@@ -40,8 +41,10 @@ func (t *Turn) BeforeStep(ctx context.Context) error {
 			err = t.expand(ctx, message)
 		}
 	}
-	t.fresh = nil
-	return err
+	if t.fresh = nil; err != nil {
+		return err
+	}
+	return t.noteFolders()
 }
 
 // sampler returns how a step's reply is to be got, or nil for the plain way.

@@ -93,14 +93,18 @@ type Turn struct {
 	team     *team.Team
 	tracker  *checkpoint.Tracker
 	registry tools.Registry
+	// survey is nil unless the model has yet to hear of the repository.
+	survey *survey
 	// spending is held by whoever is checking the caps.
 	spending chan struct{}
 	terms    *account.Terms
 
-	mu         sync.Mutex
-	running    []RunningCall
-	retry      *agent.Retry
-	silences   []*agent.Silence
+	mu       sync.Mutex
+	running  []RunningCall
+	retry    *agent.Retry
+	silences []*agent.Silence
+	// folders are those that calls have worked in, each true once it has been looked into.
+	folders    map[string]bool
 	boundaries map[permission.Preset]*sandbox.Boundary
 }
 
@@ -115,7 +119,7 @@ type RunningCall struct {
 // New returns the turn that messages began, which are in the log. With a role it
 // raises its cards at the parent's gate, and bills the parent.
 func New(ctx context.Context, id int, parts Parts, role *Role, messages []event.User) *Turn {
-	t := &Turn{Parts: parts, ID: id, role: role, fresh: messages, spending: make(chan struct{}, 1), boundaries: map[permission.Preset]*sandbox.Boundary{}}
+	t := &Turn{Parts: parts, ID: id, role: role, fresh: messages, folders: map[string]bool{}, spending: make(chan struct{}, 1), boundaries: map[permission.Preset]*sandbox.Boundary{}}
 	if t.top = t; role != nil {
 		t.top, ctx = role.parent, role.ctx
 		t.Gate, t.Account = t.top.Gate, t.Account.PaidBy(t.top.Account, role.purpose())

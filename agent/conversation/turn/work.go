@@ -20,6 +20,7 @@ const (
 
 // Answer answers the turn's message with whatever team the settings call for.
 func (t *Turn) Answer() error {
+	t.startSurvey()
 	if err := t.pinModel(); err != nil {
 		return err
 	}

@@ -26,8 +26,11 @@ type change struct {
 
 // status lists the changes below the workspace in order of path. It leaves out
 // hidden files, which git in the sandbox takes to be changed or deleted.
-func (r *Repo) status(ctx context.Context) ([]change, error) {
-	out, err := r.run(ctx, "", "status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=dirty", "--renames", "--", ".")
+func (r *Repo) status(ctx context.Context) ([]change, error) { return r.statusWith(ctx, "all") }
+
+// statusWith takes git's word for how closely untracked files are listed.
+func (r *Repo) statusWith(ctx context.Context, untracked string) ([]change, error) {
+	out, err := r.run(ctx, "", "status", "--porcelain=v2", "-z", "--untracked-files="+untracked, "--ignore-submodules=dirty", "--renames", "--", ".")
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,8 @@ import (
 
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
+	"reasonix/tools/disk/realpath"
+	"reasonix/tools/pathname/atsign"
 )
 
 const (
@@ -18,10 +20,11 @@ const (
 	maxInstructions = 64_000
 	maxImportDepth  = 5
 	maxFiles        = 100
+	maxLookups      = 1000
 )
 
 // instructionFiles are read from each folder in this order.
-var instructionFiles = []string{"REASONIX.md", "AGENTS.md", "CLAUDE.md", "REASONIX.local.md", "AGENTS.local.md", "CLAUDE.local.md"}
+var instructionFiles = []string{"REASONIX.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "REASONIX.local.md", "AGENTS.local.md", "CLAUDE.local.md"}
 
 // Instruction is one file of standing instructions.
 type Instruction struct {
@@ -30,6 +33,8 @@ type Instruction struct {
 	// project share a prompt prefix.
 	Label string `json:"label"`
 	Text  string `json:"text"`
+	// note is for the model, on how the file was read.
+	note string
 }
 
 // Instructions are the files to pin, from the most general to the most specific.
@@ -46,15 +51,21 @@ func LoadInstructions(home, root, workspace string, open document.Opener) Instru
 	if Off() {
 		return all
 	}
-	all.loadFolder(home, nil, func(path string) string { return filepath.Base(path) + " (the user's, for every project)" })
+	all.loadFolder(home, ofUser)
 	for _, dir := range descent(root, workspace) {
-		all.loadFolder(dir, open, func(path string) string {
-			relative, _ := filepath.Rel(workspace, path)
-			return filepath.ToSlash(relative)
-		})
+		all.loadFolder(dir, ofProject(root, workspace, open))
 	}
 	all.bound()
 	return all
+}
+
+// LoadFolder reads the instructions of one folder below the workspace.
+func LoadFolder(root, workspace, dir string, open document.Opener) (own Instructions) {
+	if !Off() {
+		own.loadFolder(dir, ofProject(root, workspace, open))
+		own.bound()
+	}
+	return own
 }
 
 // Prompt returns the text to pin in the system prompt, or "".
@@ -62,10 +73,17 @@ func (in Instructions) Prompt() string {
 	if len(in.Files) == 0 {
 		return ""
 	}
+	return "# Standing instructions\nFollow these. Where they disagree, the later file wins.\n" + in.Quoted()
+}
+
+// Quoted returns each file's text under its label.
+func (in Instructions) Quoted() string {
 	var text strings.Builder
-	text.WriteString("# Standing instructions\nFollow these. Where they disagree, the later file wins.\n")
 	for _, file := range in.Files {
 		fmt.Fprintf(&text, "\n<instructions from=%q>\n%s\n</instructions>\n", file.Label, file.Text)
+		if file.note != "" {
+			fmt.Fprintf(&text, "[%s]\n", file.note)
+		}
 	}
 	return text.String()
 }
@@ -80,53 +98,85 @@ func descent(root, workspace string) []string {
 	return dirs
 }
 
-func (in *Instructions) loadFolder(dir string, open document.Opener, label func(path string) string) {
-	var load func(path string, depth int)
-	load = func(path string, depth int) {
-		text, err := open.Read(path)
-		if err != nil && !errors.Is(err, document.ErrTooLarge) {
-			// "@name" alone on a line need not mean a file.
-			if depth == 0 || !document.Absent(err) {
-				in.Problems = append(in.Problems, document.Failed(path, err))
-			}
-			return
-		}
-		text = strings.TrimSpace(text)
-		if text == "" || len(in.Files) == maxFiles || slices.ContainsFunc(in.Files, func(f Instruction) bool { return f.Text == text }) {
-			return
-		}
-		in.Files = append(in.Files, Instruction{path, label(path), text})
-		for _, name := range imports(text) {
-			if depth < maxImportDepth {
-				load(filepath.Join(filepath.Dir(path), name), depth+1)
-			}
-		}
-	}
+// origin is where files come from, and what they may import.
+type origin struct {
+	open  document.Opener
+	label func(path string) string
+	// imports reports whether a file may bring in another.
+	imports func(path string) bool
+}
+
+// ofProject lets a file import any other in the repository, but none such as .env.
+func ofProject(root, workspace string, open document.Opener) origin {
+	return origin{open, func(path string) string {
+		relative, _ := filepath.Rel(workspace, path)
+		return filepath.ToSlash(relative)
+	}, func(path string) bool {
+		return realpath.Within(realpath.Of(path), realpath.Of(root)) && !strings.HasPrefix(filepath.Base(path), ".")
+	}}
+}
+
+// ofUser lets a file import Markdown from anywhere. The rest of the home holds secrets.
+var ofUser = origin{
+	label:   func(path string) string { return filepath.Base(path) + " (the user's, for every project)" },
+	imports: func(path string) bool { _, markdown := document.Stem(path); return markdown },
+}
+
+func (in *Instructions) loadFolder(dir string, from origin) {
 	entries, _ := os.ReadDir(dir) // A folder that cannot be listed has none to offer.
 	for _, name := range instructionFiles {
+		first, rest, _ := strings.Cut(name, "/")
 		for _, entry := range entries {
-			if strings.EqualFold(entry.Name(), name) && !entry.IsDir() {
-				load(filepath.Join(dir, entry.Name()), 0)
+			if strings.EqualFold(entry.Name(), first) && (rest != "" || !entry.IsDir()) {
+				in.load(filepath.Join(dir, entry.Name(), rest), from, 0)
 			}
 		}
 	}
 }
 
-// imports lists the Markdown files at or below a file's folder that it names on
-// lines such as "@docs/testing.md", outside code blocks.
-func imports(text string) (names []string) {
-	fenced := false
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "```") {
-			fenced = !fenced
+func (in *Instructions) load(path string, from origin, depth int) {
+	text, encoding, err := from.open.Decode(path)
+	if err != nil && !errors.Is(err, document.ErrTooLarge) {
+		// .claude need not hold a file.
+		if !document.Absent(err) || filepath.Base(filepath.Dir(path)) != ".claude" {
+			in.Problems = append(in.Problems, document.Failed(path, err))
 		}
-		name, marked := strings.CutPrefix(line, "@")
-		if _, ok := document.Stem(name); ok && marked && !fenced && filepath.IsLocal(name) && len(names) < maxFiles {
-			names = append(names, name)
+		return
+	}
+	text = strings.TrimSpace(text)
+	if text == "" || len(in.Files) == maxFiles || slices.ContainsFunc(in.Files, func(f Instruction) bool { return f.Text == text }) {
+		return
+	}
+	in.Files = append(in.Files, Instruction{path, from.label(path), text, encoding.Note()})
+	if depth < maxImportDepth {
+		for _, imported := range imports(text, filepath.Dir(path), from) {
+			in.load(imported, from, depth+1)
 		}
 	}
-	return names
+}
+
+// imports lists the files that text names as a message would, such as "see @docs/testing.md".
+func imports(text, dir string, from origin) (paths []string) {
+	home, _ := os.UserHomeDir()
+	looked := 0
+	for ref := range atsign.Find(text) {
+		for _, reading := range ref.Readings() {
+			path := filepath.Join(dir, reading.Path)
+			if rest, ok := strings.CutPrefix(reading.Path, "~/"); ok {
+				path = filepath.Join(home, rest)
+			} else if filepath.IsAbs(reading.Path) {
+				path = filepath.Clean(reading.Path)
+			}
+			if looked++; looked > maxLookups {
+				return paths
+			}
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && from.imports(path) {
+				paths = append(paths, path)
+				break
+			}
+		}
+	}
+	return paths
 }
 
 // bound cuts what is too long to send with every request. The most specific

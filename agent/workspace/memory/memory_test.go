@@ -156,8 +156,9 @@ func TestManyFacts(t *testing.T) {
 
 func TestInstructions(t *testing.T) {
 	home, root := t.TempDir(), t.TempDir()
-	write(t, home, "REASONIX.md", "Mine.")
-	write(t, root, "agents.md", "\ufeffTop.\r\n", "CLAUDE.md", "Top.", "a/AGENTS.md", "@docs/t.md\n@../up.md\n@nobody.md", "a/docs/t.md", "Imported.", "up.md", "Up.",
+	write(t, home, "REASONIX.md", "Mine, not @config.toml.", "config.toml", "No.", "no.md", "No.")
+	write(t, root, "agents.md", "\ufeffTop.\r\n", "CLAUDE.md", "Top.", "a/AGENTS.md", "See @docs/t.md，and (@../up.md). Not @nobody.md, `@no.md`, a@no.md, @.env or @"+filepath.Join(home, "no.md"),
+		"a/no.md", "No.", "a/.env", "No.", ".claude/CLAUDE.md", "Gr\xf6\xdfe: @../package.json", "package.json", "{}", "a/.claude/other", "", "a/docs/t.md", "Imported.", "up.md", "Up.",
 		"a/b/REASONIX.md", strings.Repeat("长", 500_000), "a/b/AGENTS.md", "hidden", "a/b/c/AGENTS.md", "Below.")
 	workspace := filepath.Join(root, "a", "b")
 	in := LoadInstructions(home, root, workspace, func(path string) (*os.File, error) {
@@ -170,10 +171,10 @@ func TestInstructions(t *testing.T) {
 	for _, file := range in.Files {
 		labels = append(labels, strings.Fields(file.Label)[0])
 	}
-	if !slices.Equal(labels, []string{"REASONIX.md", "../../agents.md", "../AGENTS.md", "../docs/t.md", "REASONIX.md"}) || len(in.Problems) != 2 {
+	if !slices.Equal(labels, []string{"REASONIX.md", "../../agents.md", "../../.claude/CLAUDE.md", "../../package.json", "../AGENTS.md", "../docs/t.md", "../../up.md", "REASONIX.md"}) || len(in.Problems) != 2 {
 		t.Errorf("%q, %v", labels, in.Problems)
 	}
-	if prompt := in.Prompt(); !strings.Contains(prompt, "Imported.") || !strings.Contains(prompt, "Cut here") || utf8.RuneCountInString(prompt) > maxInstruction+1000 {
+	if prompt := in.Prompt(); !strings.Contains(prompt, "Größe") || !strings.Contains(prompt, "as windows-1252") || !strings.Contains(prompt, "Cut here") || utf8.RuneCountInString(prompt) > maxInstruction+1000 {
 		t.Errorf("%.500s", prompt)
 	}
 }

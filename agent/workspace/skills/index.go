@@ -33,6 +33,14 @@ func (c *Catalog) Index() string {
 	return indexHeading + text + fmt.Sprintf(indexRest, left)
 }
 
+// NewProfiles lists the profiles that a prompt with an earlier Index does not name, or is "".
+func (c *Catalog) NewProfiles(prompt string) string {
+	text, _ := listing(slices.DeleteFunc(c.listed(), func(s Skill) bool {
+		return !s.Subagent || s.Scope == Builtin || strings.Contains(prompt, "\n- "+s.Name+" [profile]")
+	}), 200, maxIndex)
+	return text
+}
+
 func (c *Catalog) listed() []Skill {
 	return slices.DeleteFunc(slices.Clone(c.Skills), func(s Skill) bool { return s.Manual })
 }

@@ -27,7 +27,7 @@ type profileHeader struct {
 	Name        string   `yaml:"name"`
 	Description string   `yaml:"description"`
 	Color       string   `yaml:"color,omitempty"`
-	Invocation  string   `yaml:"invocation"`
+	Invocation  string   `yaml:"invocation,omitempty"`
 	RunAs       string   `yaml:"runAs"`
 	Model       string   `yaml:"model,omitempty"`
 	Effort      string   `yaml:"effort,omitempty"`
@@ -37,7 +37,7 @@ type profileHeader struct {
 
 var managedKeys = []string{"name", "description", "color", "invocation", "runas", "model", "effort", "readonly", "allowedtools"}
 
-// Editable returns nil for a simple profile that is invoked by hand, and
+// Editable returns nil for a simple profile, and
 // otherwise an ErrRich that says what the editor would lose.
 func (s Skill) Editable() error {
 	switch {
@@ -63,9 +63,6 @@ func (s Skill) Editable() error {
 				return phrase.Errorf("%s bundles %s: %w", s.Name, name, ErrRich)
 			}
 		}
-	}
-	if !s.Manual {
-		return phrase.Errorf(`%s lacks "invocation: manual": %w`, s.Name, ErrRich)
 	}
 	return nil
 }
@@ -106,7 +103,7 @@ func EditProfile(sources Sources, name string, change func(*Skill)) error {
 	}
 	profile := old
 	change(&profile)
-	profile.Name, profile.Scope, profile.Path = old.Name, old.Scope, old.Path
+	profile.Name, profile.Scope, profile.Path, profile.Manual = old.Name, old.Scope, old.Path, old.Manual
 	return sources.write(profile)
 }
 
@@ -152,7 +149,10 @@ func (s Sources) write(p Skill) error {
 	if err := s.checkPlace(p); err != nil {
 		return err
 	}
-	header := profileHeader{p.Name, description, p.Color, "manual", "subagent", p.Model, p.Effort, p.ReadOnly, p.Tools}
+	header := profileHeader{p.Name, description, p.Color, "", "subagent", p.Model, p.Effort, p.ReadOnly, p.Tools}
+	if p.Manual {
+		header.Invocation = "manual"
+	}
 	data, err := document.Format(header, p.Body)
 	if err != nil {
 		return err

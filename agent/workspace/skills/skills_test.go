@@ -173,7 +173,7 @@ func TestEditingAProfile(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, _ := Load(sources).Find("审查")
-	if !got.Subagent || !got.ReadOnly || got.Path != path || fmt.Sprint(got.Description, got.Body, got.Model, got.Effort, got.Tools) != "Checks: #1---\nLook.a/bhigh[grep]" {
+	if got.Manual || !got.Subagent || !got.ReadOnly || got.Path != path || fmt.Sprint(got.Description, got.Body, got.Model, got.Effort, got.Tools) != "Checks: #1---\nLook.a/bhigh[grep]" {
 		t.Errorf("%+v", got)
 	}
 	if _, err := CreateProfile(sources, profile); !errors.Is(err, ErrExists) {
@@ -194,11 +194,10 @@ func TestRichSkillsAreNotFlattened(t *testing.T) {
 	sources := tree(t,
 		project+"bundle/SKILL.md", simple, project+"bundle/scripts/x.sh", "",
 		project+"field.md", strings.Replace(simple, "runAs", "license: MIT\nrunAs", 1),
-		project+"automatic.md", strings.Replace(simple, "manual", "auto", 1),
 		project+"plain.md", "Body",
 		project+"link.md", "-> outside.md", "outside.md", simple,
 	)
-	for _, name := range []string{"bundle", "field", "automatic", "plain", "link"} {
+	for _, name := range []string{"bundle", "field", "plain", "link"} {
 		if edit, remove := EditProfile(sources, name, func(*Skill) {}), DeleteProfile(sources, name); !errors.Is(edit, ErrRich) || !errors.Is(remove, ErrRich) {
 			t.Errorf("%s: %v, %v", name, edit, remove)
 		}

@@ -26,16 +26,22 @@ type Opener func(path string) (*os.File, error)
 
 // Read returns a regular file's text as UTF-8 with LF line ends.
 func (open Opener) Read(path string) (string, error) {
+	text, _, err := open.Decode(path)
+	return text, err
+}
+
+// Decode is Read, with the encoding that the file was read in.
+func (open Opener) Decode(path string) (text string, encoding textfile.Encoding, err error) {
 	if open == nil {
 		open = os.Open
 	}
 	// Opening a pipe would wait for ever.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", phrase.Errorf("it is not a regular file")
+		return "", encoding, phrase.Errorf("it is not a regular file")
 	}
 	file, err := open(path)
 	if err != nil {
-		return "", err
+		return "", encoding, err
 	}
 	defer file.Close()
 	raw, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
@@ -44,9 +50,9 @@ func (open Opener) Read(path string) (string, error) {
 	}
 	decoded, notText := textfile.Decode(raw)
 	if notText != nil || strings.Contains(decoded.Text, "\x00") {
-		return "", phrase.Errorf("it is not text; save it as UTF-8")
+		return "", encoding, phrase.Errorf("it is not text; save it as UTF-8")
 	}
-	return strings.ReplaceAll(decoded.Text, "\r", "\n"), err
+	return strings.ReplaceAll(decoded.Text, "\r", "\n"), decoded.Encoding, err
 }
 
 // Absent reports whether err only says that there is nothing at a path.

@@ -1,4 +1,6 @@
-package mention
+// Package atsign finds the @ references in what a person wrote, a message or a file of
+// instructions, and the ways in which each can be read.
+package atsign
 
 import (
 	"cmp"
@@ -10,26 +12,28 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"reasonix/tools/pathname"
 )
 
 const (
 	maxReference = 1024
 	maxReadings  = 64
-	// trailing is the punctuation of a sentence that may follow a reference.
-	trailing = `.,;:!?)]}>"'*_`
+	// Trailing is the punctuation of a sentence that may follow a reference.
+	Trailing = `.,;:!?)]}>"'*_`
 )
 
-// reference is what follows an @ sign.
-type reference struct {
-	text   string
-	quoted bool
+// Reference is what follows an @ sign.
+type Reference struct {
+	Text   string
+	Quoted bool
 	// after holds what follows the closing quote, which may be a range of lines.
 	after string
 }
 
-// references yields what may be references in a message, outside its code.
-func references(message string) iter.Seq[reference] {
-	return func(yield func(reference) bool) {
+// Find yields what may be references in a message, outside its code.
+func Find(message string) iter.Seq[Reference] {
+	return func(yield func(Reference) bool) {
 		for at := 0; ; {
 			i := strings.IndexAny(message[at:], "@`~")
 			if i < 0 {
@@ -44,7 +48,7 @@ func references(message string) iter.Seq[reference] {
 				continue
 			}
 			ref, length := readReference(message[at:min(len(message), at+maxReference)])
-			if ref.text != "" && !yield(ref) {
+			if ref.Text != "" && !yield(ref) {
 				return
 			}
 			at += length
@@ -84,14 +88,20 @@ func skipCode(message string, at int) int {
 	}
 }
 
+// Bare reports whether a name needs no quotes after an @.
+func Bare(name string) bool {
+	ref, _ := readReference(name)
+	return ref.Text == name
+}
+
 // readReference also returns how much of text cannot begin another reference.
-func readReference(text string) (reference, int) {
+func readReference(text string) (Reference, int) {
 	for _, quotes := range [][2]string{{`"`, `"`}, {"'", "'"}, {"“", "”"}, {"「", "」"}} {
 		if rest, ok := strings.CutPrefix(text, quotes[0]); ok {
 			if inner, after, closed := strings.Cut(rest, quotes[1]); closed && !strings.Contains(inner, "\n") {
-				return reference{inner, true, linePrefix().FindString(after)}, len(text) - len(after)
+				return Reference{inner, true, linePrefix().FindString(after)}, len(text) - len(after)
 			}
-			return reference{}, 0
+			return Reference{}, 0
 		}
 	}
 	end := len(text)
@@ -102,45 +112,42 @@ func readReference(text string) (reference, int) {
 			break
 		}
 	}
-	return reference{text: strings.ReplaceAll(text[:end], `\ `, " ")}, end
+	return Reference{Text: strings.ReplaceAll(text[:end], `\ `, " ")}, end
 }
 
-// lineRange is zero for a whole file.
-type lineRange struct{ first, last int }
-
-// reading is one way to take a reference.
-type reading struct {
-	path  string
-	lines lineRange
+// Reading is one way to take a reference.
+type Reading struct {
+	Path  string
+	Lines pathname.Lines
 }
 
 var linePrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?`) })
 
-func parseLines(text string) lineRange {
+func parseLines(text string) pathname.Lines {
 	m := linePrefix().FindStringSubmatch(text)
 	if m == nil {
-		return lineRange{}
+		return pathname.Lines{}
 	}
 	first, _ := strconv.Atoi(m[1])
 	last, _ := strconv.Atoi(cmp.Or(m[2], m[1]))
-	return lineRange{max(1, min(first, last)), max(1, first, last)}
+	return pathname.Lines{First: max(1, min(first, last)), Last: max(1, first, last)}
 }
 
-// readings lists the paths that the reference may mean, longest first. Only the
+// Readings lists the paths that the reference may mean, longest first. Only the
 // disk can tell where a name ends and the sentence goes on.
-func (r reference) readings() []reading {
-	if r.quoted {
-		all := []reading{{r.text, parseLines(r.after)}}
-		if i := strings.LastIndexAny(r.text, ":#"); i > 0 && linePrefix().FindString(r.text[i:]) == r.text[i:] {
-			all = append(all, reading{r.text[:i], parseLines(r.text[i:])})
+func (r Reference) Readings() []Reading {
+	if r.Quoted {
+		all := []Reading{{r.Text, parseLines(r.after)}}
+		if i := strings.LastIndexAny(r.Text, ":#"); i > 0 && linePrefix().FindString(r.Text[i:]) == r.Text[i:] {
+			all = append(all, Reading{r.Text[:i], parseLines(r.Text[i:])})
 		}
 		return all
 	}
-	var all []reading
-	for i := range r.text + " " {
-		path, rest := r.text[:i], r.text[i:]
-		if mayFollowPath(rest) && (strings.Trim(path, trailing+"/~") != "" || path == "./") && len(all) < maxReadings {
-			all = append(all, reading{path, parseLines(rest)})
+	var all []Reading
+	for i := range r.Text + " " {
+		path, rest := r.Text[:i], r.Text[i:]
+		if mayFollowPath(rest) && (strings.Trim(path, Trailing+"/~") != "" || path == "./") && len(all) < maxReadings {
+			all = append(all, Reading{path, parseLines(rest)})
 		}
 	}
 	slices.Reverse(all)
@@ -153,18 +160,18 @@ func mayFollowPath(rest string) bool {
 		return true
 	}
 	// A full stop ends a path only if no extension follows it.
-	after, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest, trailing))
-	return strings.ContainsRune(trailing, next) && after >= '\u2000'
+	after, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest, Trailing))
+	return strings.ContainsRune(Trailing, next) && after >= '\u2000'
 }
 
-// resource takes the reference as server:uri.
-func (r reference) resource() (server, uri string, ok bool) {
-	text := r.text
-	if !r.quoted {
+// Resource takes the reference as server:uri.
+func (r Reference) Resource() (server, uri string, ok bool) {
+	text := r.Text
+	if !r.Quoted {
 		if i := strings.IndexFunc(text, func(c rune) bool { return c >= utf8.RuneSelf && unicode.IsPunct(c) }); i >= 0 {
 			text = text[:i]
 		}
-		text = strings.TrimRight(text, trailing)
+		text = strings.TrimRight(text, Trailing)
 	}
 	server, uri, _ = strings.Cut(text, ":")
 	return server, uri, uri != ""
