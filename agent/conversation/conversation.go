@@ -143,6 +143,8 @@ func (c *Conversation) Close() error {
 		active.Cancel(turn.ErrStopped)
 		<-active.done
 	}
-	c.Jobs.Close()
+	if news := c.Jobs.Close(); news != "" {
+		_ = c.Log.Tell("job", news) // The model can do without it.
+	}
 	return c.Log.Close()
 }

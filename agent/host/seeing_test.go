@@ -59,7 +59,7 @@ func TestAFoldersInstructionsComeOnceAndOutlastCompaction(t *testing.T) {
 	t.Parallel()
 	read := func(path string) scripted.Reply { return scripted.Call("read_file", args{"path": path}) }
 	r := newRig(t, scripted.New(t,
-		read("a/b/x"), read("a/x"), bash("cd c && seq 3000"), read("node_modules/d/x"), read("e/x"), scripted.Text("Done."), scripted.Text("A summary."), read("a/x"),
+		read("a/b/x"), read("a/x"), bash("cd c && seq 3000"), read("node_modules/d/x"), read("e/x"), scripted.Text("Done."), read("a/x"),
 	), "[permissions]\ndeny = [\"Read(e/AGENTS.md)\"]")
 	r.write("AGENTS.md", "At the top.")
 	for _, dir := range []string{"a", "a/b", "c", "node_modules/d", "e", "f", "g"} {
@@ -72,7 +72,7 @@ func TestAFoldersInstructionsComeOnceAndOutlastCompaction(t *testing.T) {
 	r.hears(want)
 	c.play("/compact")
 	r.restart(c).play("Again.")
-	want["A summary."] = 1
+	want["replaced by this summary"] = 1
 	r.hears(want)
 }
 
@@ -85,4 +85,22 @@ func TestAProfileMadeMeanwhileIsOffered(t *testing.T) {
 	c.play("Two.")
 	c.play("Three.")
 	r.hears(map[string]int{"taster [profile]: Tastes jam.": 1})
+}
+
+func TestAJobsEndIsAnnouncedOnce(t *testing.T) {
+	t.Parallel()
+	job := func(command string) scripted.Reply {
+		return scripted.Call("bash", args{"command": command, "background": true})
+	}
+	r := newRig(t, scripted.New(t,
+		job("until [ -e go ]; do sleep 0.01; done; exit 77"), job("echo $((6*7)); touch began; sleep 600"), bash("until [ -e began ]; do sleep 0.01; done"),
+	), "")
+	c := r.new(conversation.New{})
+	c.play("One.")
+	r.write("go", "")
+	c.until(func(s conversation.State) bool { return !s.Jobs[0].Running })
+	c.play("Two.")
+	c = r.restart(c)
+	c.play("Three.")
+	r.hears(map[string]int{"job1 ended with exit code 77": 1, "job2 was stopped": 1, "Its output is in /tmp/output-": 1})
 }

@@ -43,6 +43,8 @@ type job struct {
 	out         *output
 	stop        context.CancelFunc
 	timedOut    atomic.Bool
+	// told is set once the model has heard of the job's end.
+	told atomic.Bool
 	// cmd is set once the command has started.
 	cmd atomic.Pointer[sandbox.Cmd]
 	// code and err may be read once done is closed.

@@ -32,7 +32,7 @@ func (s *Session) startInBackground(call *tools.Call, b *sandbox.Boundary, c com
 		}
 	case <-time.After(startGrace):
 	}
-	return "Started " + j.id + "; read it with job_output.", nil
+	return "Started " + j.id + "; read it with job_output. You will be told when it ends.", nil
 }
 
 func (s *Session) jobOutput(ctx context.Context, call *tools.Call, args jobArgs) (string, error) {
@@ -65,6 +65,9 @@ func (s *Session) jobStop(ctx context.Context, call *tools.Call, args jobArgs) (
 // report tells the model a job's state and what it printed since the last report.
 func (s *Session) report(call *tools.Call, j *job) (string, error) {
 	state := j.state() // first, so that a job reported as ended has no more to print
+	if !state.Running {
+		j.told.Store(true)
+	}
 	text, whole := j.out.news()
 	call.Detail.Job, call.Detail.Whole, call.Detail.ExitCode = j.id, whole, state.ExitCode
 	if !state.Running && !state.Stopped && j.err != nil {

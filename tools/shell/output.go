@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"bytes"
 	"crypto/rand"
 	"fmt"
 	"os"
@@ -13,19 +12,17 @@ import (
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
 	"reasonix/tools/secret"
+	"reasonix/tools/shell/internal/printout"
 )
 
-const (
-	// A watcher gets at most liveBytes in each liveInterval: nobody reads faster.
-	liveBytes    = 8 << 10
-	liveInterval = 50 * time.Millisecond
-)
+// liveInterval is how often a watcher gets a screenful: nobody reads faster.
+const liveInterval = 50 * time.Millisecond
 
 // output receives what one command prints.
 type output struct {
 	mu sync.Mutex
-	// whole covers the entire stream, and unread what came since the last call of news.
-	whole, unread window
+	// whole covers the entire stream, and unread what of a job's came since the last call of news.
+	whole, unread printout.Printout
 	copy          fullCopy
 	// job is set for a background job.
 	job bool
@@ -34,7 +31,7 @@ type output struct {
 
 	progress func(string)
 	// live is what the watcher has yet to get; flush is set while that is planned.
-	live  []byte
+	live  printout.Live
 	flush *time.Timer
 }
 
@@ -57,37 +54,24 @@ func (o *output) Write(p []byte) (int, error) {
 type maskedOutput output
 
 func (o *maskedOutput) Write(p []byte) (int, error) {
-	if o.whole.total+int64(len(p)) > maxShown {
-		if o.whole.total <= maxShown {
-			o.copy.create()
-			o.copy.write(o.whole.head)
-		}
-		o.copy.write(p)
+	o.copy.add(p)
+	if o.whole.Write(p); o.job {
+		o.unread.Write(p)
 	}
-	o.whole.add(p)
-	o.unread.add(p)
 	if o.progress != nil {
-		if o.live = append(o.live, p...); len(o.live) > liveBytes {
-			o.live = append(append(o.live[:0], "\n…\n"...), fromRuneStart(o.live[len(o.live)-liveBytes/2:])...)
-		}
+		o.live.Write(p)
 	}
 	return len(p), nil
 }
 
-// showLive passes on all but a character or an escape that has not arrived whole.
 func (o *output) showLive() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.flush = nil
 	o.masking.Flush()
-	n := wholeRunes(o.live)
-	if i := bytes.LastIndexByte(o.live, 0x1b); i >= 0 && len(bytes.TrimLeft(o.live[i+1:], "[0123456789;?")) == 0 {
-		n = i
-	}
-	if text := clean(o.live[:n]); text != "" {
+	if text := o.live.Take(); text != "" {
 		o.progress(text)
 	}
-	o.live = append(o.live[:0], o.live[n:]...)
 }
 
 func (o *output) close() {
@@ -97,7 +81,6 @@ func (o *output) close() {
 	o.showLive()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.live = nil
 	o.copy.close()
 }
 
@@ -115,12 +98,26 @@ func (o *output) news() (text, copyName string) {
 	defer o.mu.Unlock()
 	o.masking.Flush()
 	text, copyName = o.render(&o.unread)
-	o.unread = window{}
+	o.unread = printout.Printout{}
 	return text, copyName
 }
 
-func (o *output) render(w *window) (text, copyName string) {
-	text, cut := w.text(o.copy.marker(o.whole.total))
+// keep says where the output of a job that has ended can be read without the job.
+func (o *output) keep() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(o.copy.early) > 0 {
+		o.copy.create()
+		o.copy.close()
+	}
+	if o.copy.name == "" {
+		return ""
+	}
+	return "Its output is in " + o.copy.display + "."
+}
+
+func (o *output) render(p *printout.Printout) (text, copyName string) {
+	text, cut := p.Text(o.copy.marker())
 	if cut {
 		copyName = o.copy.name
 	}
@@ -133,13 +130,25 @@ type fullCopy struct {
 	file     *os.File
 	// name is the file's name in Tmp, and display the path by which tools reach it.
 	name, display string
-	size          int64
-	err           error
+	// early is the output while it is short, size the bytes in the file and total all that came.
+	early       []byte
+	size, total int64
+	err         error
+}
+
+func (c *fullCopy) add(p []byte) {
+	if c.total += int64(len(p)); c.file != nil || c.err != nil {
+		c.write(p)
+	} else if c.early = append(c.early, p...); c.total > printout.Max {
+		c.create()
+	}
 }
 
 // create makes a new file and never opens an old one, which could be a link that
 // a command has planted.
 func (c *fullCopy) create() {
+	early := c.early
+	c.early = nil
 	name := "output-" + strings.ToLower(rand.Text()[:8]) + ".txt"
 	var path sandbox.Path
 	if path, c.err = c.boundary.Resolve(filepath.Join(c.boundary.Tmp, name)); c.err != nil {
@@ -152,6 +161,7 @@ func (c *fullCopy) create() {
 	defer dir.Close()
 	if c.file, c.err = dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); c.err == nil {
 		c.name, c.display = name, path.Display
+		c.write(early)
 	}
 }
 
@@ -169,12 +179,12 @@ func (c *fullCopy) close() {
 	}
 }
 
-func (c *fullCopy) marker(total int64) string {
+func (c *fullCopy) marker() string {
 	switch {
 	case c.err != nil:
-		return fmt.Sprintf("[… cut; the %d bytes could not be kept: %v …]", total, c.err)
-	case c.size < total:
-		return fmt.Sprintf("[… cut; the first %d of %d bytes are in %s …]", c.size, total, c.display)
+		return fmt.Sprintf("[… cut; the %d bytes could not be kept: %v …]", c.total, c.err)
+	case c.size < c.total:
+		return fmt.Sprintf("[… cut; the first %d of %d bytes are in %s …]", c.size, c.total, c.display)
 	}
-	return fmt.Sprintf("[… cut; all %d bytes are in %s …]", total, c.display)
+	return fmt.Sprintf("[… cut; all %d bytes are in %s …]", c.total, c.display)
 }

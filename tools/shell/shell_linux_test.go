@@ -130,7 +130,7 @@ func TestResults(t *testing.T) {
 			{"sleep 600 & echo left", "left\n"},
 			{"kill -9 $$", "[exit code 137]"},
 			{"-x 2>/dev/null", "[exit code 127]"},
-			{`printf '\033[31mred\033[0m \377 a\r\nb\0c\033]0;open\nnext'`, "red \uFFFD a\nb␀c\nnext"},
+			{`printf '\033[31mred\033[0m caf\351 a\r\nb\0c\033]0;open\nnext'`, "red café a\nb␀c\nnext\n[Not UTF-8; read as windows-1252, which is a guess. For another, pipe through iconv -f.]\n"},
 			{"git init -q && git commit --allow-empty >/dev/null 2>&1 || echo no editor", "no editor\n"},
 			{"cat > big <<'END'\n" + big + "END\ncat; echo done", "done\n"},
 		} {

@@ -86,6 +86,14 @@ func (s *Set) Output(id string) (output string, err error) {
 	return output, refusal.NotFound.Mark(err)
 }
 
+// News is what the model has yet to hear of jobs that ended, or "".
+func (s *Set) News() string {
+	if session := s.session(); session != nil {
+		return session.News()
+	}
+	return ""
+}
+
 // Stop ends a job with its children.
 func (s *Set) Stop(id string) error {
 	err := shell.ErrNoJob
@@ -96,15 +104,18 @@ func (s *Set) Stop(id string) error {
 }
 
 // Close ends the jobs, the shell and the network. A later turn gets new ones.
-func (s *Set) Close() {
+// It returns the last News.
+func (s *Set) Close() (news string) {
 	if session := s.session(); session != nil {
 		session.Close()
+		news = session.News()
 	}
 	s.reap()
 	var network *sandbox.Network
 	if s.settle(func() { network, s.network, s.shell = s.network, nil, nil }); network != nil {
 		network.Close()
 	}
+	return news
 }
 
 // After calls work once a job has ended, and before Close returns.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -105,8 +104,8 @@ func describeHistory(ctx context.Context, repo *git.Repo) string {
 }
 
 func (t *Turn) describeDirt(repo *git.Repo) string {
-	// git status runs the filters that a repository names, and Windows has no sandbox.
-	if runtime.GOOS == "windows" {
+	// git status runs the filters that a repository names.
+	if !t.reader().ConfinesCommands() {
 		return ""
 	}
 	dirt, err := repo.Dirty(t.ctx)

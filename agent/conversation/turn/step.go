@@ -29,6 +29,9 @@ func (t *Turn) BeforeStep(ctx context.Context) error {
 	t.reportServers()
 	news := append(StandingNotes(t.Log, t.Workspace), t.toolsNote()...)
 	news = slices.Concat(news, t.profilesNote(), t.repositoryNote(ctx))
+	if ended := t.Jobs.News(); ended != "" {
+		news = append(news, event.Note{Code: "job", Text: ended})
+	}
 	joined, err := t.Log.Deliver(func(queued []event.User) []event.Payload {
 		for _, message := range queued {
 			message.Joined = true
