@@ -27,7 +27,7 @@ type cacheFile struct {
 func (s *supervisor) cachePath() string {
 	identity := fmt.Sprintf("%q %q %q %q %q %q %q %q", s.Name, s.Type, s.Command, s.Args, s.Env, s.URL, s.Headers, s.HeadersHelper)
 	if s.Type == overStdio {
-		identity += s.options.Workspace
+		identity += s.options.Workspace + s.Dir
 	}
 	return filepath.Join(s.options.Home, "mcp", "catalogs", digest(identity)+".json")
 }

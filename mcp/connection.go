@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -105,7 +106,10 @@ func (s *supervisor) dial(conn *connection, transport string) (sdk.Transport, er
 	if s.options.SecretEnv != nil {
 		secrets = s.options.SecretEnv()
 	}
-	program := child.Program{Name: s.Command, Args: s.Args, Dir: s.options.Workspace, Env: s.environment(secrets), Stderr: &s.stderr}
+	program := child.Program{Name: s.Command, Args: s.Args, Dir: cmp.Or(s.Dir, s.options.Workspace), Env: s.environment(secrets), Stderr: &s.stderr}
+	if info, err := os.Stat(s.Dir); s.Dir != "" && (err != nil || !info.IsDir()) {
+		return nil, phrase.Errorf("its cwd, %s, is not a folder; correct it", s.Dir)
+	}
 	if transport != overStdio {
 		return s.dialRemote(conn, transport, program)
 	}

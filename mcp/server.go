@@ -28,6 +28,8 @@ type Server struct {
 	Command string
 	Args    []string
 	Env     map[string]string
+	// Dir is the absolute folder that the program starts in, or "" for the workspace.
+	Dir     string
 	URL     string
 	Headers map[string]string
 	// HeadersHelper is a shell command that prints more headers as JSON.
@@ -55,6 +57,9 @@ func (d Server) environment(secrets []string) []string {
 	env := sandbox.Environ(secrets)
 	for _, name := range slices.Sorted(maps.Keys(d.Env)) {
 		env = append(env, name+"="+d.Env[name])
+	}
+	if d.Dir != "" {
+		env = append(env, "PWD="+d.Dir)
 	}
 	return env
 }

@@ -1,9 +1,13 @@
 package host
 
 import (
+	"cmp"
+	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,11 +38,42 @@ func holdTo(t *testing.T, page, heading, want string) {
 func TestTheManualHasTheCanonicalSchemas(t *testing.T) {
 	c := newRig(t, scripted.New(t), "").new(conversation.New{})
 	c.play("Hello.")
-	want := ""
+	want := "\n| Tool | Arguments |\n| --- | --- |\n"
 	for _, tool := range last[event.Prefix](c).Tools {
-		want += fmt.Sprintf("\n### %s\n\n%s\n\n```json\n%s\n```\n", tool.Name, tool.Description, tool.Parameters)
+		var s schema
+		c.r.must(json.Unmarshal(tool.Parameters, &s))
+		want += fmt.Sprintf("| `%s` | `%s` |\n", tool.Name, s.members())
 	}
 	holdTo(t, "tools.md", "## Schemas", want)
+}
+
+type schema struct {
+	Type           string
+	Enum, Required []string
+	Items          *schema
+	Properties     map[string]schema
+}
+
+func (s schema) members() string {
+	var members []string
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		member := name
+		if !slices.Contains(s.Required, name) {
+			member += "?"
+		}
+		members = append(members, strings.TrimSuffix(member+":"+s.Properties[name].String(), ":string"))
+	}
+	return strings.Join(members, ", ")
+}
+
+func (s schema) String() string {
+	switch {
+	case s.Items != nil:
+		return "[" + s.Items.String() + "]"
+	case s.Properties != nil:
+		return "{" + s.members() + "}"
+	}
+	return cmp.Or(strings.Join(s.Enum, `\|`), s.Type)
 }
 
 func TestTheManualHasEveryCommand(t *testing.T) {

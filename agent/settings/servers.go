@@ -132,7 +132,7 @@ func serverChanged(server config.Plugin) phrase.Phrase {
 
 // sameProgram reports whether two declarations run or reach the same thing.
 func sameProgram(a, b config.Plugin) bool {
-	return a.Command == b.Command && slices.Equal(a.Args, b.Args) && maps.Equal(a.Env, b.Env) &&
+	return a.Command == b.Command && a.Cwd == b.Cwd && slices.Equal(a.Args, b.Args) && maps.Equal(a.Env, b.Env) &&
 		a.URL == b.URL && maps.Equal(a.Headers, b.Headers) && a.HeadersHelper == b.HeadersHelper
 }
 

@@ -118,6 +118,9 @@ func describeServer(server config.Plugin) phrase.Phrase {
 	if server.HeadersHelper != "" {
 		says = phrase.New("%s, and runs %s", says, server.HeadersHelper)
 	}
+	if server.Cwd != "" {
+		says = phrase.New("%s, in the folder %s", says, server.Cwd)
+	}
 	return withEnv(says, server.Env)
 }
 

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,7 +9,7 @@ import (
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
-	"reasonix/agent/workspace/config/internal/jsondoc"
+	"reasonix/agent/workspace/internal/jsondoc"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers/phrase"
@@ -188,14 +187,14 @@ func isJSON(file string) bool { return strings.EqualFold(filepath.Ext(file), ".j
 func editServers(path string, edit func(text, key string, servers bind.Table) (string, error)) error {
 	return editFile(path, func(text string) (string, error) {
 		var doc bind.Table
-		if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(text), "{}")), &doc); err != nil {
-			return "", jsonError(path, strings.TrimSpace(text), err)
+		if err := jsondoc.Unmarshal(text, &doc); err != nil {
+			return "", jsonError(path, err)
 		}
-		key := tomldoc.Spelling(doc, "mcpServers")
+		key := serversKey(doc)
 		servers, _ := doc[key].(bind.Table)
 		text, err := edit(text, key, servers)
 		if err == nil {
-			err = json.Unmarshal([]byte(text), &doc)
+			err = jsondoc.Unmarshal(text, &doc)
 		}
 		if err != nil {
 			err = fmt.Errorf("%s: %w", path, err)

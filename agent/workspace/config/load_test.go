@@ -336,7 +336,7 @@ func TestPlugins(t *testing.T) {
 			t.Errorf("got %+v, want %+v", c.Plugins[i], want)
 		}
 	}
-	s.write(files{UserFile: "", MCPFile: "{\"mcpServers\": {},\n}"})
+	s.write(files{UserFile: "", MCPFile: "{\"mcpServers\": {},\n,}"})
 	s.warns(s.load(), ".mcp.json: line 2: invalid character")
 
 	s.write(files{MCPFile: `{"projects": {"/a": {"mcpServers": {"x": {"command": "x"}}}}}`})
@@ -396,5 +396,18 @@ func TestTheCatalogueFillsInWhatTheUserLeavesUnsaid(t *testing.T) {
 		if got := fmt.Sprint(m.Ref, " ", m.Model, " ", m.ContextWindow, " ", m.Vision); err != nil || got != c.want {
 			t.Errorf("%+v: got %s, %v", c, got, err)
 		}
+	}
+}
+
+func TestMCPFileAsOtherClientsWriteIt(t *testing.T) {
+	s := newSetup(t, files{MCPFile: `// The team's.
+		{"servers": {"a": { /* local */ "command": "x", "cwd": "${UNSET_ONE:-${UNSET_TWO:-tools}}/mcp",
+			"args": ["${env:FRUIT}", "${UNSET_ONE:-${workspaceFolder}/d}", "${UNSET_ONE:-{}}", "a//b", "${input:key}",],},}} // end`})
+	t.Setenv("FRUIT", "quince")
+	c := s.load()
+	s.warns(c, "uses ${input:key}")
+	ws := filepath.Dir(s.path(MCPFile))
+	if want := []string{"quince", ws + "/d", "{}", "a//b", "${input:key}"}; len(c.Plugins) != 1 || c.Plugins[0].Cwd != filepath.Join(ws, "tools", "mcp") || !reflect.DeepEqual(c.Plugins[0].Args, want) {
+		t.Errorf("got %+v", c.Plugins)
 	}
 }

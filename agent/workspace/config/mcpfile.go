@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/internal/jsondoc"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/providers/phrase"
 )
@@ -32,17 +32,14 @@ func ReadMCPFile(path string, within ...string) (list []Plugin, skipped []error,
 }
 
 func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []error, err error) {
-	if strings.TrimSpace(text) == "" {
-		return nil, nil, nil
-	}
 	var doc bind.Table
-	if err := json.Unmarshal([]byte(text), &doc); err != nil {
-		return nil, nil, jsonError(path, text, err)
+	if err := jsondoc.Unmarshal(text, &doc); err != nil || doc == nil {
+		return nil, nil, jsonError(path, err)
 	}
 	for _, key := range within {
 		doc, _ = doc[key].(bind.Table)
 	}
-	servers, ok := tomldoc.Take(doc, "mcpServers").(bind.Table)
+	servers, ok := doc[serversKey(doc)].(bind.Table)
 	if !ok {
 		return nil, nil, phrase.Errorf("%s: %w; put the servers inside one", path, ErrNoServers)
 	}
@@ -65,9 +62,19 @@ func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []
 	return list, skipped, nil
 }
 
-func jsonError(path, text string, err error) error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return &Error{path, lineAt(text, int(syntax.Offset)-1), phrase.New("%s; correct the JSON there, which allows no comments or trailing commas", syntax)}
+// serversKey is mcpServers as the file spells it, or VS Code's name.
+func serversKey(doc bind.Table) string {
+	if key := tomldoc.Spelling(doc, "mcpServers"); doc[key] != nil || doc["servers"] == nil {
+		return key
+	}
+	return "servers"
+}
+
+func jsonError(path string, err error) error {
+	if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
+		return &Error{path, syntax.Line, phrase.New("%s; correct the JSON there", syntax)}
+	} else if err == nil {
+		return nil
 	}
 	return &Error{path, 1, phrase.New(`the file must have the form {"mcpServers": {"name": {...}}}`)}
 }

@@ -24,6 +24,8 @@ type Plugin struct {
 	Command string            `toml:"command,omitempty" json:"command,omitempty"`
 	Args    []string          `toml:"args,omitempty" json:"args,omitempty"`
 	Env     map[string]string `toml:"env,omitempty" json:"env,omitempty"`
+	// Cwd is the folder that the program starts in, from the workspace.
+	Cwd     string            `toml:"cwd,omitempty" json:"cwd,omitempty"`
 	URL     string            `toml:"url,omitempty" json:"url,omitempty"`
 	Headers map[string]string `toml:"headers,omitempty" json:"headers,omitempty"`
 	// HeadersHelper is a shell command that prints more headers as JSON.
@@ -60,7 +62,7 @@ type OAuth struct {
 // Server is p as an mcp.Manager takes it. general has the timeouts that p leaves out.
 func (p Plugin) Server(general Tools) mcp.Server {
 	return mcp.Server{
-		Name: p.Name, Type: p.Type, Command: p.Command, Args: p.Args, Env: p.Env, URL: p.URL, Headers: p.Headers, HeadersHelper: p.HeadersHelper,
+		Name: p.Name, Type: p.Type, Command: p.Command, Args: p.Args, Env: p.Env, Dir: p.Cwd, URL: p.URL, Headers: p.Headers, HeadersHelper: p.HeadersHelper,
 		OAuth:                 mcp.OAuth{ClientID: p.OAuth.ClientID, ClientSecret: p.OAuth.ClientSecret, Scopes: p.OAuth.Scopes},
 		StartupTimeoutSeconds: cmp.Or(p.StartupTimeoutSeconds, general.MCPStartupTimeoutSeconds),
 		CallTimeoutSeconds:    cmp.Or(p.CallTimeoutSeconds, general.MCPCallTimeoutSeconds),
@@ -135,7 +137,7 @@ func (p *Plugin) normalize(at tomldoc.Path) *bind.Error {
 // Rewrite returns a copy of p with change applied wherever variables may stand.
 func (p Plugin) Rewrite(change func(string) string) Plugin {
 	p.Args, p.Env, p.Headers = slices.Clone(p.Args), maps.Clone(p.Env), maps.Clone(p.Headers)
-	for _, text := range []*string{&p.Command, &p.URL, &p.OAuth.ClientID, &p.OAuth.ClientSecret} {
+	for _, text := range []*string{&p.Command, &p.Cwd, &p.URL, &p.OAuth.ClientID, &p.OAuth.ClientSecret} {
 		*text = change(*text)
 	}
 	for i, arg := range p.Args {
@@ -172,8 +174,8 @@ func (l *loader) expandPlugins() {
 	for i, raw := range l.Plugins {
 		envSource := ""
 		lookup := func(name string) string {
-			if slices.Contains([]string{"REASONIX_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "workspaceFolder"}, name) {
-				return cmp.Or(l.Workspace, ".")
+			if value := variable.OfEditor(name, cmp.Or(l.Workspace, ".")); value != "" {
+				return value
 			}
 			if l.env.User(name) == "" && l.env.Project != nil {
 				envSource = filepath.Join(l.Workspace, EnvFile)
@@ -189,6 +191,9 @@ func (l *loader) expandPlugins() {
 		})
 		if strings.HasPrefix(p.Command, "~/") {
 			p.Command = place.Absolute(p.Command, "")
+		}
+		if p.Cwd != "" {
+			p.Cwd = place.Absolute(p.Cwd, l.Workspace)
 		}
 		p.Raw, p.EnvSource = &raw, envSource
 		l.Plugins[i] = p

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"reasonix/agent/workspace/internal/jsondoc"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
 )
@@ -86,7 +87,7 @@ type loader struct {
 // file loads base.Source. Each of its hooks starts as a copy of base.
 func (l *loader) file(base Hook, open document.Opener) {
 	text, err := open.Read(base.Source)
-	if document.Absent(err) || err == nil && strings.TrimSpace(text) == "" {
+	if document.Absent(err) {
 		return
 	}
 	var settings struct {
@@ -95,7 +96,7 @@ func (l *loader) file(base Hook, open document.Opener) {
 		Permissions, PreToolUse, UserPromptSubmit, PostToolUse, Stop json.RawMessage
 	}
 	if err == nil {
-		err = explain(json.Unmarshal([]byte(text), &settings), text)
+		err = explain(jsondoc.Unmarshal(text, &settings))
 	}
 	if err != nil {
 		l.problems = append(l.problems, document.Failed(base.Source, err))
@@ -183,10 +184,9 @@ func (h Hook) timeout(number json.Number) (time.Duration, error) {
 }
 
 // explain gives an error in a settings file its line and its remedy.
-func explain(err error, text string) error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + strings.Count(text[:max(0, syntax.Offset-1)], "\n")
-		return phrase.Errorf("line %d: %w; none of its hooks run until it is JSON, without comments or trailing commas", line, err)
+func explain(err error) error {
+	if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
+		return phrase.Errorf("line %d: %w; none of its hooks run until it is JSON", syntax.Line, err)
 	} else if err != nil {
 		return phrase.Errorf(`it must look like {"hooks": {"PreToolUse": [{"command": "./check.sh"}]}}`)
 	}

@@ -46,6 +46,9 @@ func namedPaths(item Item, workspace, top string) (named, data []string) {
 		n.words = append(append(n.words, value), strings.Fields(value)...)
 	}
 	bases := []string{workspace}
+	if dir := item.Env["PWD"]; filepath.IsAbs(dir) {
+		bases = append(bases, dir)
+	}
 	for _, folder := range n.folders {
 		bases = append(bases, resolve(folder, bases, top)...)
 		bases = bases[:min(len(bases), maxMatches)]

@@ -11,6 +11,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,6 +54,12 @@ func PluginItem(p config.Plugin) Item { return ServerItem(p.Server(config.Tools{
 // ServerItem describes an MCP server that is about to start.
 func ServerItem(p mcp.Server) Item {
 	item := Item{Kind: "mcp", Name: p.Name, Source: p.Source, EnvSource: p.EnvSource, Command: p.Command, Args: p.Args, Env: p.Env}
+	if p.Dir != "" {
+		// As the program gets it. A field of its own would change every recorded digest.
+		item.Env = map[string]string{}
+		maps.Copy(item.Env, p.Env)
+		item.Env["PWD"] = p.Dir
+	}
 	if p.Type != "stdio" {
 		item.Command, item.URL, item.Headers = p.HeadersHelper, p.URL, p.Headers
 	}

@@ -329,3 +329,11 @@ func BenchmarkWindow(b *testing.B) {
 		release()
 	}
 }
+
+func TestAServersFilesAreFoundFromItsFolder(t *testing.T) {
+	p := newProject(t, "mkdir tools; echo 1 > tools/server.py")
+	item := PluginItem(config.Plugin{Name: "s", Type: "stdio", Command: "python3", Args: []string{"server.py"}, Cwd: filepath.Join(p.dir, "tools"), Source: filepath.Join(p.dir, ".mcp.json")})
+	p.expect(item, true)
+	p.agent("echo 2 > tools/server.py")
+	p.expect(item, false)
+}
