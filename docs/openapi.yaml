@@ -230,7 +230,7 @@ paths:
           application/json:
             schema:
               properties:
-                before: {type: integer, description: The seq of the first user message to leave out}
+                before: {type: integer, description: "The seq of the first user message to leave out, or of a rewind whose messages are wanted back"}
                 worktree: {type: boolean, description: Give the copy a worktree with the files as they were then}
       responses: *created
   /api/v1/sessions/{id}/undo:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"reasonix/agent/kept"
 	"reasonix/agent/log/event"
 	"reasonix/agent/log/store"
 	"reasonix/agent/refusal"
@@ -13,8 +14,9 @@ import (
 )
 
 // Fork copies the conversation, up to but without the message numbered before, or whole
-// if that is zero. The copy shares the files and the cached prefix, and has none of the
-// grants, jobs or queued messages. The caller must Release it.
+// if that is zero. The number of a rewind gives back what that rewind took. The copy shares
+// the files and the cached prefix, and has none of the grants, jobs or queued messages. The
+// caller must Release it.
 func (c *Conversation) Fork(before int) (*Conversation, error) {
 	return c.ForkInto(before, store.NewID(), nil)
 }
@@ -33,7 +35,11 @@ func (c *Conversation) ForkInto(before int, id string, tree *store.Worktree) (*C
 	v := c.Log.View()
 	inherited := c.Events()[:v.Seq]
 	var own []event.Payload
-	if before != 0 {
+	if before > 0 && before <= v.Seq && event.Is[event.Rewound](inherited[before-1]) {
+		// The queue of that time is not known without folding again, so all that was ever in it goes.
+		inherited, before = inherited[:before-1], 0
+		v.Queue = event.All[event.Queued](inherited)
+	} else if before != 0 {
 		if _, err := FromMessage(inherited, before); err != nil {
 			return nil, err
 		}
@@ -61,13 +67,18 @@ func (c *Conversation) ForkInto(before int, id string, tree *store.Worktree) (*C
 		event.Configured{Settings: v.Settings},
 		event.Labelled{Label: event.Label{Title: document.Clip(c.Log.Meta().Label.Title, titleLength) + " (fork)"}},
 		note)
-	fork, err := c.Host.Start(store.Header{ID: id, Workspace: source.Workspace, Worktree: cmp.Or(tree, source.Worktree), Inherited: v.Seq}, inherited, own...)
+	fork, err := c.Host.Start(store.Header{ID: id, Workspace: source.Workspace, Worktree: cmp.Or(tree, source.Worktree), Inherited: len(inherited)}, inherited, own...)
 	if err != nil {
 		return nil, err
 	}
 	if err := errors.Join(c.Log.CopyBlobs(fork.Log), c.Workspace.Home.Checkpoints().Copy(c.ID(), fork.ID()), fork.Log.Sync()); err != nil {
 		fork.Release()
-		return nil, errors.Join(err, c.Host.Delete(c.Life, fork.ID()))
+		failed := c.Host.Delete(c.Life, fork.ID())
+		// It is only a copy, and a full disk is what most likely stopped it.
+		if unkept, ok := errors.AsType[*kept.UnkeptError](failed); ok {
+			failed = c.Host.Delete(kept.Confirmed(c.Life, unkept.Token()), fork.ID())
+		}
+		return nil, errors.Join(err, failed)
 	}
 	return fork, nil
 }

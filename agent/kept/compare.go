@@ -78,6 +78,9 @@ func (s *Store) compare(n node) Comparison {
 	} else if n.Sum != "" && n.Size <= MaxShown {
 		c.Kept.Content, _ = s.read(n.Sum) // A restore says what is wrong with it.
 	}
+	if n.After != nil && c.Kept.Type == c.Now.Type {
+		c.Kept.Mode = c.Now.Mode
+	}
 	c.Same = c.Now.Type == c.Kept.Type && c.Now.Mode == c.Kept.Mode && bytes.Equal(c.Now.Content, c.Kept.Content) && (n.Type != File || c.Now.Content != nil)
 	return c
 }

@@ -114,10 +114,15 @@ func (s *Store) do(ctx context.Context, r *record, a Action, change func() error
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		var lost []Lost
 		for _, t := range r.Targets {
-			lost = append(lost, Lost{string(t.Path), phrase.New("does not fit on the disk")})
+			if found := peek(t.Path); found.Type != "" && !(t.Alone && found.Type == Folder) {
+				lost = append(lost, Lost{string(t.Path), phrase.New("does not fit on the disk")})
+			}
 		}
 		if len(lost) > 0 {
 			if err = allow(ctx, lost); err == nil {
+				// The change may need the room that the attempt has taken.
+				release(lock)
+				s.sweepIfFree()
 				err = change()
 			}
 			return Entry{}, err

@@ -55,7 +55,7 @@ func (s *Store) Expire(ctx context.Context, now time.Time) error {
 
 // tidy gives back the room of an action that came to nothing.
 func (s *Store) tidy(r *record) {
-	if r.listed || len(r.Repos) == 0 && !slices.ContainsFunc(r.Nodes, func(n node) bool { return n.Sum != "" }) {
+	if r.listed || len(r.Repos) == 0 && !slices.ContainsFunc(r.Nodes, func(n node) bool { return n.Type != "" }) {
 		return
 	}
 	s.sweepIfFree()

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 	"time"
 )
 
@@ -282,5 +283,41 @@ func TestANewerFormatIsRefusedAndLeftWhole(t *testing.T) {
 	}
 	if err := r.Erase(t.Context(), other.ID); err == nil || !r.stores("theirs") {
 		t.Errorf("erasing another: %v", err)
+	}
+}
+
+func TestByLineLeavesLaterEditsWhereItCan(t *testing.T) {
+	for name, c := range map[string]struct{ later, want string }{
+		"other lines":   {`printf 'a=1\nb=new\nc=3\nd=4\n'`, "a=1\nb=old\nc=3\nd=4\n"},
+		"the same line": {`printf 'a=1\nb=newer\nc=3\nd=4\n'`, "a=1\nb=old\nc=3\n"},
+		"unsound":       {`printf 'a=1\nb=new\nc=3\nclash\n'`, "a=1\nb=old\nc=3\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, `printf 'a=1\nb=old\nc=3\n' > f`)
+			r.Sound = func(_, text string) bool { return !strings.Contains(text, "clash") }
+			a := r.action("f")
+			a.ByLine = true
+			entry := r.run(a, `printf 'a=1\nb=new\nc=3\n' > f`)
+			r.sh(c.later + " > f; chmod 600 f")
+			r.back(entry)
+			r.equal(r.sh("cat f; find f -perm 600"), c.want+"f\n")
+		})
+	}
+}
+
+// BenchmarkRemove keeps and removes a tree of 5,000 files of 2 KB that the store has not seen.
+func BenchmarkRemove(b *testing.B) {
+	for b.Loop() {
+		b.StopTimer()
+		dir, _ := filepath.EvalSymlinks(b.TempDir())
+		tree := fstest.MapFS{}
+		for i := range 5000 {
+			tree[fmt.Sprintf("work/%d/%d", i%100, i)] = &fstest.MapFile{Data: fmt.Appendf(nil, "%2048d", i)}
+		}
+		os.CopyFS(dir, tree)
+		b.StartTimer()
+		if _, err := (&Store{Dir: filepath.Join(dir, "kept")}).Remove(b.Context(), Action{Paths: []string{filepath.Join(dir, "work")}}); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

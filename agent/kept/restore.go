@@ -76,6 +76,10 @@ func (s *Store) restore(ctx context.Context, from *record, why phrase.Phrase, ro
 	return s.do(ctx, r, a, func() error {
 		w := writer{store: s, sync: rollback || a.ByLine, found: statesOf(r.Nodes)}
 		for i, n := range nodes {
+			// Lines come back, but not a mode that would open a file of keys to others.
+			if found := w.found[n.Path]; n.After != nil && n.Type == File && found.Type == File {
+				nodes[i].Mode = found.Mode
+			}
 			if text, merged := s.byLine(n); merged {
 				sum, err := s.put(strings.NewReader(text))
 				if err != nil {

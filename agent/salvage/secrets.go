@@ -35,13 +35,12 @@ func outlinerFor(kind kept.Kind, path string) outliner {
 	return nil
 }
 
-// masked outlines two versions of a file. A secret shows as a number, so that a reader
+// outline lists two versions of a file. A secret shows as a number, so that a reader
 // can still see which have changed.
-func masked(outline outliner, now, was string) (maskedNow, maskedWas string, readable bool) {
-	var m mask
+func (m *mask) outline(list outliner, now, was string) (maskedNow, maskedWas string, readable bool) {
 	var texts []string
 	for _, text := range []string{now, was} {
-		if strings.TrimSpace(text) != "" && outline(&m, text) != nil {
+		if strings.TrimSpace(text) != "" && list(m, text) != nil {
 			return "", "", false
 		}
 		texts = append(texts, m.lines.String())
@@ -51,6 +50,8 @@ func masked(outline outliner, now, was string) (maskedNow, maskedWas string, rea
 }
 
 type mask struct {
+	// rest masks any secret in a value whose place does not say that it is one.
+	rest    func(string) string
 	secrets []string
 	lines   strings.Builder
 }
@@ -118,7 +119,7 @@ func (m *mask) text(at string, hidden bool, value string) string {
 			return link.Scheme + "://" + link.Host + "/" + m.hide(value)
 		}
 	}
-	return strconv.Quote(value)
+	return strconv.Quote(m.rest(value))
 }
 
 func holdsSecrets(key string) bool {

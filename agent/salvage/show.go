@@ -71,8 +71,7 @@ func Show(ctx context.Context, all *conversation.Shared, id string) (shown Shown
 			f.Remark = phrase.New("The file is too large to compare.")
 		default:
 			room -= size
-			f.compare(shown.Kind, c)
-			f.Now, f.Kept = screen.mask(f.Now), screen.mask(f.Kept)
+			f.compare(screen, c)
 		}
 		shown.Files = append(shown.Files, f)
 	})
@@ -124,17 +123,18 @@ func (s screen) mask(text string) string {
 	return s.setup.Mask(text)
 }
 
-func (f *File) compare(kind kept.Kind, c kept.Comparison) {
+func (f *File) compare(s screen, c kept.Comparison) {
 	now, errNow := textfile.Decode(c.Now.Content)
 	was, errKept := textfile.Decode(c.Kept.Content)
 	if errNow != nil || errKept != nil {
 		f.Remark = phrase.New("Not a text file: %s now, %s kept.", i18n.Size(c.Now.Size), i18n.Size(c.Kept.Size))
 		return
 	}
-	f.Now, f.Kept = now.Text, was.Text
-	if outline := outlinerFor(kind, c.Path); outline != nil {
+	if outline := outlinerFor(s.kind, c.Path); outline == nil {
+		f.Now, f.Kept = s.mask(now.Text), s.mask(was.Text)
+	} else {
 		var readable bool
-		if f.Now, f.Kept, readable = masked(outline, f.Now, f.Kept); !readable {
+		if f.Now, f.Kept, readable = (&mask{rest: s.mask}).outline(outline, now.Text, was.Text); !readable {
 			f.Remark = phrase.New("Not shown: the file has a mistake, so its secrets cannot be told from the rest.")
 			return
 		}

@@ -64,16 +64,16 @@ func postResend(w http.ResponseWriter, r *http.Request, c *conversation.Conversa
 	}
 }
 
-// postFork copies the conversation through a turn's end, or whole.
+// postFork copies the conversation through a turn's end, as it was before a rewind, or whole.
 func postFork(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
-	before := 0
+	before := number(r.FormValue("before"))
 	if through := number(r.FormValue("through")); through > 0 {
 		visible := event.Shown(c.Events())
 		if i := slices.IndexFunc(visible, func(e event.Event) bool { return e.Seq > through && event.Is[event.User](e) }); i >= 0 {
 			before = visible[i].Seq
 		}
 	}
-	if later := len(c.EditsFrom(before)); later > 0 && r.FormValue("files") == "" && fromScript(r) && review.InRepository(c) {
+	if later := len(c.EditsFrom(before)); later > 0 && r.FormValue("before")+r.FormValue("files") == "" && fromScript(r) && review.InRepository(c) {
 		return render(w, r, web.Fork(here(r), r.FormValue("through"), later))
 	}
 	fork, err := review.Fork(r.Context(), c, before, r.FormValue("files") == "worktree")

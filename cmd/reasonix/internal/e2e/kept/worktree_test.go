@@ -2,6 +2,8 @@ package kept
 
 import (
 	"net/http"
+	"path"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -200,4 +202,8 @@ func TestClearLeavesTheTranscriptAndUndo(t *testing.T) {
 	s.Must("POST", c.Path+"/rewind", args{"seq": c.Messages()[0].Seq})
 	c.Turn("Anew")
 	equal(t, strings.Join(c.Said(providers.RoleUser), " "), "Anew")
+
+	button := regexp.MustCompile(`/ui/s/[^"]*/fork\?before=\d+`).FindString(s.Must("GET", "/s/"+c.ID, nil).Text)
+	fork := s.Session(path.Base(form(s, button).Header.Get("HX-Redirect")))
+	equal(t, strings.Join(fork.Said(providers.RoleUser), " "), "Begin Next")
 }

@@ -1,6 +1,7 @@
 package sturdy
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -174,4 +175,27 @@ func TestAServerCannotMakeItsLoginInAReadOnlyHome(t *testing.T) {
 	r := newRig(t)
 	mount(t, r, "--ro-bind", r.Home, r.Home)
 	fails(t, r.Run("serve", "--addr", "127.0.0.1:0", "--no-open"), "not writable", "REASONIX_HOME")
+}
+
+func TestOnAFullDiskADeletionIsConfirmedAndErasingMakesRoom(t *testing.T) {
+	r := newRig(t)
+	s, disk := serveOnSmallDisk(t, r, r.Home)
+	first, second := s.Create(rig.Settings{}), s.Create(rig.Settings{})
+	finishes(t, first, long("first"))
+	finishes(t, second, long("second"))
+	entry := s.Must("DELETE", first.Path, nil).Header.Get("X-Reasonix-Kept")
+
+	disk.fill()
+	refused := s.Do("DELETE", second.Path, nil)
+	says(t, refused.Text, "cannot_keep", "does not fit on the disk", second.ID)
+	says(t, s.Must("GET", second.Path+"/export", nil).Text, "second")
+	var list struct{ Lose string }
+	json.Unmarshal([]byte(refused.Text), &list)
+	s.Must("DELETE", second.Path+"?lose="+list.Lose, nil)
+
+	disk.fill()
+	s.Must("DELETE", "/api/v1/kept/"+entry, nil)
+	if left := filesIn(filepath.Join(disk.dir, "kept", "objects")); len(left) > 0 {
+		t.Errorf("erasing left %q", left)
+	}
 }
