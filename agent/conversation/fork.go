@@ -52,9 +52,7 @@ func (c *Conversation) ForkInto(before int, id string, tree *store.Worktree) (*C
 	note := event.Note{Code: "fork", Text: "The user forked the conversation here. /tmp is empty again, and background jobs stayed with the original."}
 	switch later := c.EditsFrom(before); {
 	case tree != nil:
-		// Leaving the old folder is what puts the inherited turns out of undo's reach.
-		v.Settings.LeftWorktree = true
-		own = append(own, event.Configured{Settings: v.Settings}, event.NewNotice(event.Info, "fork",
+		own = append(own, event.NewNotice(event.Info, "fork",
 			phrase.New("This fork works in a worktree of its own, on %s, with the files as they were at this point.", tree.Branch)))
 		v.Settings.LeftWorktree = false
 		note.Text += " You now work in a git worktree, with the files as they were here: " + tree.Workspace

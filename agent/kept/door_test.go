@@ -32,7 +32,7 @@ var besideTheDoor = map[string][]string{
 		"agent/conversation/turn/scratch.go", "agent/host/workspaces.go", "agent/log/store/", "agent/storage/", "agent/workspace/secrets.go", "agent/workspace/trust/", "agent/workspace/veil/",
 		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",
 	},
-	"not in the binary": {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/rig/", "web/markdown/highlight/pack/"},
+	"not in the binary": {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/live/", "cmd/reasonix/internal/rig/", "providers/catalogue/generate/", "web/markdown/highlight/pack/"},
 }
 
 // destroyers are functions that can destroy a file, and gitVerbs what makes git do so.

@@ -90,7 +90,7 @@ func Retry(ctx context.Context, c *conversation.Conversation, on Conflicts) erro
 			return nil, refusal.Conflict.Errorf("there is no message to retry yet")
 		case end.Outcome == event.Failed && end.Turn > first:
 			return nil, refusal.Conflict.Errorf("what failed was a command, and the turn before it stands; send that command again")
-		case movedWork(c.Log.Since(first)):
+		case movedWork(c.Log.Since(first)) && !slices.Contains(c.Log.View().Edits, first):
 			return nil, refusal.Conflict.Errorf("that turn's work has been merged or moved with its worktree, so a retry would do it twice; say in a new message what should change")
 		case brokeOff(c.Log.Since(first), end):
 			return []event.User{{Text: "/retry", Prompt: "That turn broke off. Carry on from where it stopped."}}, nil

@@ -563,7 +563,7 @@ func (c *Changes) file(f Change, open bool) templ.Component {
 			}
 		}
 		templ_7745c5c3_Err = ui.IconButton("rotate-ccw", ui.T(ctx, "Revert %s", f.Path), templ.Attributes{
-			"hx-get": c.url(ctx, "/panel/revert", c.about(f.Path)...), "hx-swap": "none", "disabled": c.busy() || c.restored(f),
+			"hx-post": c.url(ctx, "/panel/revert", c.about(f.Path)...), "hx-swap": "none", "disabled": c.busy() || c.restored(f),
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

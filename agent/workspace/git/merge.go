@@ -13,6 +13,7 @@ import (
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/sandbox"
+	"reasonix/tools/walk"
 )
 
 // MergeError says why a merge left the main checkout as it was.
@@ -158,7 +159,9 @@ func (r *Repo) sortLeftovers(ctx context.Context, m *Merged, commit string) erro
 	for _, name := range slices.Concat(m.Ignored, m.Nested) {
 		// The .git of a submodule is a file that points into the worktree's own state.
 		pointer := pointee(filepath.Join(m.tree.Dir, name, ".git")) != ""
-		if real := filepath.Join(r.top, name); pointer || exists(r.reach(name)) || r.barred(real) {
+		// A build's products often name the folder that they were made in.
+		built := walk.Generated(m.tree.Dir, filepath.Join(m.tree.Dir, name))
+		if real := filepath.Join(r.top, name); pointer || built || exists(r.reach(name)) || r.barred(real) {
 			m.Behind = append(m.Behind, name)
 		} else {
 			m.Carried = append(m.Carried, name)

@@ -106,10 +106,6 @@ func postSuggest(w http.ResponseWriter, r *http.Request, c *conversation.Convers
 	return nil
 }
 
-func confirmRevert(w http.ResponseWriter, r *http.Request) error {
-	return render(w, r, panel.Revert(r.FormValue("path"), scopeOf(r), ui.URL(r.Context(), r.URL.Path, "?", r.URL.RawQuery)))
-}
-
 func revert(r *http.Request, c *conversation.Conversation) error {
 	return undecided(review.Revert(r.Context(), c, scopeOf(r), r.FormValue("path"), conflicts(r)))
 }

@@ -71,7 +71,6 @@ func (p *Page) Private(r chi.Router) {
 	r.Get("/ui/s/{id}/panel/jobs/{job}", p.inConversation(getJobOutput))
 	r.Post("/ui/s/{id}/panel/jobs/{job}/stop", p.act(stopJob))
 	r.Get("/ui/s/{id}/panel/diff", p.inConversation(getDiff))
-	r.Get("/ui/s/{id}/panel/revert", p.handle(confirmRevert))
 	r.Post("/ui/s/{id}/panel/revert", p.act(revert))
 	r.Get("/ui/s/{id}/panel/commit", p.inConversation(getCommit))
 	r.Post("/ui/s/{id}/panel/commit", p.inConversation(postCommit))

@@ -162,7 +162,7 @@ func TestDiscardInAForkDiscards(t *testing.T) {
 }
 
 func TestAForkFromAnEarlierTurnCanHaveItsFiles(t *testing.T) {
-	r := repository(t, bash("echo two > a; echo early > early"), done, bash("echo three > a; rm early; mkdir d; echo late > d/late; git add d; git commit -qm late"), done)
+	r := repository(t, bash("echo two > a; git commit -qam two; echo early > early"), done, bash("echo three > a; rm early; mkdir d; echo late > d/late; git add d; git commit -qm late"), done)
 	r.Write("mine", "uncommitted\n")
 	s := r.Serve()
 	c := s.Create(rig.Settings{})
@@ -179,8 +179,13 @@ func TestAForkFromAnEarlierTurnCanHaveItsFiles(t *testing.T) {
 	}
 	holds(t, events(s, fork(false)), "the changes of the later turns remain")
 	lacks(t, events(s, c.Fork()), "later turns remain")
-	equal(t, r.Sh("cd "+dirOf(s, fork(true))+"; ls; cat a early mine"), "a\nearly\nmine\ntwo\nearly\nuncommitted\n")
-	equal(t, r.Sh("ls; cat a"), "a\nd\nmine\nthree\n")
+	const original = "ls; cat a; git log --format=%s; git status --short --branch"
+	before, apart := r.Sh(original), fork(true)
+	dir := dirOf(s, apart)
+	equal(t, r.Sh("cd "+dir+"; ls; cat a early mine"), "a\nearly\nmine\ntwo\nearly\nuncommitted\n")
+	apart.Post("undo")
+	equal(t, r.Sh("cd "+dir+"; ls; cat a; git branch --show-current"), "a\nmine\none\nreasonix/"+apart.ID+"\n")
+	equal(t, r.Sh(original), before)
 }
 
 func TestClearLeavesTheTranscriptAndUndo(t *testing.T) {

@@ -50,7 +50,6 @@ func TestRevertUndoAndRedo(t *testing.T) {
 	}
 	tab.Click("#changes-actions button", "Redo turn")
 	tab.Click(`[aria-label="Revert auth/login.go"]:enabled`, "")
-	tab.Click("dialog button.danger", "Revert")
 	tab.See(`[data-path="auth/login.go"] .badge`, "Reverted")
 	if r.Read("auth/login.go") != login || !r.Exists("NOTES.md") {
 		t.Error("revert should put back one file and spare the other")
