@@ -157,7 +157,6 @@ func inRepo(ctx context.Context, c *conversation.Conversation, files []string, c
 	if err != nil {
 		return err
 	}
-	return c.Workspace.AsPerson(ctx, s.Work, files, func() error {
-		return c.Workspace.AsAgent(s.Work, func() error { return refusal.Conflict.Mark(change(repo)) })
-	})
+	defer c.Tracker().Declare(ctx, files...)()
+	return c.Workspace.AsAgent(s.Work, func() error { return refusal.Conflict.Mark(change(repo)) })
 }

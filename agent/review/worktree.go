@@ -30,6 +30,7 @@ const (
 func MergeWorktree(ctx context.Context, c *conversation.Conversation, message string) (commit git.Commit, err error) {
 	err = inWorktree(c, func(repo *git.Repo, tree git.Worktree, all []*conversation.Conversation) error {
 		about := c.About(kept.Worktree, phrase.New("Removed the worktree of “%s” after merging it", c.Log.Meta().Label.Title))
+		defer c.Workspace.Tracker("", c.Workspace.Dir).Declare(ctx)()
 		return c.Workspace.AsAgent(c.Workspace.Dir, func() error {
 			return refusal.Conflict.Mark(repo.Merge(ctx, c.Workspace.Home.Kept, about, tree, cmp.Or(message, c.Log.Meta().Label.Title), func(m git.Merged) error {
 				commit = m.Commit

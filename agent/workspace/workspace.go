@@ -5,7 +5,6 @@
 package workspace
 
 import (
-	"context"
 	"fmt"
 	// The kinds of provider that settings may name.
 	"sync"
@@ -122,13 +121,6 @@ func (w *Workspace) Tracker(conversation, work string) *checkpoint.Tracker {
 		b.Readable = []string{work}
 	}
 	return w.Home.Checkpoints().Tracker(conversation, work, checkpoint.Hidden{Has: b.Hides, Rules: fmt.Sprintf("%q %q %q", b.Hidden, b.Secrets.Patterns, b.Secrets.Allowed)})
-}
-
-// AsPerson runs a change that a person makes, in the folder work, to the state of git and
-// to the files or folders at some real paths. Undoing a command that ran meanwhile spares it.
-func (w *Workspace) AsPerson(ctx context.Context, work string, files []string, change func() error) error {
-	defer w.Tracker("", work).Declare(ctx, files...)()
-	return change()
 }
 
 // Repo opens the repository of the workspace itself, not of a worktree.

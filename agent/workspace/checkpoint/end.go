@@ -174,6 +174,9 @@ func fold(lines []ledger.Line, notes []phrase.Phrase, ignores func(rawPath) bool
 			continue
 		}
 		for _, s := range steps {
+			if s.Aside && s.After.Exists && ignores(file) {
+				continue // a running server's logs and builds
+			}
 			if gap := cmp.Or(s.Before.Gap, s.After.Gap); gap != 0 && !s.Aside && (gap != mirror.Generated || s.Before.Exists) {
 				gaps[gap] = append(gaps[gap], string(file))
 			}
@@ -205,7 +208,7 @@ func fold(lines []ledger.Line, notes []phrase.Phrase, ignores func(rawPath) bool
 func byLineage(a, b rawPath) int { return walk.Compare(string(a), string(b)) }
 
 // join adds a step to those of its path. It is made one with the last unless the version
-// between them may be a person's, which build products are taken not to be.
+// between them may be a person's. A large ignored file is taken to be a program's.
 func join(steps []step, s step, ignores func(rawPath) bool) []step {
 	if len(steps) == 0 {
 		return []step{s}
@@ -213,7 +216,7 @@ func join(steps []step, s step, ignores func(rawPath) bool) []step {
 	last := &steps[len(steps)-1]
 	switch {
 	case last.After.Same(s.After) && s.After.Gap == 0: // A crash can make a look report a change again.
-	case last.After.Same(s.Before) && last.Aside == s.Aside && (last.Sure || last.Aside || !last.After.HasContent() || ignores(s.Path)):
+	case last.After.Same(s.Before) && last.Aside == s.Aside && (last.Sure || last.Aside || !last.After.HasContent() || last.After.Size > 1<<20 && ignores(s.Path)):
 		last.After, last.Sure = s.After, s.Sure
 	default:
 		return append(steps, s)

@@ -75,6 +75,7 @@ func TestUndoAndRedoCoverGit(t *testing.T) {
 		"packed before":       {"git gc -q", "git branch -qD idea; git branch new" + prune},
 		"reset --hard":        {dirty, "git tag -d v1; git stash clear; git reset -q --hard HEAD~3" + prune},
 		"rm -rf .git":         {dirty, "rm -rf .git"},
+		"rm of one ref":       {"", "rm .git/refs/heads/idea"},
 		"rm -rf packed":       {"git gc -q;" + dirty, "rm -rf .git a"},
 		"start over":          {"", "rm -rf .git; git init -q; git add .; git commit -qm new"},
 		"merge half-way":      {"", "git merge idea || true"},

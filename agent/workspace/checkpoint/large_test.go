@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -81,6 +82,24 @@ func TestAPackWithoutACopyIsKeptFromCommands(t *testing.T) {
 	done()
 	if exposed := r.Exposed(); len(exposed) == 0 || !strings.HasSuffix(exposed[len(exposed)-1], ".pack") || !strings.Contains(warning.String(), ".pack") {
 		t.Errorf("exposed %q, and warned %q", exposed, warning)
+	}
+}
+
+func TestManyLooseObjectsHoldUpOnlyTheCommandsThatMayAddToThem(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "git init -q; mkdir .git/objects/aa; seq -f %038g 10001 | (cd .git/objects/aa; xargs touch)")
+	release := make(chan struct{})
+	r.store.vaults.Spawn = func(work func(context.Context)) bool {
+		return r.store.spawn(func(ctx context.Context) { <-release; work(ctx) })
+	}
+	for i, text := range []string{"make; git status", "git commit"} {
+		done, _ := r.BeforeCommand(t.Context(), 1, Command{Text: text, Confined: true})
+		if done(); len(r.Exposed()) != 1-i {
+			t.Errorf("%s may not change %q", text, r.Exposed())
+		}
+		if i == 0 {
+			close(release)
+		}
 	}
 }
 

@@ -39,19 +39,22 @@ func (cmd Command) reach(workspace string) (c ledger.Claim, need vault.Need) {
 	parsed := script.Parse(cmd.Text)
 	// These variables decide what a name runs.
 	c.Only = cmd.Text != "" && !cmd.Hooked && parsed.Unread == "" && !slices.ContainsFunc([]string{"PATH", "LD_", "ENV"}, func(name string) bool { return strings.Contains(cmd.Text, name) })
-	var written []string
+	var written, removed []string
+	lingers := false
 	moves := false
 	for _, run := range parsed.Runs {
 		for _, word := range run[1:] {
 			if len(c.Mentions) < 200 && len(word) < 200 {
 				c.Mentions = append(c.Mentions, rawPath(path.Base(word)))
 			}
-			if among(writesOperands, run[0]) && (!script.IsOption(word) || slices.Contains(run, "--")) {
+			if operand := !script.IsOption(word) || slices.Contains(run, "--"); operand && run[0] == "rm" {
+				removed = append(removed, word)
+			} else if operand && among(writesOperands, run[0]) {
 				written = append(written, word)
 			}
 			c.Only = c.Only && (!among(writesOperands, run[0]) || !strings.Contains(word, script.Unknown))
 		}
-		moves = moves || among("cd pushd popd", run[0])
+		moves, lingers = moves || among("cd pushd popd", run[0]), lingers || among("sleep wait tail", run[0])
 		c.Only = c.Only && (among(writesNothing, run[0]) || among(writesOperands, run[0]))
 		if run.Program() == "git" && (len(run) < 2 || !among(gitLooks, run[1])) {
 			need = vault.Loose
@@ -62,13 +65,18 @@ func (cmd Command) reach(workspace string) (c ledger.Claim, need vault.Need) {
 			written = append(written, file.Path)
 		}
 	}
-	for _, name := range written {
-		if file, ok := target(workspace, name); ok && !moves && len(c.Targets) < 200 {
-			c.Targets = append(c.Targets, file)
-		} else {
-			c.Only, c.Mentions = false, append(c.Mentions, rawPath(path.Base(name)))
+	resolve := func(words []string) (files []rawPath) {
+		for _, word := range words {
+			if file, ok := target(workspace, word); ok && !moves && len(files) < 200 {
+				files = append(files, file)
+			} else {
+				c.Only, c.Mentions = false, append(c.Mentions, rawPath(path.Base(word)))
+			}
 		}
+		return files
 	}
+	c.Targets, c.Removes = resolve(written), resolve(removed)
+	c.Brief = c.Only && !lingers
 	if cmd.Hooked {
 		need = vault.Loose
 	}

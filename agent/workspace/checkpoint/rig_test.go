@@ -37,10 +37,7 @@ func newRig(t testing.TB, setup string) *rig {
 func (r *rig) process(conversation string) *rig {
 	store := Open(filepath.Join(r.home, "checkpoints"), 8<<30, &kept.Store{Dir: filepath.Join(r.home, "kept")})
 	tracker := store.Tracker(conversation, r.dir, Hidden{Has: func(path string) bool { return strings.HasSuffix(path, "/secret") }})
-	r.Cleanup(func() {
-		store.Close()
-		tracker.mirror.Unload()
-	})
+	r.Cleanup(store.Close)
 	return &rig{r.TB, tracker, r.home, r.dir}
 }
 

@@ -16,8 +16,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -94,8 +96,12 @@ func Open(dir string, capBytes int64, door *kept.Store) *Store {
 func (s *Store) Close() {
 	s.mu.Lock()
 	s.close()
+	workspaces := slices.Collect(maps.Values(s.workspaces))
 	s.mu.Unlock()
 	s.background.Wait()
+	for _, w := range workspaces {
+		w.mirror.Unload()
+	}
 }
 
 // spawn runs work in the background, unless the store is closing.
@@ -133,6 +139,7 @@ func (s *Store) workspace(path string) *workspace {
 			path: path, mirror: mirror.New(dir, path), repos: repos.New(filepath.Join(dir, "git"), path, s.vaults),
 			ledger: ledger.In(dir), stopWarming: func() {},
 		}
+		s.workspaces[path].mirror.Unloaded = s.workspaces[path].repos.Unload
 	}
 	return s.workspaces[path]
 }

@@ -34,7 +34,7 @@ func TestTheMirrorShedsOutdatedAndDamagedCopies(t *testing.T) {
 	r := newRig(t, "echo quince > f")
 	r.store.room = 1 << 20
 	for turn := range 12 {
-		r.command(turn, "head -c 100000 /dev/urandom > g")
+		r.command(turn, "dd if=/dev/urandom of=g bs=1000 count=100")
 		r.end(turn)
 		r.store.background.Wait()
 	}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -70,11 +71,19 @@ func (t *Tracker) BeforeWrite(ctx context.Context, turn int, file string) (done 
 		t.note(phrase.New("Outside the workspace: %s", file))
 		return func() {}
 	}
-	// One file is not worth waiting for a first copy of all the others.
+	return t.beforeFiles(ctx, &ledger.Claim{Key: ledger.Key(t.conversation, turn), Targets: []rawPath{rel}, Only: true, Brief: true})
+}
+
+// beforeFiles stakes a claim that writes only its targets, and looks at nothing else.
+func (t *Tracker) beforeFiles(ctx context.Context, c *ledger.Claim) (done func()) {
+	// A few files are not worth waiting for a first copy of all the others.
 	t.store.mu.Lock()
 	defer time.AfterFunc(patience, t.stopWarming).Stop()
 	t.store.mu.Unlock()
-	paths, c := lineage(rel), &ledger.Claim{Key: ledger.Key(t.conversation, turn), Targets: []rawPath{rel}, Only: true}
+	var paths []string
+	for _, file := range c.Targets {
+		paths = append(paths, lineage(file)...)
+	}
 	var end func()
 	if err := t.do(ctx, func(w *work) (err error) {
 		if _, err = w.sync(paths, "", true); err == nil {
@@ -82,12 +91,12 @@ func (t *Tracker) BeforeWrite(ctx context.Context, turn int, file string) (done 
 		}
 		return err
 	}); err != nil {
-		t.failed(phrase.New("No copy was taken of %s", rel), err)
+		t.failed(phrase.New("No copy was taken of %s", c.Targets[0]), err)
 		return func() {}
 	}
 	return sync.OnceFunc(func() {
 		defer end()
-		t.failed(phrase.New("The change to %s was not recorded", rel), t.do(context.Background(), func(w *work) error {
+		t.failed(phrase.New("The change to %s was not recorded", c.Targets[0]), t.do(context.Background(), func(w *work) error {
 			defer t.ledger.Release(c.Name)
 			_, err := w.sync(paths, c.Name, false)
 			return err
@@ -101,12 +110,12 @@ func (t *Tracker) local(file string) (rawPath, bool) {
 }
 
 // Declare says that until done is called, a person is changing the state of git and the files
-// or folders at some real paths. No command that runs meanwhile takes that for its own.
+// at some real paths. No command that runs meanwhile takes that for its own.
 func (t *Tracker) Declare(ctx context.Context, files ...string) (done func()) {
 	if len(t.ledger.Names(ledger.ClaimExt)) == 0 {
 		return func() {}
 	}
-	c := ledger.Claim{Only: !slices.Contains(files, t.path)}
+	c := ledger.Claim{Only: true}
 	for _, file := range files {
 		if rel, ok := t.local(file); ok {
 			c.Targets = append(c.Targets, rel)
@@ -129,8 +138,13 @@ func lineage(file rawPath) []string {
 // a job may be after its turn. The warning names what the command could destroy for good.
 func (t *Tracker) BeforeCommand(ctx context.Context, turn int, cmd Command) (done func(), warning phrase.Phrase) {
 	c, need := cmd.reach(t.path)
-	if c.Key = ledger.Key(t.conversation, turn); c.Only && len(c.Targets) == 0 {
+	inGit := func(file rawPath) bool { return strings.Contains("/"+string(file)+"/", "/.git/") }
+	switch c.Key = ledger.Key(t.conversation, turn); {
+	case !c.Only, len(c.Removes) > 0, slices.ContainsFunc(c.Targets, inGit):
+	case len(c.Targets) == 0:
 		return func() {}, warning
+	default:
+		return t.beforeFiles(ctx, &c), warning
 	}
 	done, lacking := t.beforeAny(ctx, c)
 	defer t.showProgress()()

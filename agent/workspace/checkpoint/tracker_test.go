@@ -45,7 +45,7 @@ func TestFileToolsCoverOnlyTheirFiles(t *testing.T) {
 	r.write(1, "out/f", "1")
 	r.write(1, "out/deep/new", "1")
 	r.sh("echo user > mine")
-	r.command(1, "echo 2 > .rc; echo 2 > out/f")
+	r.command(1, "sed -i s/1/2/ .rc out/f")
 	r.BeforeWrite(t.Context(), 1, filepath.Join(t.TempDir(), "far"))()
 	changes := r.end(1)
 	r.wantListed(changes, "modified .rc, added out/deep/new, modified out/f")
@@ -105,9 +105,10 @@ func TestHiddenFilesAreNeverCopied(t *testing.T) {
 
 func TestAnEditDuringACommandStaysIfItCannotBeTheCommands(t *testing.T) {
 	for command, stays := range map[string]bool{
-		"sleep 3": true, "touch began; until [ -e go ]; do sleep 1; done": true, "mkdir -p d && echo x >> d/log; rm -rf old": true,
+		"sleep 3": true, "touch began; until [ -e go ]; do sleep 1; done": true, "mkdir -p d && echo x >> d/log; rm -rf old": true, "rm notes; sleep 3": true,
 		"make": false, "echo x > notes": false, "rm *": false, "rm $F": false, "cd d; touch x": false, "PATH=.; sleep 3": false,
 		"echo x > link": false, "echo $(make)": false, "rm -r .": false, "./sleep": false, "touch ../x": false, "cat x | tee -a notes": false,
+		"echo x > notes; sleep 3": false,
 	} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
@@ -123,7 +124,7 @@ func TestAnEditDuringACommandStaysIfItCannotBeTheCommands(t *testing.T) {
 			}
 			r.wantFiles("notes", "old")
 			said := r.wantKept("notes", "typed").Why.String()
-			if strings.Contains(said, "saved to notes while a command ran") == strings.Contains(command, "notes") {
+			if strings.Contains(said, "saved to notes while a command ran") == strings.HasSuffix(command, "notes") {
 				t.Errorf("the notice says %q", said)
 			}
 		})
@@ -131,19 +132,24 @@ func TestAnEditDuringACommandStaysIfItCannotBeTheCommands(t *testing.T) {
 }
 
 func TestAnEditDuringACommandOutlastsTheTurnsNextChange(t *testing.T) {
-	for name, next := range map[string]string{"overwritten": "agent", "changed back": "old\n"} {
+	for name, c := range map[string]struct{ command, file, next string }{
+		"overwritten":          {"make", "notes", "agent"},
+		"changed back":         {"make", "notes", "old\n"},
+		"ignored":              {"make", "dev.sqlite", "agent"},
+		"named by the command": {"touch notes; sleep 3", "notes", "agent"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, "echo old > notes")
-			done := r.begin(1, "make")
-			r.sh("echo typed > notes")
+			r := newRig(t, "echo '*.sqlite' > .gitignore; echo old > "+c.file)
+			done := r.begin(1, c.command)
+			r.sh("echo typed > " + c.file)
 			done()
-			r.write(1, "notes", next)
+			r.write(1, c.file, c.next)
 			if r.end(1).Any() {
 				r.undo(1)
 			}
-			r.wantFiles("notes", "old")
-			r.wantKept("notes", "typed")
+			r.wantFiles(c.file, "old")
+			r.wantKept(c.file, "typed")
 		})
 	}
 }

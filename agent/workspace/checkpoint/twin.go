@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -13,7 +14,9 @@ import (
 // them, in a fresh copy of the workspace. It keeps nothing, and leaves git alone.
 func (t *Tracker) UndoInTwin(dir string, turns ...int) error {
 	h, err := t.history(turns)
-	if err != nil {
+	if errors.Is(err, ErrNothing) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	if h.evicted != nil {

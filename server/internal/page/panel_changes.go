@@ -19,7 +19,6 @@ func scopeOf(r *http.Request) review.Scope {
 // changesOf gathers what the query asks for. With no scope and no turn, that is the
 // latest turn that changed files, even if it still runs.
 func changesOf(r *http.Request, c *conversation.Conversation, paths ...string) *panel.Changes {
-	review.TakeInJobs(c)
 	changes := &panel.Changes{Place: placeOf(r, c), State: c.State(), Scope: scopeOf(r), InRepository: review.InRepository(c)}
 	if layout, err := r.Cookie("reasonix_diff"); err == nil {
 		changes.Split = layout.Value == "split"
@@ -40,6 +39,10 @@ func changesOf(r *http.Request, c *conversation.Conversation, paths ...string) *
 }
 
 func getChanges(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	// What is taken in causes a refresh, and a job that keeps writing would make that endless.
+	if !placeOf(r, c).Refresh {
+		review.TakeInJobs(c)
+	}
 	return render(w, r, changesOf(r, c).View())
 }
 

@@ -41,9 +41,12 @@ type Claim struct {
 	Since  int64 `json:"since,omitempty"`
 	From   int64 `json:"from,omitempty"`
 	To     int64 `json:"to"`
-	// Targets are paths that it is known to write, with all in them, and Only says that it
-	// writes nothing else. Mentions are the names of files that it speaks of.
+	// Targets are paths that it is known to write, and Removes those that it removes with all in
+	// them. Only says that it does nothing else, and Brief that it does not linger either, so
+	// that nobody has the time to save the same file. Mentions are names that it speaks of.
 	Targets  []Path `json:"targets,omitempty"`
+	Removes  []Path `json:"removes,omitempty"`
+	Brief    bool   `json:"brief,omitempty"`
 	Only     bool   `json:"only,omitempty"`
 	Mentions []Path `json:"mentions,omitempty"`
 	// Late is set on a job once its turn has ended.
@@ -61,14 +64,13 @@ const (
 
 // explains judges a change at a time. An unknown time is a deletion's, and an early one
 // that of a file in a renamed folder.
-func (c *Claim) explains(changed string, at int64) int {
-	within := func(target Path) bool {
-		return strings.HasPrefix(changed+"/", string(target)+"/") || strings.HasPrefix(string(target), changed+"/")
-	}
+func (c *Claim) explains(changed string, gone bool, at int64) int {
+	leadsTo := func(target Path) bool { return strings.HasPrefix(string(target)+"/", changed+"/") }
+	within := func(target Path) bool { return strings.HasPrefix(changed+"/", string(target)+"/") }
 	switch {
 	case at >= c.Since && (at < c.From-clockSlack || at > c.To):
 		return unexplained
-	case slices.ContainsFunc(c.Targets, within):
+	case slices.ContainsFunc(c.Targets, leadsTo), gone && (slices.ContainsFunc(c.Removes, within) || strings.HasSuffix(changed, ".git") && slices.ContainsFunc(c.Removes, leadsTo)):
 		return targeted
 	case c.Only:
 		return unexplained
@@ -167,10 +169,10 @@ type Attribution struct {
 	Claims    []*Claim
 }
 
-func (a Attribution) owner(changed string, at int64, journals map[string][]Line) (owner *Claim, best int) {
+func (a Attribution) owner(changed string, gone bool, at int64, journals map[string][]Line) (owner *Claim, best int) {
 	var rivals []*Claim
 	for _, c := range a.Claims {
-		if rank := c.explains(changed, at); rank > best {
+		if rank := c.explains(changed, gone, at); rank > best {
 			owner, best, rivals = c, rank, nil
 		} else if rank == best && rank > duringJob && c.Key != "" && owner.Key != "" && conversationOf(c.Key) != conversationOf(owner.Key) {
 			rivals = append(rivals, c)
@@ -193,8 +195,8 @@ func (a Attribution) Files(changes []mirror.Change) error {
 	journals, now := map[string][]Line{}, time.Now().UnixNano()
 	for _, change := range changes {
 		changed := Path(change.Path)
-		if owner, rank := a.owner(change.Path, change.At, journals); owner != nil {
-			s := &Step{Path: changed, Before: change.Before, After: change.After, At: now, Sure: rank == targeted, Aside: rank == duringJob}
+		if owner, rank := a.owner(change.Path, !change.After.Exists, change.At, journals); owner != nil {
+			s := &Step{Path: changed, Before: change.Before, After: change.After, At: now, Sure: rank == targeted && owner.Brief, Aside: rank == duringJob}
 			if journals[owner.Key] = append(journals[owner.Key], Line{Step: s}); change.Converted {
 				journals[owner.Key] = append(journals[owner.Key], Line{Converted: changed})
 			}
@@ -217,7 +219,7 @@ func (a Attribution) Git(changes []repos.Change) error {
 		return nil
 	}
 	// A server that runs for hours makes no commits. The person beside it does.
-	if owner, rank := a.owner(filepath.ToSlash(repo), changes[0].At, journals); rank > duringJob {
+	if owner, rank := a.owner(filepath.ToSlash(repo), true, changes[0].At, journals); rank > duringJob {
 		for i := range changes {
 			journals[owner.Key] = append(journals[owner.Key], Line{Git: &changes[i]})
 		}

@@ -52,7 +52,7 @@ type Step struct {
 	After  mirror.State `json:"after"`
 	// At is when it was seen, in Unix nanoseconds.
 	At int64 `json:"at,omitempty"`
-	// Sure says that the tool named the path as one that it writes. Any other step may be
+	// Sure says that the tool named the path, and was quick about it. Any other step may be
 	// what someone else saved while a command ran.
 	Sure bool `json:"sure,omitempty"`
 	// Aside was made while only a job ran, after its turn, so most likely by a person.

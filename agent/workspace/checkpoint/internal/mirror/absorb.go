@@ -43,7 +43,7 @@ func (s *scanner) absorb() error {
 		return err
 	}
 	start := s.pack.size
-	s.borrow()
+	s.borrowAll()
 	s.copyAll()
 	var changes []Change
 	if s.Report != nil {
@@ -88,8 +88,8 @@ func inParallel(n int, worker func(next func() (int, bool))) {
 
 func (e *entry) uncopied() bool { return e.Gap == Postponed || e.Gap == Huge }
 
-// borrow spares the copies that the Lender has, if they would take long.
-func (s *scanner) borrow() {
+// borrowAll spares the copies that the Lender has, if they would take long.
+func (s *scanner) borrowAll() {
 	var files, size int64
 	for seen := range s.sightings {
 		if seen.uncopied() {
@@ -101,16 +101,26 @@ func (s *scanner) borrow() {
 	}
 	inParallel(len(s.folders), func(next func() (int, bool)) {
 		for i, ok := next(); ok; i, ok = next() {
-			f := s.folders[i]
-			lend := s.Lender.Lend(f.path)
-			for _, suspect := range f.suspects {
-				if e := &f.entries[suspect.at]; !e.uncopied() || e.Size > gitfile.MaxObject {
-				} else if id := lend(e.name, confined.Info{Mode: e.Mode, Size: e.Size, Stamp: e.stamp}); id != "" {
-					e.Gap, e.lent = 0, uint8(copy(e.Sum[:], id))
-				}
-			}
+			s.borrow(s.folders[i])
 		}
 	})
+}
+
+// borrow reports whether it has left nothing in a folder to be copied.
+func (s *scanner) borrow(f *folder) (all bool) {
+	if len(f.suspects) == 0 || f.peeked {
+		return !f.peeked
+	}
+	lend, all := s.Lender.Lend(f.path, func(name string) bool { return find(f.entries, name).Exists }), true
+	for _, suspect := range f.suspects {
+		if e := &f.entries[suspect.at]; !e.uncopied() || e.Size > gitfile.MaxObject {
+		} else if id := lend(e.name, confined.Info{Mode: e.Mode, Size: e.Size, Stamp: e.stamp}); id != "" {
+			e.Gap, e.lent = 0, uint8(copy(e.Sum[:], id))
+		} else {
+			all = false
+		}
+	}
+	return all
 }
 
 // copyAll copies, once the context has ended, only what has had a copy before.

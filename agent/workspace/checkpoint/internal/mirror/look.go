@@ -32,8 +32,8 @@ type Options struct {
 // Lender has the content of some files already, as git has of those that it tracks.
 type Lender interface {
 	// Lend returns what gives the id under which it has exactly the bytes of a file in a
-	// folder, or "". It is called from many goroutines.
-	Lend(dir string) func(name string, file confined.Info) (id string)
+	// folder, or "". Listed says whether the folder has a name. It is called from many goroutines.
+	Lend(dir string, listed func(name string) bool) func(name string, file confined.Info) (id string)
 	// Fetch returns what was lent, and whether that has the size that the file had.
 	Fetch(id string, size int64) (data []byte, exact bool, err error)
 }

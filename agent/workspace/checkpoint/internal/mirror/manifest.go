@@ -185,7 +185,10 @@ func (m *manifest) record(folders ...*folder) error {
 	out := bufio.NewWriterSize(io.NewOffsetWriter(m.file, start), int(min(int64(len(folders))<<12, 1<<20)))
 	var body []byte
 	for _, f := range folders {
-		if body = f.encode(body[:0]); len(body) > math.MaxInt32 {
+		if body = append(body[:0], f.record...); f.record == nil {
+			body = f.encode(body)
+		}
+		if len(body) > math.MaxInt32 {
 			return fs.ErrInvalid
 		}
 		out.Write(le.AppendUint32(le.AppendUint32(out.AvailableBuffer(), uint32(len(body))), crc32.ChecksumIEEE(body)))

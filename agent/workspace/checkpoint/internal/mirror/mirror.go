@@ -36,6 +36,8 @@ type Mirror struct {
 	Handled atomic.Int64
 	// MaxWatches, unless it is zero, replaces the limit that the system suggests.
 	MaxWatches int
+	// Unloaded is called when the mirror gives back its memory, with no Do under way.
+	Unloaded func()
 
 	workspace string
 	turn      chan struct{}
@@ -54,7 +56,7 @@ type Mirror struct {
 
 // New returns the mirror of workspace in dir.
 func New(dir, workspace string) *Mirror {
-	return &Mirror{Dir: dir, workspace: workspace, turn: make(chan struct{}, 1)}
+	return &Mirror{Dir: dir, Unloaded: func() {}, workspace: workspace, turn: make(chan struct{}, 1)}
 }
 
 // Do runs work while no other goroutine or process uses the mirror.
@@ -131,6 +133,7 @@ func (m *Mirror) Unload() {
 	defer func() { <-m.turn }()
 	m.watcher.close()
 	m.manifest, m.watcher, m.unwatchable = nil, nil, false
+	m.Unloaded()
 }
 
 // Slow reports whether each look has to list a large tree.

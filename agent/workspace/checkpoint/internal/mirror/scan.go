@@ -28,6 +28,8 @@ type folder struct {
 	path    string
 	marks   marks
 	entries []entry
+	// record, if set, is the folder encoded, and stands in for the entries.
+	record []byte
 	// peeked says that only some names were looked at.
 	peeked bool
 	// suspects are the entries that do not look as they did.
@@ -88,42 +90,56 @@ func (s *scanner) revisit(dirs []string) {
 			continue
 		}
 		// Of a folder that has just gone, the one around it will tell.
-		if handle, err := confined.Folder(s.root, dir, false); err == nil {
-			s.list(handle, dir, s.whole, false)
+		if root, h, err := s.open(dir); err == nil {
+			root.Close()
+			s.list(h, dir, s.whole, false)
 			s.running.Wait()
 		}
 	}
 }
 
+func (s *scanner) open(dir string) (root *os.Root, h handle, err error) {
+	if root, err = confined.Folder(s.root, dir, false); err != nil {
+		return nil, h, err
+	}
+	if h, err = handleOf(root); err != nil {
+		root.Close()
+		return nil, h, err
+	}
+	return root, h, nil
+}
+
 // list takes a folder's handle over. Created says that all in it is new.
-func (s *scanner) list(handle *os.Root, dir string, deep, created bool) {
-	defer handle.Close()
+func (s *scanner) list(h handle, dir string, deep, created bool) {
+	defer h.close()
 	// A tree that turns out to be large is scanned again, this time with a watcher.
 	if s.ctx.Err() != nil || s.whole && !s.large && s.count.Load() > smallTree {
 		return
 	}
 	old, first := s.visit(dir)
-	file, err := handle.Open(".")
-	if !first || err != nil {
+	if !first {
 		return
 	}
-	s.watcher.add(file, dir)
-	infos, err := file.Readdir(-1)
-	if file.Close(); err != nil {
+	s.watcher.add(h, dir)
+	fresh, err := h.list()
+	if err != nil {
 		return
 	}
-	s.count.Add(int64(len(infos)))
-	s.Handled.Add(int64(len(infos)))
-	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
-	fresh := make([]entry, len(infos))
-	for i, info := range infos {
-		fresh[i] = describe(info)
-	}
+	s.count.Add(int64(len(fresh)))
+	s.Handled.Add(int64(len(fresh)))
+	slices.SortFunc(fresh, byName)
 	if was, is := find(old, ".gitignore"), find(fresh, ".gitignore"); !was.matches(&is) {
 		deep = true // It decides which folders are build products.
 	}
-	f := &folder{path: dir}
-	s.merge(f, handle, old, fresh, deep, created || s.manifest.complete(dir))
+	f, known := &folder{path: dir}, created || s.manifest.complete(dir)
+	if len(old) == 0 {
+		f.entries = fresh[:0] // Each is then written where it was read.
+	}
+	s.merge(f, h, old, fresh, deep, known)
+	// The first scan of a large tree would otherwise hold all of it in memory.
+	if s.large && !known && len(old) == 0 && s.borrow(f) {
+		f.record, f.entries, f.suspects = f.encode(make([]byte, 0, 100*len(f.entries))), nil, nil
+	}
 	if len(f.suspects) > 0 || !s.manifest.complete(dir) {
 		s.found(f)
 	}
@@ -140,24 +156,24 @@ func (s *scanner) peek(dir string, names []string) {
 			names = append(names, e.name)
 		}
 	}
-	handle, err := confined.Folder(s.root, dir, false)
+	root, h, err := s.open(dir)
 	if err == nil {
-		defer handle.Close()
+		defer root.Close()
+		defer h.close()
 	}
 	slices.Sort(names)
 	var fresh []entry
 	for _, name := range slices.Compact(names) {
 		var info fs.FileInfo
-		if handle != nil {
-			info, err = handle.Lstat(name)
+		if root != nil {
+			info, err = root.Lstat(name)
 		}
-		e := entry{}
+		e := entry{name: name}
 		if err == nil {
-			e = describe(info)
+			e = describe(name, confined.Describe(info))
 		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, confined.ErrBlocked) {
 			e.State = State{Exists: true, Gap: Unreadable}
 		}
-		e.name = name
 		fresh = append(fresh, e)
 	}
 	s.Handled.Add(int64(len(fresh)))
@@ -171,7 +187,7 @@ func (s *scanner) peek(dir string, names []string) {
 		}
 	}
 	f.entries = others
-	s.merge(f, handle, asked, fresh, false, f.marks == 0)
+	s.merge(f, h, asked, fresh, false, f.marks == 0)
 	if s.running.Wait(); len(f.suspects) > 0 {
 		s.found(f)
 	}
@@ -180,7 +196,7 @@ func (s *scanner) peek(dir string, names []string) {
 func byName(a, b entry) int { return strings.Compare(a.name, b.name) }
 
 // merge adds the entries of two sorted lists to f. Known says that what old lacks was absent.
-func (s *scanner) merge(f *folder, handle *os.Root, old, fresh []entry, deep, known bool) {
+func (s *scanner) merge(f *folder, h handle, old, fresh []entry, deep, known bool) {
 	prefix := filepath.Join(s.workspace, f.path) + string(filepath.Separator)
 	f.entries = slices.Grow(f.entries, len(fresh))
 	for len(old)+len(fresh) > 0 {
@@ -200,7 +216,7 @@ func (s *scanner) merge(f *folder, handle *os.Root, old, fresh []entry, deep, kn
 			is = entry{name: is.name, State: State{Exists: true, Gap: hidden}}
 		}
 		if is.Mode.IsDir() {
-			is.Gap = s.descend(f, handle, is, was, deep)
+			is.Gap = s.descend(f, h, is, was, deep)
 		} else if was != nil && was.Mode.IsDir() {
 			s.vanish(path.Join(f.path, is.name), is.Gap == hidden)
 		}
@@ -219,7 +235,7 @@ func (s *scanner) merge(f *folder, handle *os.Root, old, fresh []entry, deep, kn
 }
 
 // descend enters a folder if that is needed, and returns why it is not copied.
-func (s *scanner) descend(f *folder, outer *os.Root, is entry, was *entry, deep bool) Gap {
+func (s *scanner) descend(f *folder, outer handle, is entry, was *entry, deep bool) Gap {
 	dir := path.Join(f.path, is.name)
 	switch is.name {
 	case ".git", ".hg", ".svn", ".jj":
@@ -239,7 +255,7 @@ func (s *scanner) descend(f *folder, outer *os.Root, is entry, was *entry, deep 
 	case !deep && was != nil && was.Gap == 0 && was.Mode == is.Mode && s.manifest.complete(dir) && s.watcher.covers(dir, is.stamp.Inode):
 		return 0
 	}
-	handle, err := confined.Enter(outer, is.name)
+	h, err := outer.enter(is.name)
 	if errors.Is(err, fs.ErrPermission) {
 		return Unreadable
 	} else if err != nil {
@@ -250,10 +266,10 @@ func (s *scanner) descend(f *folder, outer *os.Root, is entry, was *entry, deep 
 	case s.slots <- struct{}{}:
 		s.running.Go(func() {
 			defer func() { <-s.slots }()
-			s.list(handle, dir, true, created)
+			s.list(h, dir, true, created)
 		})
 	default:
-		s.list(handle, dir, true, created)
+		s.list(h, dir, true, created)
 	}
 	return 0
 }

@@ -74,14 +74,13 @@ type entry struct {
 }
 
 // describe returns an entry as far as it is known without reading the file.
-func describe(stat fs.FileInfo) entry {
-	info := confined.Describe(stat)
-	e := entry{name: stat.Name(), State: State{Exists: true, Mode: info.Mode}, stamp: info.Stamp, linked: info.Linked}
+func describe(name string, info confined.Info) entry {
+	e := entry{name: name, State: State{Exists: true, Mode: info.Mode}, stamp: info.Stamp, linked: info.Linked}
 	switch {
 	case info.Mode.IsDir():
 		return e
 	case !info.Mode.IsRegular() && info.Mode&fs.ModeSymlink == 0:
-		e.Gap = Unreadable
+		e.Mode, e.Gap = fs.ModeIrregular, Unreadable
 	case info.Size > MaxFile:
 		e.Gap = Huge
 	default:

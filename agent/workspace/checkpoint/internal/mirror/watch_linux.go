@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,11 +18,12 @@ import (
 // call that caused it returns, so reading the queue to its end misses nothing. Libraries
 // deliver from a goroutine, which gives no such moment. A nil watcher has heard nothing.
 type watcher struct {
-	fd int
+	fd, room int
 
 	mu     sync.Mutex
-	room   int
 	broken bool
+	// device is the last that was found to be local.
+	device uint64
 	paths  map[int32]string
 	byPath map[string]watch
 }
@@ -32,6 +34,9 @@ type watch struct {
 }
 
 const events = unix.IN_MODIFY | unix.IN_ATTRIB | unix.IN_CLOSE_WRITE | unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_EXCL_UNLINK
+
+// watches counts those of the whole process.
+var watches atomic.Int64
 
 // maxWatches leaves half of the user's watches to their editor and their build tools.
 func maxWatches() int {
@@ -57,30 +62,35 @@ func local(fd int) bool {
 }
 
 // add watches an open folder, and must come before it is listed.
-func (w *watcher) add(folder *os.File, dir string) {
+func (w *watcher) add(folder handle, dir string) {
 	if w == nil || w.failed() {
 		return
 	}
 	var stat unix.Stat_t
-	fd := int(folder.Fd())
-	usable := unix.Fstat(fd, &stat) == nil && local(fd)
+	err := unix.Fstat(int(folder), &stat)
+	id, refused := unix.InotifyAddWatch(w.fd, "/proc/self/fd/"+strconv.Itoa(int(folder)), events)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	id, err := unix.InotifyAddWatch(w.fd, "/proc/self/fd/"+strconv.Itoa(fd), events)
-	if w.broken = w.broken || !usable || err != nil || len(w.paths) >= w.room; w.broken {
+	if w.broken = w.broken || err != nil || refused != nil || int(watches.Load()) >= w.room || uint64(stat.Dev) != w.device && !local(int(folder)); w.broken {
 		return
 	}
+	w.device = uint64(stat.Dev)
 	if w.byPath[dir].id != int32(id) {
 		w.drop(dir)
 	}
 	// A folder that was moved keeps its watch.
-	delete(w.byPath, w.paths[int32(id)])
+	if old, moved := w.paths[int32(id)]; moved {
+		delete(w.byPath, old)
+	} else {
+		watches.Add(1)
+	}
 	w.paths[int32(id)], w.byPath[dir] = dir, watch{int32(id), stat.Ino}
 }
 
 func (w *watcher) drop(dir string) {
 	if old, ok := w.byPath[dir]; ok {
 		unix.InotifyRmWatch(w.fd, uint32(old.id))
+		watches.Add(-1)
 		delete(w.paths, old.id)
 		delete(w.byPath, dir)
 	}
@@ -143,6 +153,7 @@ func (w *watcher) drain() (dirs []string, all bool) {
 
 func (w *watcher) close() {
 	if w != nil {
+		watches.Add(-int64(len(w.paths)))
 		go unix.Close(w.fd) // The kernel takes its time over this.
 	}
 }

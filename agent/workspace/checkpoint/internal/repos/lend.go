@@ -29,11 +29,10 @@ type lender struct {
 }
 
 // Lend makes the session a mirror.Lender.
-func (s *Session) Lend(dir string) func(name string, file confined.Info) string {
-	l := s.lender(filepath.Join(s.workspace, dir))
-	under := l.under
+func (s *Session) Lend(dir string, listed func(name string) bool) func(name string, file confined.Info) string {
+	l := s.lender(filepath.Join(s.workspace, dir), listed)
 	return func(name string, file confined.Info) string {
-		e, tracked := under.Find(l.prefix, name)
+		e, tracked := l.under.Find(l.prefix, name)
 		if !tracked || !e.Vouches(file, l.index.stamp.Modified) || slices.ContainsFunc(l.filtered, func(picks func(string) bool) bool { return picks(e.Path) }) ||
 			l.lineEnds && l.objects.Size(e.ID()) != file.Size {
 			return ""
@@ -42,16 +41,24 @@ func (s *Session) Lend(dir string) func(name string, file confined.Info) string 
 	}
 }
 
-func (s *Session) lender(dir string) lender {
+// lender asks listed, unless that is nil, before it looks for a file in the folder.
+func (s *Session) lender(dir string, listed func(name string) bool) lender {
+	has := func(name string) bool {
+		if listed != nil {
+			return listed(name)
+		}
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	}
 	load, _ := s.lenders.LoadOrStore(dir, sync.OnceValue(func() (l lender) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if has(".git") {
 			l = s.lenderAt(dir)
 		} else if dir != filepath.Dir(dir) {
-			l = s.lender(filepath.Dir(dir))
+			l = s.lender(filepath.Dir(dir), nil)
 			l.prefix += filepath.Base(dir) + "/"
 			l.under = l.under.Under(l.prefix)
 		}
-		if len(l.under) > 0 {
+		if len(l.under) > 0 && has(".gitattributes") {
 			l.heed(read(filepath.Join(dir, ".gitattributes")))
 		}
 		return l

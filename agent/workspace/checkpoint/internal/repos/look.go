@@ -285,6 +285,8 @@ func (s *Session) store(snap *snapshot, indexes map[string]staged) error {
 		if index.raw == "" {
 			index.raw = string(index.Encode(snap.Hash))
 		}
+		// Renaming over a file makes some file systems write the new one out first.
+		os.Remove(s.indexCopy(snap.Repo, admin))
 		if err := swap(s.indexCopy(snap.Repo, admin), index.raw); err != nil {
 			return err
 		}

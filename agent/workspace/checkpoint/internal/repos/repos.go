@@ -81,6 +81,9 @@ func New(dir, workspace string, vaults *Vaults) *Set {
 	return &Set{dir: dir, workspace: workspace, vaults: vaults}
 }
 
+// Unload gives back the memory of the snapshots.
+func (s *Set) Unload() { s.snapshots = nil }
+
 // Vaults returns those of the repositories that the last look found.
 func (s *Set) Vaults() []*vault.Vault {
 	s.mu.Lock()

@@ -84,6 +84,7 @@ func readState(root *os.Root, old state, own map[string]string) (now state, chan
 			_, isOwn := own[admin]
 			switch {
 			case slices.Contains(passing, rest), strings.HasSuffix(rest, ".lock"), info.Name() == confined.Draft:
+			case name == "commondir": // The sandbox takes this away from a command, and undo must not bring it back.
 			case isOwn && (rest == "index" || strings.HasPrefix(rest, "sharedindex.")):
 			case !info.IsDir():
 				take(dir, name, info)

@@ -56,6 +56,8 @@ type Vault struct {
 	left         map[string]bool
 	room         int64
 	copying      bool
+	// many is set from when loose has too many to wait for, until it is empty.
+	many bool
 	// changed is closed when one of the lists has run out.
 	changed chan struct{}
 }
@@ -99,7 +101,7 @@ func (v *Vault) Look(h gitfile.Hash, room int64) (loss string, err error) {
 			return "", err
 		}
 	}
-	if len(v.loose)+len(v.packs) > 0 && !v.copying {
+	if v.many = v.many || len(v.loose) > manyLoose; len(v.loose)+len(v.packs) > 0 && !v.copying {
 		v.copying = v.spawn(v.copyAll)
 	}
 	if losses := v.losses(time.Time{}); len(losses) > 0 {
@@ -213,7 +215,7 @@ func (v *Vault) copyAll(ctx context.Context) {
 		v.mu.Lock()
 		from := v.loose
 		if len(from) == 0 {
-			from = v.packs
+			from, v.many = v.packs, false
 		}
 		var name string
 		for name = range from {
@@ -263,7 +265,10 @@ func (v *Vault) copy(ctx context.Context, objects *os.Root, name string, room in
 	if isPack {
 		copied, _ := os.ReadDir(filepath.Dir(target))
 		for _, other := range copied {
-			if info, err := other.Info(); err == nil {
+			if info, err := other.Info(); err != nil {
+			} else if other.Name()[0] == '.' && time.Since(info.ModTime()) > time.Hour {
+				os.Remove(v.path(Live, "pack", other.Name())) // the draft of a process that died
+			} else {
 				room -= info.Size()
 			}
 		}
@@ -314,8 +319,8 @@ func (v *Vault) Await(ctx context.Context, need Need) (exposed []string) {
 	moment := time.After(100 * time.Millisecond)
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	for many := len(v.loose) > manyLoose; v.copying && ctx.Err() == nil; {
-		if must := need == All || len(v.loose) > 0 && (need == Loose || !many); !must && (moment == nil || many) {
+	for v.copying && ctx.Err() == nil {
+		if must := need == All || len(v.loose) > 0 && (need == Loose || !v.many); !must && (moment == nil || v.many && len(v.loose) > 0) {
 			break
 		}
 		changed := v.changed
@@ -340,7 +345,7 @@ func (v *Vault) Exposed() []string {
 
 func (v *Vault) exposed() (paths []string) {
 	objects := filepath.Join(v.repo, "objects")
-	if len(v.loose) > 0 && v.copying {
+	if v.many && len(v.loose) > 0 {
 		return []string{objects}
 	}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(v.packs)), slices.Collect(maps.Keys(v.left))) {
