@@ -28,6 +28,10 @@ func serveTools(t *testing.T, more int) string {
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "ran"}}}, nil
 		})
 	}
+	return listen(t, server)
+}
+
+func listen(t *testing.T, server *sdk.Server) string {
 	listener := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil))
 	t.Cleanup(listener.Close)
 	return fmt.Sprintf("\n[[plugins]]\nname = \"s\"\ntype = \"http\"\nurl = %q\n", listener.URL)
@@ -63,5 +67,24 @@ func TestManyToolsAreAnnouncedAndStayOutOfThePrefix(t *testing.T) {
 	newRig(t, model, serveTools(t, 20)).new(conversation.New{}).play("Go.")
 	if first := model.Last(); slices.Contains(first.ToolNames(), "mcp__s__look") || !strings.Contains(first.Text(), "mcp__s__look") || len(first.Body) > 16_000 {
 		t.Errorf("%d bytes, with the tools %v", len(first.Body), first.ToolNames())
+	}
+}
+
+func TestAServersSchemaDecidesAboutExtraArguments(t *testing.T) {
+	t.Parallel()
+	server := sdk.NewServer(&sdk.Implementation{Name: "s"}, nil)
+	for name, extras := range map[string]bool{"open": true, "closed": false} {
+		schema := args{"type": "object", "properties": args{"n": args{"type": "integer"}}, "additionalProperties": extras}
+		server.AddTool(&sdk.Tool{Name: name, InputSchema: schema}, func(_ context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(req.Params.Arguments)}}}, nil
+		})
+	}
+	given := args{"n": "1", "x": 2}
+	model := scripted.New(t, scripted.Call("mcp__s__open", given), scripted.Call("mcp__s__closed", given),
+		scripted.Call("use_capability", args{"action": "call", "name": "mcp__s__closed", "arguments": `{"n":"3"}`}))
+	c := newRig(t, model, listen(t, server)).new(conversation.New{})
+	c.play("Go.")
+	if got := c.results(); got[0] != `{"n":1,"x":2}` || !strings.Contains(got[1], `no argument "x"; it takes: n`) || got[2] != `{"n":3}` {
+		t.Errorf("%q", got)
 	}
 }

@@ -31,6 +31,7 @@ func TestAPlaceholderNeverReplacesText(t *testing.T) {
 	r.ok("read_file", args{"path": "f"})
 	r.fails("write_file", args{"path": "f", "content": "begin()\n# rest of the file unchanged\n"}, "placeholder", "30 lines")
 	r.fails("edit_file", args{"path": "f", "old_string": code, "new_string": "begin()\n// ...\n"}, "placeholder")
+	r.fails("edit_file", args{"path": "f", "old_string": "start()\n// ...\n", "new_string": "x"}, "no wildcard")
 	r.holds("f", code)
 	contains(t, r.ok("write_file", args{"path": "f", "content": "begin()\n# loput ennallaan\n"}), "30 lines are gone")
 }

@@ -31,7 +31,7 @@ func glob(ctx context.Context, r request, args globArgs) (string, error) {
 	if args.Pattern == "" {
 		return "", required("pattern")
 	}
-	pattern, foldersOnly := strings.CutSuffix(filepath.ToSlash(args.Pattern), "/")
+	pattern, foldersOnly := strings.CutSuffix(slashed(args.Pattern), "/")
 	if err := checkGlob(pattern); err != nil {
 		return "", err
 	}
@@ -81,6 +81,14 @@ func glob(ctx context.Context, r request, args globArgs) (string, error) {
 	return cmp.Or(out.String(), "No paths match.") + omitted.note(found.count > 0), nil
 }
 
+// slashed takes backslashes for Windows' separators, unless they escape a bracket or a brace.
+func slashed(pattern string) string {
+	if strings.ContainsAny(pattern, "/[") || strings.Contains(pattern, `\{`) {
+		return filepath.ToSlash(pattern)
+	}
+	return strings.ReplaceAll(pattern, `\`, "/")
+}
+
 func checkGlob(pattern string) error {
 	if err := pathglob.Check(pattern); err != nil {
 		return fmt.Errorf("the glob %.200q: %w", pattern, err)
@@ -107,7 +115,7 @@ func parseFilter(globs string) (filter, error) {
 		depth += strings.Count(string(c), "{") - strings.Count(string(c), "}")
 		return depth == 0 && (c == ',' || c == ' ')
 	}) {
-		pattern, negated := strings.CutPrefix(pattern, "!")
+		pattern, negated := strings.CutPrefix(slashed(pattern), "!")
 		if err := checkGlob(pattern); err != nil {
 			return f, err
 		}

@@ -47,6 +47,8 @@ type grepper struct {
 	pattern *search.Pattern
 	found   earliest[fileMatches]
 	masker  *secret.Masker
+	// plainWords is set for a pattern that is the same bytes in any encoding but UTF-16.
+	plainWords bool
 	// assumed names the files with matches whose encoding was guessed.
 	assumed earliest[string]
 }
@@ -81,12 +83,13 @@ func grep(ctx context.Context, r request, args grepArgs) (string, error) {
 
 	g := grepper{grepArgs: args, pattern: pattern, masker: r.masker(), found: earliest[fileMatches]{limit: maxMatches}}
 	g.assumed.limit = 3
+	g.plainWords = !strings.ContainsFunc(args.Pattern, func(c rune) bool { return c >= utf8.RuneSelf || !args.Literal && strings.ContainsRune(`\.[`, c) })
 	g.Context = min(max(g.Context, 0), maxContext)
 	omitted := newOmissions(src.Path)
 	if src.info.IsDir() {
 		err = g.searchTree(ctx, r, src.Path, files, omitted)
 	} else if err = g.searchFile(ctx, src, "", src.Display); errors.Is(err, textfile.ErrBinary) {
-		return "", fmt.Errorf("%s is a binary file and was not searched", src.Display)
+		return "", fmt.Errorf("%s is a binary file and was not searched; read_file shows a PDF or an image", src.Display)
 	}
 	if err != nil {
 		return "", named(src.Path, err)
@@ -142,6 +145,9 @@ func (g *grepper) searchFile(ctx context.Context, file io.ReaderAt, rel, name st
 	if g.FilesOnly || g.found.tooLate(rel) {
 		room = 0
 	}
+	if g.plainWords && !g.occursIn(ctx, file) {
+		return ctx.Err()
+	}
 	text := textfile.NewReader(file)
 	err := g.pattern.Scan(ctx, text, g.Context, func(line search.Line) {
 		if line.Match {
@@ -164,6 +170,16 @@ func (g *grepper) searchFile(ctx context.Context, file io.ReaderAt, rel, name st
 		g.found.add(rel, found.count, found)
 	}
 	return err
+}
+
+// occursIn looks without guessing an encoding, which takes a millisecond a file. It is
+// true after an error too, for the real search to report.
+func (g *grepper) occursIn(ctx context.Context, file io.ReaderAt) bool {
+	ctx, found := context.WithCancel(ctx)
+	defer found()
+	raw := textfile.NewReader(file)
+	raw.Encoding = textfile.UTF8
+	return g.pattern.Scan(ctx, raw, 0, func(search.Line) { found() }) != nil
 }
 
 // show cuts a long line to the text around its matches, each with the column

@@ -6,6 +6,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"reasonix/tools/files/internal/elision"
 )
 
 // explainMiss shows the part of text that is most like old, so that the model can
@@ -16,6 +18,9 @@ func explainMiss(text, old, new string) string {
 	var out strings.Builder
 	if at := strings.Index(text, new); at >= 0 && len(strings.TrimSpace(new)) >= 20 && !strings.Contains(old, new) {
 		fmt.Fprintf(&out, "new_string is already at %s. ", lineList(text, []int{at}))
+	}
+	if p, found := elision.Find(text, old); found && p.Sure {
+		fmt.Fprintf(&out, "%q is no wildcard; make one edit for each place. ", p.Line)
 	}
 	start, found := align(lines, wanted)
 	if !found {

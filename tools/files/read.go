@@ -78,7 +78,7 @@ func readFile(ctx context.Context, r request, args readArgs) (string, error) {
 	if hash != "" {
 		r.Detail.Saw = &tools.Sighting{Path: src.Real, Hash: known.after(from, page.Gap).String()}
 	}
-	return cmp.Or(page.Text, "[The file is empty.]") + continuation(page, from.Line, src.info.Size()) + note, nil
+	return cmp.Or(page.Text, "[The file is empty.]") + strings.TrimSpace(continuation(page, from.Line, src.info.Size())+" "+note), nil
 }
 
 func continuation(page textfile.Page, first int, size int64) string {

@@ -42,6 +42,7 @@ func TestGlob(t *testing.T) {
 	}
 	r.gives("glob", args{"pattern": "t*.go", "all": true}, "node_modules/x/three.go\nout/two.go\n")
 	r.gives("glob", args{"pattern": "a/one.*", "path": "src"}, "src/a/one.go\n")
+	r.gives("glob", args{"pattern": `zh\g*`}, "zh/gbk\n")
 	r.fails("glob", args{"pattern": "[a"}, "not closed")
 	r.fails("glob", args{"pattern": strings.Repeat("{a,{a,b}}", 30)}, "braces")
 	r.fails("grep", args{"pattern": "a", "glob": strings.Repeat("{a,{a,b}}", 30)}, "braces")

@@ -127,7 +127,7 @@ func (s *Session) job(id string) (*job, error) {
 	defer s.mu.Unlock()
 	var ids []string
 	for _, j := range s.jobs {
-		if j.id == id {
+		if j.id == id || j.id == "job"+id {
 			return j, nil
 		}
 		ids = append(ids, j.id)

@@ -40,7 +40,7 @@ func asciiPrefix(b []byte) int {
 // detect returns the encoding of a sample that has no byte order mark.
 func detect(sample []byte) Encoding {
 	if isUTF8(sample) {
-		return utf8Set
+		return UTF8
 	}
 	var evidence []byte
 	for line := range bytes.Lines(sample) {
@@ -110,7 +110,7 @@ func Mixed(raw []byte) (string, Encoding) {
 		}
 	}
 	if len(sample) == 0 || bytes.IndexByte(sample, 0) >= 0 {
-		return Clean(raw), utf8Set
+		return Clean(raw), UTF8
 	}
 	e := detect(sample[:min(len(sample), sampleSize)])
 	var text []byte

@@ -36,7 +36,8 @@ type Encoding struct {
 }
 
 var (
-	utf8Set = Encoding{Name: "utf-8", codec: unicode.UTF8}
+	// UTF8 is what a file is unless something says otherwise.
+	UTF8    = Encoding{Name: "utf-8", codec: unicode.UTF8}
 	utf16LE = Encoding{Name: "utf-16le", codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)}
 	utf16BE = Encoding{Name: "utf-16be", codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)}
 )
@@ -81,7 +82,7 @@ func (e Encoding) Note() string {
 func inspect(head []byte, named Encoding) (e Encoding, bom int, isText bool) {
 	switch {
 	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
-		return utf8Set, 3, true
+		return UTF8, 3, true
 	case bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(head, []byte("%PDF-")),
 		bytes.HasPrefix(head, []byte("\x89PNG")), bytes.HasPrefix(head, []byte("\xff\xd8\xff")):
 		return named, 0, false

@@ -71,7 +71,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 
 func (r *Reader) decodeAs(e Encoding) {
 	r.Encoding, r.decoded = e, io.NewSectionReader(r.file, r.offset, math.MaxInt64-r.offset)
-	if e.Name != utf8Set.Name {
+	if e.Name != UTF8.Name {
 		r.decoded = e.codec.NewDecoder().Reader(r.decoded)
 	}
 }
@@ -79,7 +79,7 @@ func (r *Reader) decodeAs(e Encoding) {
 // Clean returns b with U+FFFD for whatever is not UTF-8, just as File.Text has it.
 func Clean(b []byte) string {
 	if !utf8.Valid(b) {
-		b, _ = utf8Set.codec.NewDecoder().Bytes(b) // this decoder replaces and never fails
+		b, _ = UTF8.codec.NewDecoder().Bytes(b) // this decoder replaces and never fails
 	}
 	return string(b)
 }

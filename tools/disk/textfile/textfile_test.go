@@ -89,7 +89,7 @@ func TestNewTextNeedsACertainEncoding(t *testing.T) {
 	if got, err := f.Save(ample + "😀"); err == nil || !strings.Contains(err.Error(), "U+1F600") {
 		t.Errorf("got %q, %v", got, err)
 	}
-	f, _ = DecodeAs([]byte("\x83A\x83C"), utf8Set)
+	f, _ = DecodeAs([]byte("\x83A\x83C"), UTF8)
 	if got, err := f.Save(strings.Replace(f.Text, "A", "B", 1)); err == nil {
 		t.Errorf("half a character was replaced: %q", got)
 	}
@@ -122,7 +122,7 @@ func TestRefusesBinaries(t *testing.T) {
 
 func TestEditsInAnyEncoding(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		set := rapid.SampledFrom([]Encoding{utf8Set, utf16LE, utf16BE, named("gbk")}).Draw(t, "charset")
+		set := rapid.SampledFrom([]Encoding{UTF8, utf16LE, utf16BE, named("gbk")}).Draw(t, "charset")
 		eol := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "line end")
 		head := "\ufefftitle\n"
 		if set.Legacy() {
