@@ -17,13 +17,15 @@ const (
 	topicRepository = "repository"
 	topicDirt       = "uncommitted"
 	// surveyWait is the longest that a request waits for git. What is late joins a later one.
-	surveyWait = 2 * time.Second
-	maxDirt    = 10
+	// A large repository is given less, since it may well need it all.
+	surveyWait, largeWait = 2 * time.Second, 100 * time.Millisecond
+	maxDirt               = 10
 )
 
 // survey is what git, in the sandbox, is finding out while the turn gets ready. The model
 // hears it once, and again when a turn finds another branch; it knows of its own changes.
 type survey struct {
+	place         string
 	large         bool
 	history, dirt chan string
 	waited        bool
@@ -39,7 +41,7 @@ func (t *Turn) startSurvey() {
 	if strings.HasPrefix(t.Log.Told(topicRepository), place) && t.Log.Told(topicDirt) != "" {
 		return
 	}
-	s := &survey{large: glance.Large, history: make(chan string, 1), dirt: make(chan string, 1)}
+	s := &survey{place: place, large: glance.Large, history: make(chan string, 1), dirt: make(chan string, 1)}
 	t.survey = s
 	go func() { s.history <- place + describeHistory(t.ctx, repo) }()
 	go func() { s.dirt <- t.describeDirt(repo) }()
@@ -50,7 +52,11 @@ func (t *Turn) repositoryNote(ctx context.Context) (notes []event.Payload) {
 	if s == nil {
 		return notes
 	}
-	ctx, cancel := context.WithTimeout(ctx, surveyWait)
+	patience := surveyWait
+	if s.large {
+		patience = largeWait
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	take := func(topic string, found chan string, wait bool) {
 		if len(found) == 0 && (!wait || s.waited) {
@@ -65,6 +71,9 @@ func (t *Turn) repositoryNote(ctx context.Context) (notes []event.Payload) {
 		}
 	}
 	take(topicRepository, s.history, true)
+	if len(notes) == 0 && !strings.HasPrefix(t.Log.Told(topicRepository), s.place) {
+		notes = t.Log.Untold(topicRepository, s.place)
+	}
 	take(topicDirt, s.dirt, !s.large)
 	s.waited = true
 	return notes
