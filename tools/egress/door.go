@@ -77,7 +77,8 @@ type way struct {
 // Dial connects for a program that did not ask for a proxy. Only HTTPS then takes the
 // user's, which as a rule tunnels nothing else.
 func (d *Door) Dial(ctx context.Context, to Endpoint) (net.Conn, error) {
-	if ip := to.address(); ip.IsValid() && !ip.IsLoopback() && !d.Listed(to) {
+	if ip := to.address(); ip.IsValid() && !d.Listed(to) {
+		// A mirror that the hosts file has is connected to by its address.
 		for _, name := range hostsFileNames(ctx, ip) {
 			if named, err := Parse(name, to.Port); err == nil && d.Listed(named) {
 				to = named

@@ -39,7 +39,7 @@ func (c *Cmd) startInNetwork(n *Network) (pid int, flags []string, err error) {
 		return 0, nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	if h.Observes {
-		stop, err := observe.Watch(p.Calls, &judge{c, n, e, realPath(c.process.Path)}, h)
+		stop, err := observe.Watch(p.Calls, realPath(c.process.Path), &judge{c, n, e}, h)
 		if err != nil {
 			syscall.Kill(-p.PID, syscall.SIGKILL)
 			p.Wait()

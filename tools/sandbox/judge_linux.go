@@ -19,14 +19,13 @@ type judge struct {
 	cmd     *Cmd
 	network *Network
 	exit    *exit
-	bwrap   string
 }
 
 func (j *judge) ReadOnly(exe, path string, entry bool) {
-	// Bubblewrap is building the sandbox. Go's tools make the folders for their counters on every run.
+	// Go's tools make the folders for their counters on every run.
 	config, _ := os.UserConfigDir()
 	counters := (filepath.Base(exe) == "go" || strings.Contains(exe, "/pkg/tool/")) && within(filepath.Join(realPath(config), "go"), path)
-	if exe != j.bwrap && !counters {
+	if !counters {
 		j.cmd.denials.write(j.cmd.layout, j.cmd.layout.onHost(path), entry)
 	}
 }

@@ -51,6 +51,9 @@ func (m *Meta) apply(e event.Event) bool {
 		m.Updated, m.Asking = e.Time, m.Asking && p.Outcome == event.Interrupted
 		return true
 	case event.Asked, event.Decided, event.Rewound:
+		if decided, ok := p.(event.Decided); ok && decided.Card.Kind == event.CardNetwork {
+			return false // a job's, which may come while a question waits
+		}
 		was := m.Asking
 		m.Asking = event.Is[event.Asked](e)
 		return m.Asking != was

@@ -25,7 +25,7 @@ const (
 func init() {
 	if len(os.Args) == 2 && os.Args[0] == ownBinary && os.Args[1] == role {
 		serve()
-		os.Exit(0)
+		syscall.Exit(0) // os.Exit would wait a second under the race detector
 	}
 }
 

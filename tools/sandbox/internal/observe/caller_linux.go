@@ -81,13 +81,12 @@ func (r *request) absolute(dir int32, name string) string {
 	return ""
 }
 
-// find opens the place of a file as the caller sees it.
-func (r *request) find(path string, flags uint64) (int, error) {
-	root, err := unix.Open(r.proc("root"), unix.O_PATH|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return -1, err
-	}
-	defer unix.Close(root)
+func (r *request) openRoot() (int, error) {
+	return unix.Open(r.proc("root"), unix.O_PATH|unix.O_CLOEXEC, 0)
+}
+
+// find opens the place of a file as it is seen from a root.
+func find(root int, path string, flags uint64) (int, error) {
 	how := unix.OpenHow{Flags: flags | unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_IN_ROOT}
 	// A rename anywhere makes the kernel give up a path with ".." in it.
 	for tries := 0; ; tries++ {

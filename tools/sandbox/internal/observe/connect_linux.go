@@ -80,10 +80,20 @@ func (r *request) connectForCaller() (carry func(), err error) {
 	})
 }
 
+// inKernel has a place for each connect call under way. One that blocks holds a thread,
+// perhaps beyond its command's end, and Go dies of too many.
+var inKernel = make(chan struct{}, 2048)
+
 // uninterrupted keeps this process's signals from showing in the caller.
-func uninterrupted(call func() error) error {
+func uninterrupted(connect func() error) error {
+	select {
+	case inKernel <- struct{}{}:
+		defer func() { <-inKernel }()
+	default:
+		return unix.ENOBUFS
+	}
 	for {
-		if err := call(); err != unix.EINTR {
+		if err := connect(); err != unix.EINTR {
 			return err
 		}
 	}
@@ -112,7 +122,12 @@ func isFreshStream(socket int) bool {
 
 // connectByPath connects to the very file that was judged.
 func (r *request) connectByPath(socket int, path string) error {
-	fd, err := r.find(path, 0)
+	root, err := r.openRoot()
+	if err != nil {
+		return err
+	}
+	defer unix.Close(root)
+	fd, err := find(root, path, 0)
 	if err != nil {
 		r.judge.Socket(path, nil)
 		return err

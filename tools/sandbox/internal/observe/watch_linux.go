@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -38,6 +39,12 @@ type watcher struct {
 	judge    Judge
 	network  Network
 	busy     chan struct{}
+
+	// These are for the goroutine that runs. Until the command's first call, builders has the
+	// processes of the program that sets the sandbox up. From then on, root is the sandbox's.
+	builder  string
+	builders []uint32
+	root     int
 }
 
 // notification is struct seccomp_notif.
@@ -50,9 +57,9 @@ type notification struct {
 }
 
 // Watch answers the calls that come through a file from Install, which it takes over, until
-// stop is called.
-func Watch(listener int, judge Judge, network Network) (stop func(), err error) {
-	w := &watcher{os.NewFile(uintptr(listener), "seccomp"), judge, network, make(chan struct{}, maxConnections)}
+// stop is called. Those of the builder, by its real path, are passed over.
+func Watch(listener int, builder string, judge Judge, network Network) (stop func(), err error) {
+	w := &watcher{listener: os.NewFile(uintptr(listener), "seccomp"), judge: judge, network: network, busy: make(chan struct{}, maxConnections), builder: builder, root: -1}
 	bell, err := unix.Eventfd(0, unix.EFD_CLOEXEC)
 	if err != nil {
 		w.listener.Close()
@@ -64,7 +71,9 @@ func Watch(listener int, judge Judge, network Network) (stop func(), err error) 
 	go func() {
 		defer close(done)
 		defer w.listener.Close()
-		w.run(listener, bell)
+		if w.run(listener, bell); w.root >= 0 {
+			unix.Close(w.root)
+		}
 	}()
 	return func() {
 		unix.Write(bell, []byte{1, 0, 0, 0, 0, 0, 0, 0})
@@ -73,13 +82,17 @@ func Watch(listener int, judge Judge, network Network) (stop func(), err error) 
 	}, nil
 }
 
-func (w *watcher) run(listener, bell int) {
-	handlers := map[[2]uint32]func(*request){}
+var handlers = sync.OnceValue(func() map[[2]uint32]func(*request) {
+	byCall := map[[2]uint32]func(*request){}
 	for _, a := range abis() {
 		for _, c := range a.calls {
-			handlers[[2]uint32{a.arch, c.number}] = c.handle
+			byCall[[2]uint32{a.arch, c.number}] = c.handle
 		}
 	}
+	return byCall
+})
+
+func (w *watcher) run(listener, bell int) {
 	for {
 		ready := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}, {Fd: int32(bell), Events: unix.POLLIN}}
 		if _, err := unix.Poll(ready, -1); err == unix.EINTR {
@@ -89,7 +102,7 @@ func (w *watcher) run(listener, bell int) {
 		}
 		// This fails for a call that a signal has taken back.
 		if r := (&request{watcher: w}); ready[0].Revents&unix.POLLIN != 0 && w.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&r.notification)) {
-			handlers[[2]uint32{r.arch, r.number}](r)
+			handlers()[[2]uint32{r.arch, r.number}](r)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package observe
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -61,8 +62,24 @@ func opens(dir, path, flags int) func(*request) {
 	}
 }
 
+// building reports whether the call is part of setting the sandbox up.
+func (r *request) building() bool {
+	if r.root >= 0 || slices.Contains(r.builders, r.pid) {
+		return r.root < 0
+	}
+	if exe, _ := os.Readlink(r.proc("exe")); exe == r.builder {
+		r.builders = append(r.builders, r.pid)
+		return true
+	}
+	r.root, _ = r.openRoot()
+	return r.root < 0
+}
+
 // note tells the judge of an operand that lies on a read-only mount.
 func (r *request) note(o operand) {
+	if r.building() {
+		return
+	}
 	dir, flags := int32(unix.AT_FDCWD), uint64(0)
 	if o.dir != cwd {
 		dir = int32(r.args[o.dir])
@@ -77,10 +94,10 @@ func (r *request) note(o operand) {
 		return
 	}
 	name, matters := "", o.change.ifPresent
-	fd, err := r.find(path, flags)
+	fd, err := find(r.root, path, flags)
 	if err == unix.ENOENT && o.change.ifMissing {
 		path, name = filepath.Split(path)
-		fd, err = r.find(path, 0)
+		fd, err = find(r.root, path, 0)
 		matters = true
 	}
 	if err != nil {
