@@ -3,9 +3,11 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"net"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -87,11 +89,11 @@ func probe() Status {
 // trial is the key that marks the context of the probe's own command.
 type trial struct{}
 
-// escapes prints each thing that it can do and should not. It needs a hidden file, one
-// that may only be read, and a port of the machine's.
+// escapes prints each thing that it can do and should not. It needs a hidden file and a
+// port of the machine's. It also tries to make a file, which is looked for from outside.
 const escapes = `exec 2>/dev/null
-if [ -n "$1" ] && read -r _ < "$1"; then echo read; fi
-if [ -n "$2" ] && (: >> "$2"); then echo write; fi
+if read -r _ < "$1"; then echo read; fi
+(: > "$2")
 if [ -n "$3" ] && (: > "/dev/tcp/127.0.0.1/$3"); then echo connect; fi
 echo ran`
 
@@ -103,16 +105,8 @@ func try() error {
 	dir, _ := os.Getwd()
 	b := &Boundary{Workspace: cmp.Or(dir, "/"), Net: NewNetwork()}
 	defer b.Net.Close()
-	var baits [3]string
-	for i := range 2 {
-		// A full disk spares the check, and says nothing about the sandbox.
-		if bait, err := os.CreateTemp("", "reasonix-probe-"); err == nil {
-			defer os.Remove(bait.Name())
-			bait.WriteString("bait\n")
-			bait.Close()
-			baits[i] = bait.Name()
-		}
-	}
+	// The baits need no file of ours, which a kill would leave behind.
+	baits := [3]string{"/etc/passwd", filepath.Join(os.TempDir(), "reasonix-probe-"+rand.Text())}
 	if b.Hidden = baits[:1]; runtime.GOOS == "darwin" { // elsewhere the holder is proof of a namespace
 		if listener, err := net.Listen("tcp", "127.0.0.1:0"); err == nil {
 			defer listener.Close()
@@ -125,8 +119,12 @@ func try() error {
 	}
 	var out strings.Builder
 	cmd.Stdout = &out
-	if err := cmd.Run(); err != nil || out.String() == "ran\n" {
+	err = cmd.Run()
+	if os.Remove(baits[1]) == nil {
+		out.WriteString("write")
+	}
+	if err != nil || out.String() == "ran\n" {
 		return err
 	}
-	return phrase.Errorf("the sandbox did not confine it (%s)", strings.Join(strings.Fields(strings.TrimSuffix(out.String(), "ran\n")), ", "))
+	return phrase.Errorf("the sandbox did not confine it (%s)", strings.Join(strings.Fields(strings.Replace(out.String(), "ran\n", "", 1)), ", "))
 }

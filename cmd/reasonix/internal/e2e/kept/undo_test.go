@@ -33,7 +33,7 @@ func TestUndoOnThePageAfterAStopARestartAndAnEditByHand(t *testing.T) {
 	audit(tab, "conflict")
 	tab.Click("dialog button", "Restore them too")
 	tab.See(".remark", "Restored in git")
-	holds(t, tab.See(".remark", "Undid the turn “Move it.”"), "saved to a, b, notes while a command ran")
+	holds(t, tab.See(".remark", "Undid the turn “Move it.”"), "saved to a, b, c, notes while a command ran")
 	equal(t, r.Sh(state), before)
 	audit(tab, "undone")
 
