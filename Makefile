@@ -62,7 +62,7 @@ generate:
 	go generate ./...
 
 test-tools:
-	@.ci/need bwrap git node npm chromium nginx caddy sshd zsh fish curl python3
+	@.ci/need bwrap git node npm chromium nginx caddy sshd zsh fish curl python3 minisign
 	@.ci/need venv mvn javac maven-plugins || echo 'The tests of projects that need these are skipped.'
 
 %/node_modules/.package-lock.json: %/package.json %/package-lock.json | test-tools

@@ -3,6 +3,7 @@ module reasonix
 go 1.26.0
 
 require (
+	aead.dev/minisign v0.3.0
 	charm.land/bubbletea/v2 v2.4.1
 	charm.land/cvt v1.0.0
 	github.com/BurntSushi/toml v1.6.0

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,18 +53,18 @@ func updateCommand() *cobra.Command {
 	return cmd
 }
 
-// latestRelease takes the address from the user's file alone, never from a project's.
+// latestRelease takes the address and the key from the user's file alone, never from a project's.
 func latestRelease(ctx context.Context, address string) (*release.Release, error) {
-	if address == "" {
-		user, err := config.Load(config.Options{})
-		if err != nil {
-			return nil, err
-		}
-		if address = user.Update.URL; address == "" {
-			return nil, fmt.Errorf("no release address is set, and none is built in; set url under [update] in %s, or pass --url", filepath.Join(user.Home, config.UserFile))
-		}
+	user, err := config.Load(config.Options{})
+	if err != nil && address == "" {
+		return nil, err
+	} else if err != nil {
+		user = &config.Config{} // The update may be what mends it.
 	}
-	return release.Latest(ctx, address, release.Target{OS: runtime.GOOS, Arch: runtime.GOARCH})
+	if address = cmp.Or(address, user.Update.URL); address == "" {
+		return nil, fmt.Errorf("no release address is set, and none is built in; set url under [update] in %s, or pass --url", filepath.Join(user.Home, config.UserFile))
+	}
+	return release.Latest(ctx, address, cmp.Or(strings.TrimSpace(user.Update.PublicKey), release.PublicKey), release.Target{OS: runtime.GOOS, Arch: runtime.GOARCH})
 }
 
 func installRelease(ctx context.Context, latest *release.Release) error {

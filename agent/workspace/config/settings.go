@@ -124,6 +124,8 @@ type Trust struct {
 type Update struct {
 	// URL is where releases are published. There is no default.
 	URL string `toml:"url"`
+	// PublicKey is the minisign key that they are signed with, if not the built-in one.
+	PublicKey string `toml:"public_key"`
 }
 
 // Remote is another Reasonix server: a [[remotes]] entry of the user's file.

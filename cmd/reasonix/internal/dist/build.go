@@ -34,7 +34,8 @@ func (d dist) archive(target release.Target, others []release.File) ([]byte, err
 	}
 	defer os.RemoveAll(scratch)
 	path := filepath.Join(scratch, target.Program())
-	if _, err := goFor(target, "build", "-trimpath", "-ldflags", "-s -w -X main.version="+d.version, "-o", path, program); err != nil {
+	flags := "-s -w -X main.version=" + d.version + " -X reasonix/cmd/reasonix/internal/release.PublicKey=" + d.publicKey()
+	if _, err := goFor(target, "build", "-trimpath", "-ldflags", flags, "-o", path, program); err != nil {
 		return nil, err
 	}
 	built, err := os.ReadFile(path)

@@ -1,5 +1,5 @@
 // Dist builds a release from the source tree in the current folder: an archive for
-// each target, their checksums, the third-party licences and a Homebrew formula.
+// each target, their signed checksums, the third-party licences and a Homebrew formula.
 // `make dist` runs it.
 package main
 
@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"aead.dev/minisign"
+
 	"reasonix/cmd/reasonix/internal/release"
 )
 
@@ -22,6 +24,8 @@ const allTargets = "darwin/amd64,darwin/arm64,linux/amd64,linux/arm64,windows/am
 type dist struct {
 	version, out, url string
 	targets           []release.Target
+	// key is nil for a release that is not signed.
+	key *minisign.PrivateKey
 }
 
 func main() {
@@ -30,20 +34,26 @@ func main() {
 	flag.StringVar(&d.out, "out", "dist", "the `folder` to write to")
 	flag.StringVar(&d.url, "url", "", "the `address` that the archives will have, for the formula (default: the folder)")
 	targets := flag.String("targets", allTargets, "the `list` of systems and processors")
+	keyFile := flag.String("key", "", "the minisign secret key `file` to sign with")
 	flag.Parse()
 	for target := range strings.SplitSeq(*targets, ",") {
 		system, arch, _ := strings.Cut(strings.TrimSpace(target), "/")
 		d.targets = append(d.targets, release.Target{OS: system, Arch: arch})
 	}
-	if err := d.make(); err != nil {
+	if err := d.make(*keyFile); err != nil {
 		fmt.Fprintln(os.Stderr, "dist:", err)
 		os.Exit(1)
 	}
 }
 
-func (d dist) make() error {
+func (d dist) make(keyFile string) (err error) {
 	if !release.ValidVersion(d.version) {
 		return fmt.Errorf("%q cannot name a release; give -version something like v1.2.0", d.version)
+	}
+	if keyFile == "" {
+		defer fmt.Fprintln(os.Stderr, "dist: without -key the release is not signed, and `reasonix update` will not install it")
+	} else if d.key, err = readKey(keyFile); err != nil {
+		return err
 	}
 	licences, err := licences(d.targets)
 	if err != nil {
@@ -73,7 +83,10 @@ func (d dist) make() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(d.write(licences.Name, licences.Data), d.write("reasonix.rb", formula), d.write(release.Checksums, checksums.Bytes()))
+	if d.key != nil {
+		err = d.write(release.Signature, d.sign(checksums.Bytes()))
+	}
+	return errors.Join(err, d.write(licences.Name, licences.Data), d.write("reasonix.rb", formula), d.write(release.Checksums, checksums.Bytes()))
 }
 
 // clean removes an earlier release from the folder, and nothing else.
@@ -84,7 +97,7 @@ func (d dist) clean() error {
 	entries, err := os.ReadDir(d.out)
 	for _, entry := range entries {
 		name := entry.Name()
-		if name == release.Checksums || strings.HasPrefix(name, "reasonix_") && (strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".zip")) {
+		if name == release.Checksums || name == release.Signature || strings.HasPrefix(name, "reasonix_") && (strings.HasSuffix(name, ".tar.gz") || strings.HasSuffix(name, ".zip")) {
 			err = errors.Join(err, os.Remove(filepath.Join(d.out, name)))
 		}
 	}

@@ -15,6 +15,9 @@ import (
 // Install puts the release in the place of the program at path. Whatever fails,
 // the old program stays.
 func (r *Release) Install(ctx context.Context, path string) error {
+	if !r.signed {
+		return errNoKey
+	}
 	old, err := os.Stat(path)
 	if err != nil {
 		return err

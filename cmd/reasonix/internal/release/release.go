@@ -2,7 +2,7 @@
 // the running program.
 //
 // A release is a folder, served from anywhere, with an archive for each system and
-// a file of their SHA-256 sums. The archives' names carry the version.
+// a signed file of their SHA-256 sums. The archives' names carry the version.
 package release
 
 import (

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"aead.dev/minisign"
 )
 
 var linux = Target{"linux", "amd64"}
@@ -65,12 +67,15 @@ func TestWindowsArchivesHoldTheProgram(t *testing.T) {
 }
 
 func TestABadReleaseChangesNothing(t *testing.T) {
+	public, secret, _ := minisign.GenerateKey(nil)
 	good := pack(t, linux, "reasonix", "#!/bin/sh\necho reasonix v2.0.0")
 	for why, c := range map[string]struct{ listed, served []byte }{
 		"does not match its checksum": {good, good[:len(good)-1]},
 		"has no reasonix_v2.0.0":      {served: pack(t, linux, "../reasonix", "#!/bin/sh")},
 		"does not run here":           {served: pack(t, linux, "reasonix", "#!/bin/sh\nexit 1")},
 		"calls itself":                {served: pack(t, linux, "reasonix", "#!/bin/sh\necho reasonix v1.0.0")},
+		"no release key":              {served: good},
+		"not a minisign":              {served: good},
 		"gzip":                        {served: []byte("<html>not an archive</html>")},
 	} {
 		if c.listed == nil {
@@ -78,15 +83,19 @@ func TestABadReleaseChangesNothing(t *testing.T) {
 		}
 		routes := http.NewServeMux()
 		routes.HandleFunc("/r/"+linux.Archive("v2.0.0"), func(w http.ResponseWriter, _ *http.Request) { w.Write(c.served) })
-		routes.HandleFunc("/r/"+Checksums, func(w http.ResponseWriter, _ *http.Request) {
-			fmt.Fprintf(w, "\uFEFF%X *%s\r\n\r\n00  %s\r\n", sha256.Sum256(c.listed), linux.Archive("v2.0.0"), linux.Archive("v1.0.0"))
-		})
+		sums := fmt.Appendf(nil, "\uFEFF%X *%s\r\n\r\n00  %s\r\n", sha256.Sum256(c.listed), linux.Archive("v2.0.0"), linux.Archive("v1.0.0"))
+		routes.HandleFunc("/r/"+Checksums, func(w http.ResponseWriter, _ *http.Request) { w.Write(sums) })
+		routes.HandleFunc("/r/"+Signature, func(w http.ResponseWriter, _ *http.Request) { w.Write(minisign.Sign(secret, sums)) })
 		server := httptest.NewServer(routes)
 		defer server.Close()
 		program := filepath.Join(t.TempDir(), "reasonix")
 		os.WriteFile(program, []byte("old"), 0o755)
 
-		latest, err := Latest(t.Context(), server.URL+"/r/", linux)
+		key, bad := map[string]string{"no release key": "", "not a minisign": "RW"}[why]
+		if !bad {
+			key = public.String()
+		}
+		latest, err := Latest(t.Context(), server.URL+"/r/", key, linux)
 		if err == nil {
 			err = latest.Install(t.Context(), program)
 		}

@@ -28,15 +28,20 @@ type Release struct {
 	target Target
 	base   *url.URL
 	sum    string
+	signed bool
 }
 
-// Latest reads the checksums at an address.
-func Latest(ctx context.Context, address string, target Target) (*Release, error) {
+// Latest reads the checksums at an address, which must be signed with a key. With no
+// key, the release can be looked at but not installed.
+func Latest(ctx context.Context, address, key string, target Target) (*Release, error) {
 	base, err := url.Parse(address)
 	if err != nil || base.Host == "" || !protected(base, base) {
 		return nil, errors.New("the release address must start with https://, or with http:// on loopback; correct update.url")
 	}
 	list, err := download(ctx, base, Checksums, maxChecksums)
+	if err == nil && key != "" {
+		err = verify(ctx, base, key, list)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +49,7 @@ func Latest(ctx context.Context, address string, target Target) (*Release, error
 	if newest == nil {
 		return nil, fmt.Errorf("%s lists no archive for %s/%s; check update.url", base.JoinPath(Checksums).Redacted(), target.OS, target.Arch)
 	}
-	newest.base = base
+	newest.base, newest.signed = base, key != ""
 	return newest, nil
 }
 

@@ -24,13 +24,14 @@ func TestARelease(t *testing.T) {
 	}
 	m, target := newMachine(t), release.Target{OS: runtime.GOOS, Arch: runtime.GOARCH}
 	dist := filepath.Join(m.Outside, "dist")
-	build := exec.Command("make", "dist", "VERSION=v1.10.0", fmt.Sprintf("ARGS=-out %s -targets %s/%s", dist, target.OS, target.Arch))
+	m.Sh(fmt.Sprintf("cd %s && minisign -GW -s our.key -p our.pub && minisign -GW -s other.key -p other.pub", m.Outside))
+	build := exec.Command("make", "dist", "VERSION=v1.10.0", fmt.Sprintf("ARGS=-out %s -key %s/our.key -targets %s/%s", dist, m.Outside, target.OS, target.Arch))
 	build.Dir = rig.Source(t)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	archive := target.Archive("v1.10.0")
-	m.Sh(fmt.Sprintf("cd %s && sha256sum -c checksums.txt && tar -xf %s", dist, archive))
+	m.Sh(fmt.Sprintf("cd %s && minisign -VHm checksums.txt -p ../our.pub && sha256sum -c checksums.txt && tar -xf %s", dist, archive))
 	folder := filepath.Join(dist, target.Folder("v1.10.0"))
 	program := filepath.Join(folder, "reasonix")
 	installed := func(code int, args ...string) output {
@@ -64,6 +65,7 @@ func TestARelease(t *testing.T) {
 	}
 
 	// Other versions are scripts, which need no build.
+	sign := func(key string) { m.Sh(fmt.Sprintf("cd %s && minisign -Sm checksums.txt -s ../%s", dist, key)) }
 	publish := func(version string) {
 		var packed strings.Builder
 		script := release.File{Name: "reasonix", Mode: 0o755, Data: []byte("#!/bin/sh\necho reasonix " + version)}
@@ -72,6 +74,8 @@ func TestARelease(t *testing.T) {
 		}
 		m.Write(filepath.Join(dist, target.Archive(version)), packed.String())
 		m.Sh(fmt.Sprintf("cd %s && sha256sum %s > checksums.txt", dist, target.Archive(version)))
+		installed(1, "update", "--force").says("is not signed with the key")
+		sign("our.key")
 	}
 	publish("v1.9.0")
 	installed(0, "update").says("older", "--force")
@@ -79,7 +83,12 @@ func TestARelease(t *testing.T) {
 	installed(1, "update").says("cannot be told")
 	publish("v1.10.1")
 	installed(0, "update", "--check", "--force").says("v1.10.1 is available")
+	os.Remove(filepath.Join(dist, release.Signature))
+	installed(1, "update").says("has no signature")
+	sign("other.key")
+	installed(1, "update").says("is not signed with the key")
 	installed(0, "version").says("v1.10.0")
+	m.Configure(fmt.Sprintf("[update]\nurl = %q\npublic_key = %q", server.URL, m.Sh("tail -n 1 "+m.Outside+"/other.pub")))
 	installed(0, "update").says("from v1.10.0 to v1.10.1")
 	installed(0, "version").says("v1.10.1")
 }
