@@ -71,7 +71,7 @@ func (ch Change) Apply(s *event.Settings, cfg *config.Config) error {
 }
 
 // Configure changes the conversation's settings, also in mid-turn. The model is
-// told before its next step, and waiting approvals are judged again.
+// told before its next step, and waiting cards go on waiting.
 func (c *Conversation) Configure(change Change) (err error) {
 	if c.Log.Header.Parent != "" {
 		return refusal.Conflict.Errorf("a subagent follows its parent's settings; change them there")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/permission"
@@ -17,17 +18,37 @@ type Request struct {
 	Policy *permission.Policy
 	// Preset is the one by whose boundary the tool judged the action.
 	Preset permission.Preset
-	// Card gives the ID, Call and From of the card, should one be needed.
+	// Card gives the Call and From of the card, should one be needed.
 	Card event.Card
+	// Approved are the actions of this call that came back with ErrApprovedMeanwhile.
+	Approved []tools.Action
+}
+
+// ErrApprovedMeanwhile says that a person approved an action after the preset had changed.
+// The tool starts again under the new boundary, and is not asked the same again.
+var ErrApprovedMeanwhile = fmt.Errorf("approved, but %w", tools.ErrStale)
+
+// approved reports whether a person has said yes to as much as the action would do.
+func (r Request) approved() bool {
+	now := r.Action
+	return slices.ContainsFunc(r.Approved, func(then tools.Action) bool {
+		return then.Tool == now.Tool && then.Effect == now.Effect && then.Target == now.Target && then.Diff == now.Diff && then.Preview == now.Preview &&
+			(then.Crosses || !now.Crosses) && (then.Secret || !now.Secret)
+	})
 }
 
 func (g *Gate) standing() (preset permission.Preset, revision int, grants []permission.Grant) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	return g.preset, g.revision, g.granted()
+}
+
+// granted needs mu.
+func (g *Gate) granted() (grants []permission.Grant) {
 	for _, grant := range g.grants {
 		grants = append(grants, grant.grant)
 	}
-	return g.preset, g.revision, grants
+	return grants
 }
 
 // Allows reports whether an action would go ahead without a card.
@@ -40,8 +61,11 @@ func (g *Gate) Allows(policy *permission.Policy, action tools.Action) bool {
 // the model to read, or tools.ErrStale if the permissions changed first.
 func (g *Gate) Authorize(ctx context.Context, r Request) error {
 	card, err := g.judge(r)
-	if card != nil {
-		_, err = g.approve(ctx, card)
+	if card == nil {
+		return err
+	}
+	if _, err = g.approve(ctx, card); err == nil && card.overtaken {
+		return ErrApprovedMeanwhile
 	}
 	return err
 }
@@ -53,13 +77,13 @@ func (g *Gate) judge(r Request) (*pending, error) {
 		return nil, tools.ErrStale
 	}
 	verdict := r.Policy.Decide(r.Action, preset, grants)
-	switch verdict.Decision {
-	case permission.Allow:
-		return nil, nil
-	case permission.Deny:
+	switch {
+	case verdict.Decision == permission.Deny:
 		return nil, phrase.Errorf("denied: %s", verdict.Reason)
+	case verdict.Decision == permission.Allow, r.approved():
+		return nil, nil
 	}
-	card := &pending{Card: r.Card, grant: verdict.Grant}
+	card := &pending{Card: r.Card, request: r, grant: verdict.Grant}
 	card.Kind, card.Revision, card.Action = event.CardApproval, revision, &r.Action
 	if r.Action.Tool == tools.Network {
 		card.Kind = event.CardNetwork

@@ -17,12 +17,16 @@ var (
 	// ErrUnattended is the answer to a card when no person can give one.
 	ErrUnattended = phrase.Errorf("nobody is here to answer")
 	// ErrGone is the error for an answer to a card that does not wait.
-	ErrGone = refusal.Conflict.Errorf("this card is no longer waiting: it was answered, stopped or overtaken by a change of permissions")
+	ErrGone = refusal.Conflict.Errorf("this card is no longer waiting: it was answered or stopped")
 )
 
 // pending is a card that waits.
 type pending struct {
 	event.Card
+	// request is what an approval asks about, and overtaken says that its preset was no
+	// longer in force when the answer came.
+	request   Request
+	overtaken bool
 	// grant is what "for this session" would allow.
 	grant *permission.Grant
 	// answer is closed without a value when the card is withdrawn.
@@ -108,24 +112,41 @@ func (g *Gate) Answer(id string, answer event.Answer) error {
 	if err := g.record.Append(event.Decided{Card: card.Card, Answer: recorded}); err != nil {
 		return err
 	}
+	card.overtaken = card.request.Preset != g.preset
 	card.answer <- answer
 	if answer.Decision == event.Session {
 		says := card.grant.Phrase()
 		g.grants = append(g.grants, Grant{event.NewID(), card.grant.Scope(), says.String(), says, *card.grant})
-		defer g.withdrawApprovals()
+		defer g.withdrawGranted()
 	}
 	g.remove(func(other *pending) bool { return other == card })
 	return nil
 }
 
-// withdrawApprovals has the waiting calls judged again. It needs mu.
-func (g *Gate) withdrawApprovals() {
+// withdrawGranted lets the waiting calls that grants now cover go on. Each is judged by the
+// preset that raised its card, so that a wider one has no part in it. It needs mu.
+func (g *Gate) withdrawGranted() {
+	grants := g.granted()
 	g.remove(func(card *pending) bool {
-		if card.Kind.Approves() {
+		r := card.request
+		covered := r.Policy != nil && r.Policy.Decide(r.Action, r.Preset, grants).Decision == permission.Allow
+		if covered {
 			close(card.answer)
 		}
-		return card.Kind.Approves()
+		return covered
 	})
+}
+
+// advance starts a new revision. The waiting approvals stay, and take only an answer
+// from someone who has seen it. It needs mu.
+func (g *Gate) advance() {
+	g.revision++
+	for _, card := range g.cards {
+		if card.Kind.Approves() {
+			card.Revision = g.revision
+		}
+	}
+	g.changed(len(g.cards) > 0)
 }
 
 // remove needs mu.

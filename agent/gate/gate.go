@@ -77,7 +77,7 @@ func (g *Gate) Open() ([]event.Card, []Grant) {
 }
 
 // Change alters the settings, unless the revision is not the expected one. A new
-// preset advances the revision, and has the waiting approvals judged again.
+// preset advances the revision, and answers no card.
 func (g *Gate) Change(expected *int, change func(*event.Settings) error) (narrowed bool, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -96,8 +96,7 @@ func (g *Gate) Change(expected *int, change func(*event.Settings) error) (narrow
 	}
 	narrowed = !g.preset.Within(preset)
 	g.preset = preset
-	g.revision++
-	g.withdrawApprovals()
+	g.advance()
 	return narrowed, nil
 }
 
@@ -113,8 +112,9 @@ func (g *Gate) Revoke(id string) error {
 	g.grants = slices.Delete(g.grants, i, i+1)
 	err := g.record.Adjust(func(s *event.Settings) error { s.Revision++; return nil })
 	if err == nil {
-		g.revision++
+		g.advance()
+	} else {
+		g.changed(len(g.cards) > 0)
 	}
-	g.withdrawApprovals()
 	return err
 }

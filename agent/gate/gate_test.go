@@ -12,6 +12,7 @@ import (
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/permission"
 	"reasonix/tools"
+	"reasonix/tools/egress"
 )
 
 // fixture is a gate on a real log.
@@ -95,12 +96,34 @@ func TestOfAnAnswerAndAChangeOfPresetOnlyTheFirstCounts(t *testing.T) {
 		if err := <-answered; err == nil {
 			f.want(<-outcome, nil)
 		} else {
-			f.want(err, ErrGone)
-			f.want(<-outcome, tools.ErrStale)
+			f.want(err, refusal.Conflict)
+			f.want(f.Answer(card.ID, event.Answer{Decision: event.Once, Revision: card.Revision + 1}), nil)
+			f.want(<-outcome, ErrApprovedMeanwhile)
 		}
 	}
 	_, err := f.Change(new(1), func(*event.Settings) error { return nil })
 	f.want(err, refusal.Conflict)
+}
+
+func TestAWiderPresetAnswersNoCardNotEvenWithAGrantForAnother(t *testing.T) {
+	f := newFixture(t, true)
+	policy, _ := permission.NewPolicy("", nil, nil, nil, "/work")
+	permit, connected := f.Passage(policy, event.Card{}, "curl"), make(chan error)
+	connect := func() { connected <- permit(t.Context(), egress.Endpoint{Host: "a.test", Port: 443}, false) }
+	go connect()
+	f.cards(1)
+	written := f.cross(t.Context())
+	f.cards(2)
+	_, err := f.Change(nil, func(s *event.Settings) error { s.Preset = string(permission.FullAccess); return nil })
+	f.want(err, nil)
+
+	cards, _ := f.Open()
+	f.want(f.Answer(cards[1].ID, event.Answer{Decision: event.Session, Revision: 2}), nil)
+	f.want(<-written, ErrApprovedMeanwhile)
+	f.want(f.Answer(cards[0].ID, event.Answer{Decision: event.Deny, Revision: 2}), nil)
+	if <-connected == nil {
+		t.Error("the connection was made")
+	}
 }
 
 func TestABadAnswerLeavesTheCardAndAStopTakesItAway(t *testing.T) {

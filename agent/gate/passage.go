@@ -50,11 +50,11 @@ func (p *passage) permit(ctx context.Context, to egress.Endpoint, listed bool) e
 		card, err := p.gate.judge(r)
 		if errors.Is(err, tools.ErrStale) {
 			continue
-		} else if card == nil {
-			return err
 		}
-		q, first := p.join(to)
-		if first {
+		q, first := p.join(to, card != nil)
+		if q == nil || err != nil {
+			return err
+		} else if first {
 			p.ask(ctx, to, q, card)
 		}
 		if <-q.done; q.stands || q.err != nil && !errors.Is(q.err, tools.ErrStale) {
@@ -64,9 +64,14 @@ func (p *passage) permit(ctx context.Context, to egress.Endpoint, listed bool) e
 	return ctx.Err()
 }
 
-func (p *passage) join(to egress.Endpoint) (q *question, first bool) {
+// join returns the question that decides about a connection. One that would pass has none,
+// unless a card for its host still waits, which a wider preset must not get round.
+func (p *passage) join(to egress.Endpoint, asks bool) (q *question, first bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if q = p.asked[to]; !asks && (q == nil || q.stands) {
+		return nil, false
+	}
 	if first = p.asked[to] == nil; first {
 		p.asked[to] = &question{done: make(chan struct{})}
 	}
@@ -84,9 +89,9 @@ func (p *passage) ask(ctx context.Context, to egress.Endpoint, q *question, card
 	case <-ctx.Done():
 		q.err = ctx.Err()
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if q.stands = decision == event.Once || decision == event.Deny; !q.stands {
-		p.mu.Lock()
-		defer p.mu.Unlock()
 		delete(p.asked, to)
 	}
 }

@@ -41,7 +41,7 @@ func TestOnceSessionAndDeny(t *testing.T) {
 	}
 }
 
-func TestAChangeOfPresetJudgesTheWaitingCallAgain(t *testing.T) {
+func TestAChangeOfPresetLeavesTheCardWaiting(t *testing.T) {
 	r := newRig(t, scripted.New(t, writeFile("inside")), "")
 	c := r.new(conversation.New{Preset: "read-only"})
 	c.send("Write.")
@@ -49,6 +49,9 @@ func TestAChangeOfPresetJudgesTheWaitingCallAgain(t *testing.T) {
 	r.must(c.Configure(conversation.Change{Preset: new("auto")}))
 	if err := c.Answer(stale.ID, event.Answer{Decision: event.Deny, Revision: stale.Revision}); !errors.Is(err, refusal.Conflict) {
 		t.Errorf("the stale answer = %v", err)
+	}
+	if r.read("inside") == "x" || c.decide(event.Once, "").ID != stale.ID {
+		t.Error("the preset answered the card")
 	}
 	if c.done(); r.read("inside") != "x" || !strings.Contains(r.model.Last().Last().Text, "workspace-write") || breaks(r.model) > 0 {
 		t.Errorf("the file is %q, and the model heard %q", r.read("inside"), r.model.Last().Last().Text)

@@ -77,7 +77,7 @@ func (s *Session) authorize(ctx context.Context, call *tools.Call, args bashArgs
 	action.Cross(why)
 	action.Escalation, action.Justification = args.Permissions, args.Justification
 	if err = call.Authorize(ctx, action); errors.Is(err, tools.ErrStale) {
-		// Nobody has answered, so the denial is good for the next attempt.
+		// Nothing has run, so the denial is good for the next attempt.
 		s.remember(denial{args.DenialID, why})
 	}
 	return wider, err

@@ -20,7 +20,7 @@ func (k *call) authorize(ctx context.Context, action tools.Action) error {
 	t := k.turn
 	action.Diff = t.masker().Mask(action.Diff)
 	k.mu.Lock()
-	request := gate.Request{Action: action, Policy: t.setup.Policy, Preset: k.preset, Card: event.Card{ID: k.card, Call: k.ID, From: t.role.name()}}
+	request := gate.Request{Action: action, Policy: t.setup.Policy, Preset: k.preset, Card: event.Card{Call: k.ID, From: t.role.name()}, Approved: k.approved}
 	k.mu.Unlock()
 	err := cmp.Or(ctx.Err(), t.refusal(action))
 	if ctx.Err() == nil && request.Preset != t.Gate.Preset() {
@@ -31,11 +31,9 @@ func (k *call) authorize(ctx context.Context, action tools.Action) error {
 		waitedSince(&k.Call, began)
 	}
 	k.mu.Lock()
-	if errors.Is(err, tools.ErrStale) {
-		k.stale = true
-	} else {
-		// A second tab's late answer to this card must not answer the call's next one.
-		k.card = event.NewID()
+	k.stale = k.stale || errors.Is(err, tools.ErrStale)
+	if errors.Is(err, gate.ErrApprovedMeanwhile) {
+		k.approved = append(k.approved, action)
 	}
 	// Under the lock, so that a call which has been left behind is never allowed.
 	err = cmp.Or(err, ctx.Err())

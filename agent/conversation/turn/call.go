@@ -25,8 +25,8 @@ type call struct {
 	turn *Turn
 
 	mu sync.Mutex
-	// card is the id of the call's next approval card, which stays when one is asked again.
-	card string
+	// approved is what a person said yes to in attempts that a change of preset overtook.
+	approved []tools.Action
 	// preset is the one that the running attempt's boundary was made for.
 	preset permission.Preset
 	// stale is set when the permissions changed under an attempt, before it acted.
@@ -85,7 +85,7 @@ func (k *call) perform(ctx context.Context, request providers.ToolCall) (text st
 }
 
 func (t *Turn) newCall(id string) *call {
-	k := &call{turn: t, card: event.NewID()}
+	k := &call{turn: t}
 	k.ID, k.Authorize, k.Run, k.Concealed, k.Seen = id, k.authorize, k.run, t.setup.Policy.Conceals, t.Log.Seen
 	k.Unmasks, k.Extend, k.Passage, k.Sources = t.unmasks, k.extend, k.passage, t.sources
 	k.Progress = func(text string) { t.Log.Broadcast(event.Progress{Call: id, Text: t.masker().Mask(text)}) }

@@ -40,6 +40,8 @@ type chat struct {
 	abort context.CancelFunc
 	// beforeYOLO is what Ctrl+Y goes back to.
 	beforeYOLO stance
+	// choosing is the stop of the Shift+Tab cycle that shows and is not yet in force.
+	choosing *stance
 	// typed is when the composer last took a key, and busy when the turn began.
 	typed, busy time.Time
 

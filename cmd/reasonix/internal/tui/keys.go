@@ -30,13 +30,16 @@ func (m *chat) input(msg tea.Msg) tea.Cmd {
 		return nil
 	}
 	key := msg.(tea.KeyPressMsg)
+	if key.String() == "shift+tab" {
+		return m.cycleStance()
+	} else if m.settleBy(key.String()) {
+		return nil
+	}
 	switch key.String() {
 	case "ctrl+c":
 		m.interrupt(warned)
 	case "esc":
 		m.escape()
-	case "shift+tab":
-		m.cycleStance()
 	case "ctrl+y":
 		m.toggleYOLO()
 	case "ctrl+o":

@@ -1,6 +1,11 @@
 package tui
 
 import (
+	"cmp"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
 	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/permission"
@@ -20,21 +25,60 @@ var (
 	planning = stance{preset: permission.WorkspaceWrite, plan: true}
 )
 
+// settleAfter is how long a person rests on a stop before it takes effect.
+const settleAfter = time.Second
+
+// stance is the one in force.
 func (m *chat) stance() stance {
 	return stance{permission.Preset(m.state.Preset), m.state.Mode == event.ModePlan}
 }
 
-func (m *chat) cycleStance() {
-	switch now := m.stance(); {
+// cycleStance moves on to the next stop, which takes effect only once the person settles
+// on it. A pause does not settle on YOLO, which lies on the way to Plan.
+func (m *chat) cycleStance() tea.Cmd {
+	next := planning
+	switch now := *cmp.Or(m.choosing, new(m.stance())); {
 	case now.plan:
-		m.adopt(readOnly)
+		next = readOnly
 	case now == readOnly:
-		m.adopt(workspaceWrite)
+		next = workspaceWrite
 	case now == workspaceWrite:
-		m.adopt(yolo)
-	default:
-		m.adopt(planning)
+		next = yolo
 	}
+	if m.choosing = &next; next == yolo {
+		return nil
+	}
+	return tea.Tick(settleAfter, func(time.Time) tea.Msg {
+		return then(func() tea.Cmd {
+			if m.choosing == &next {
+				m.settle()
+			}
+			return nil
+		})
+	})
+}
+
+func (m *chat) settle() {
+	if to := m.choosing; to != nil {
+		m.choosing = nil
+		m.adopt(*to)
+		m.showCards()
+	}
+}
+
+// settleBy ends the choosing at a key other than Shift+Tab, and reports whether the key
+// has done its work with that. The one that confirms YOLO must not answer a card too.
+func (m *chat) settleBy(key string) (spent bool) {
+	if m.choosing == nil || *m.choosing != yolo {
+		m.settle()
+		return false
+	}
+	if key == "esc" || key == "ctrl+c" {
+		m.choosing = nil
+		return false
+	}
+	m.settle()
+	return key == "ctrl+y" || key == "enter" && (m.dialog != nil || m.composer.Empty())
 }
 
 func (m *chat) toggleYOLO() {
@@ -47,7 +91,7 @@ func (m *chat) toggleYOLO() {
 
 func (m *chat) adopt(to stance) {
 	from, change := m.stance(), conversation.Change{Preset: new(string(to.preset))}
-	if to == yolo {
+	if to == yolo && from != yolo {
 		m.beforeYOLO = from
 	}
 	// A goal runs on under another preset.

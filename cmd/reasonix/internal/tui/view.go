@@ -139,15 +139,25 @@ func (m *chat) status() string {
 }
 
 func (m *chat) stanceLabel() string {
-	label := draw.Dim.Paint(i18n.English.PresetName(m.state.Preset))
-	if m.stance().preset == yolo.preset {
-		label = draw.Bad.And(draw.Bold).Paint("YOLO")
+	shown, mode := m.stance(), m.state.Mode
+	if m.choosing != nil {
+		if shown = *m.choosing; shown.plan {
+			mode = event.ModePlan
+		} else if mode == event.ModePlan {
+			mode = event.ModeNormal
+		}
 	}
-	switch mode := draw.Accent.Paint(i18n.English.ModeName(m.state.Mode)); {
-	case m.stance() == planning:
-		return mode
-	case m.state.Mode != event.ModeNormal:
-		return mode + draw.Dim.Paint(" · ") + label
+	label := draw.Dim.Paint(i18n.English.PresetName(string(shown.preset)))
+	if shown.preset == yolo.preset {
+		if label = draw.Bad.And(draw.Bold).Paint("YOLO"); m.choosing != nil {
+			label += draw.Dim.Paint("? Enter confirms")
+		}
+	}
+	switch name := draw.Accent.Paint(i18n.English.ModeName(mode)); {
+	case shown == planning:
+		return name
+	case mode != event.ModeNormal:
+		return name + draw.Dim.Paint(" · ") + label
 	}
 	return label
 }

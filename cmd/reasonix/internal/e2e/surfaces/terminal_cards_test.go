@@ -23,6 +23,27 @@ func TestADialogHidesTheComposerAndCompletionDoesNot(t *testing.T) {
 	}
 }
 
+func TestShiftTabAnswersNoCardAndOnlyPassesYOLO(t *testing.T) {
+	r := scriptedRig(t, write("a.txt", "one\n"))
+	term := chat(t, r, "--permission-mode", "read-only")
+	term.press("Write.", enter)
+	term.see("Make this change?")
+	term.press(shiftTab, shiftTab)
+	term.status("YOLO? Enter confirms")
+	term.press(shiftTab, shiftTab, shiftTab, down)
+	term.status("Workspace write")
+	if log := r.Sh("cat " + r.Home + "/conversations/*/log.jsonl"); strings.Contains(log, `"preset":"danger-full-access"`) {
+		t.Error("full access took effect")
+	}
+	term.press(shiftTab, enter)
+	term.status("YOLO · ")
+	if term.see("Make this change?"); r.Exists("a.txt") {
+		t.Fatal("the preset answered the card")
+	}
+	term.press("1")
+	term.see("Created a.txt")
+}
+
 func TestKeysMeantForADraftApproveNothing(t *testing.T) {
 	first := write("a.txt", strings.Repeat("line\n", 50)+"the end\n")
 	first.Hold = scripted.HoldAfter(0)
