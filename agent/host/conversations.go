@@ -24,7 +24,7 @@ func (h *Host) settings(w *workspace.Workspace, n conversation.New, showModel bo
 		return event.Settings{}, err
 	}
 	change := conversation.Change{
-		Preset: new(cmp.Or(n.Preset, h.preset, cfg.Permissions.Preset)), Mode: new(cmp.Or(n.Mode, string(event.ModeNormal))),
+		Preset: new(cmp.Or(n.Preset, h.preset, cfg.Permissions.Preset)), Mode: new(cmp.Or(n.Mode, h.mode, string(event.ModeNormal))),
 		Effort: new(cmp.Or(n.Effort, h.Effort)), CapUSD: &n.CapUSD,
 	}
 	if model := cmp.Or(n.Model, h.Model); model != "" || showModel {

@@ -21,8 +21,8 @@ type Options struct {
 	workspace.Options
 	// Dir, the first workspace, defaults to the current folder.
 	Dir string
-	// Model, Effort and Preset outrank the configured defaults of new conversations.
-	Model, Effort, Preset string
+	// Model, Effort, Preset and Mode outrank the configured defaults of new conversations.
+	Model, Effort, Preset, Mode string
 	// MaxSteps outranks agent.max_steps unless it is zero.
 	MaxSteps int
 	// Interactive says that a person can answer cards.
@@ -41,8 +41,8 @@ type Host struct {
 	// Dir is the workspace that the host was started in.
 	Dir string
 
-	preset string
-	open   resident
+	preset, mode string
+	open         resident
 
 	mu         sync.Mutex
 	workspaces map[string]*workspace.Workspace
@@ -54,7 +54,7 @@ func Open(opts Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{Home: home, preset: opts.Preset, open: resident{slots: map[string]*slot{}}, workspaces: map[string]*workspace.Workspace{}}
+	h := &Host{Home: home, preset: opts.Preset, mode: opts.Mode, open: resident{slots: map[string]*slot{}}, workspaces: map[string]*workspace.Workspace{}}
 	logger := cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	h.Shared = &conversation.Shared{
 		Options:     turn.Options{Model: opts.Model, Effort: opts.Effort, MaxSteps: opts.MaxSteps, Logger: logger},

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"reasonix/agent/kept"
@@ -25,7 +24,7 @@ func TestProvider(ctx context.Context, w *workspace.Workspace, p config.Provider
 	if err != nil {
 		return nil, err
 	}
-	settings.APIKey = cmp.Or(strings.TrimSpace(key), settings.APIKey)
+	settings.APIKey = cmp.Or(bareKey(key), settings.APIKey)
 	client, err := providers.New(p.Kind, settings)
 	if err != nil {
 		return nil, refusal.Invalid.Mark(err)
@@ -63,7 +62,7 @@ func clientSettings(w *workspace.Workspace, p config.Provider) (providers.Config
 // SaveProvider stores a provider and its key in the home, and makes it the default.
 func SaveProvider(ctx context.Context, home *workspace.Home, p config.Provider, key string) error {
 	return keep(ctx, home, kept.About{Why: phrase.New("Set up the provider %s", p.Name)}, func() error {
-		if key = strings.TrimSpace(key); key != "" {
+		if key = bareKey(key); key != "" {
 			cfg, err := home.Config()
 			if err != nil {
 				return err
@@ -78,7 +77,7 @@ func SaveProvider(ctx context.Context, home *workspace.Home, p config.Provider, 
 // not that one. It asks for a few tokens, since many servers list their models to anyone.
 func CheckNewKey(ctx context.Context, w *workspace.Workspace, p config.Provider, key string) error {
 	cfg, err := w.Home.Config()
-	if key = strings.TrimSpace(key); err != nil || key == "" {
+	if key = bareKey(key); err != nil || key == "" {
 		return err
 	}
 	p.APIKeyEnv = placeKey(cfg, p, key)

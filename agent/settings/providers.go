@@ -135,7 +135,7 @@ func AddProvider(ctx context.Context, home *workspace.Home, p Provider, key stri
 // project's provider only the key changes, as its entry may lean on the user's.
 func EditProvider(ctx context.Context, w *workspace.Workspace, p Provider, key string) error {
 	why := phrase.New("Changed the provider %s", p.Name)
-	if key = strings.TrimSpace(key); key != "" {
+	if key = bareKey(key); key != "" {
 		why = phrase.New("Replaced the key of %s", p.Name)
 	}
 	return keep(ctx, w.Home, kept.About{Why: why}, func() error {
@@ -157,7 +157,7 @@ func EditProvider(ctx context.Context, w *workspace.Workspace, p Provider, key s
 }
 
 func putProvider(home *workspace.Home, cfg *config.Config, p config.Provider, key string) error {
-	if key = strings.TrimSpace(key); strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' }) {
+	if key = bareKey(key); strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' }) {
 		return refusal.Invalid.Errorf("the key holds a space, a quote or a hidden character; copy it again")
 	} else if key != "" {
 		p.APIKeyEnv = placeKey(cfg, p, key)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"reasonix/agent/conversation"
-	"reasonix/agent/conversation/account"
 	"reasonix/agent/conversation/turn"
 	"reasonix/agent/log/event"
 	"reasonix/agent/review"
@@ -79,10 +78,6 @@ func think(in invocation) (receipt, error) {
 
 func status(in invocation) (receipt, error) {
 	s := in.c.State()
-	cost := phrase.Verbatim(account.Dollars(s.Totals.CostUSD))
-	if s.Totals.Unpriced > 0 {
-		cost = phrase.New("unknown (%s, and %d requests without a price)", cost, s.Totals.Unpriced)
-	}
 	context := phrase.New("Context: %d tokens", s.Context.Used)
 	if s.Context.Window > 0 {
 		context = phrase.New("Context: %d tokens of %d (%d%%)", s.Context.Used, s.Context.Window, 100*s.Context.Used/s.Context.Window)
@@ -95,6 +90,6 @@ func status(in invocation) (receipt, error) {
 	list.add(phrase.New("Mode: %s", s.Mode))
 	list.add(context)
 	list.add(phrase.New("Usage: %d requests, %d tokens in, %d out, %.0f%% cache hits", s.Totals.Requests, s.Totals.Prompt, s.Totals.Completion, 100*s.Totals.HitRate()))
-	list.add(phrase.New("Cost: %s", cost))
+	list.add(phrase.New("Cost: %s", costOf(s.Totals)))
 	return say(list.phrase()), nil
 }

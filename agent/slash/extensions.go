@@ -1,6 +1,10 @@
 package slash
 
 import (
+	"cmp"
+	"strings"
+
+	"reasonix/agent/markdown"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
 	"reasonix/providers/phrase"
@@ -62,8 +66,17 @@ func runSkill(in invocation) (receipt, error) {
 	}
 	name, args := firstWord(in.args)
 	skill, ok := s.Skills().Find(name)
-	if !ok {
-		return receipt{}, refusal.Invalid.Errorf("there is no skill %q; /skills lists them, with the files that were skipped", name)
+	switch verb := strings.ToLower(name); {
+	case ok: // A skill keeps its name, even if that is list or show.
+		return in.submitSkill(skill, args)
+	case verb == "list" || verb == "show" && args == "":
+		return listSkills(in)
+	case verb == "show":
+		name, _ = firstWord(args)
+		if skill, ok = s.Skills().Find(name); ok {
+			head := phrase.Join(" ", code(skill.Name), phrase.Verbatim("("+markdown.Code(cmp.Or(skill.Path, string(skill.Scope)))+")"), skill.About().Edit(brief))
+			return say(paragraphs(head, phrase.Verbatim(markdown.Fenced("", skill.Body)))), nil
+		}
 	}
-	return in.submitSkill(skill, args)
+	return receipt{}, refusal.Invalid.Errorf("there is no skill %q; /skills lists them, with the files that were skipped", name)
 }

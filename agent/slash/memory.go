@@ -15,9 +15,12 @@ func remembered(in invocation) (receipt, error) {
 	if verb == "" || verb == "list" {
 		return listMemory(in.c.Workspace.Knowledge()), nil
 	}
+	if verb == "forget" {
+		verb = "delete"
+	}
 	name, text := firstWord(rest)
 	if name == "" || verb != "show" && verb != "edit" && verb != "delete" || verb == "delete" && text != "" {
-		return receipt{}, refusal.Invalid.Errorf("use /memory, /memory show NAME, /memory edit NAME TEXT or /memory delete NAME")
+		return receipt{}, refusal.Invalid.Errorf("use /memory, /memory show NAME, /memory edit NAME TEXT or /memory forget NAME")
 	}
 	var scope memory.Scope
 	if before, after, ok := strings.Cut(name, "/"); ok && (before == string(memory.Global) || before == string(memory.Project)) {

@@ -18,6 +18,7 @@ import (
 	"reasonix/mcp"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
+	"reasonix/tools/spelling"
 )
 
 // Command describes a slash command.
@@ -57,6 +58,9 @@ func Parse(text string) (name, args string, ok bool) {
 	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
 		name, args = name[:end], strings.TrimSpace(name[end:])
 	}
+	if ok && (name == "?" || name == "？") {
+		name = "help"
+	}
 	odd := strings.ContainsFunc(name, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-:.", r)
 	})
@@ -95,6 +99,13 @@ func Send(ctx context.Context, c *conversation.Conversation, input conversation.
 		return in.submit("")
 	}
 	says := []phrase.Phrase{phrase.New("there is no command /%s; /help lists them, and a space before the slash sends it as text.", name)}
+	var names []string
+	for _, command := range Commands(c.Workspace) {
+		names = append(names, command.Name)
+	}
+	if nearest := spelling.Nearest(name, names); nearest != "" {
+		says = append(says, phrase.New("Did you mean /%s?", nearest))
+	}
 	for _, problem := range custom.Problems {
 		says = append(says, phrase.New("Skipped: %s", problem.Phrase()))
 	}

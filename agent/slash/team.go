@@ -22,7 +22,7 @@ func (in invocation) setMode(mode event.Mode) error {
 
 func plan(in invocation) (receipt, error) {
 	word := strings.ToLower(in.args)
-	if word == "off" {
+	if word == "off" || word == "" && in.c.State().Mode == event.ModePlan {
 		return say(phrase.New("Plan mode is off.")), in.setMode(event.ModeNormal)
 	}
 	if err := in.setMode(event.ModePlan); err != nil || word == "" || word == "on" {

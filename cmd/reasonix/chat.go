@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -54,12 +53,10 @@ func chatCommand() *cobra.Command {
 		// A closed window ends the turn in order, as a signal does.
 		ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
-		id, err := tui.Run(ctx, h, pick, func() (*conversation.Conversation, error) {
-			if err := needModel(h, opts, resume); err != nil {
-				return nil, err
-			}
-			return resume.open(h, opts)
-		})
+		if err := needModel(ctx, h, opts, resume); err != nil {
+			return err
+		}
+		id, err := tui.Run(ctx, h, pick, func() (*conversation.Conversation, error) { return resume.open(h, opts) })
 		if id != "" {
 			fmt.Printf("Carry on with: reasonix --resume %s\n", id)
 		}
@@ -76,12 +73,18 @@ func chatCommand() *cobra.Command {
 	return cmd
 }
 
-// needModel stops a first run before the chat opens. A model that was named, or
-// that a stored conversation has, speaks for itself in its first turn.
-func needModel(h *host.Host, opts *host.Options, resume resumeFlags) error {
+// needModel starts set-up on a first run. A model that was named, or that a stored
+// conversation has, speaks for itself in its first turn.
+func needModel(ctx context.Context, h *host.Host, opts *host.Options, resume resumeFlags) error {
 	cfg, err := h.Workspace("").Config()
-	if err == nil && !cfg.Ready() && opts.Model == "" && resume == (resumeFlags{}) {
-		return errors.New("there is no key for a model yet; run `reasonix setup` to add one")
+	if err != nil || cfg.Ready() || opts.Model != "" || resume != (resumeFlags{}) {
+		return err
 	}
-	return err
+	model, err := cfg.ResolveModel("")
+	if err != nil {
+		return err
+	}
+	warn("%v", cfg.CheckKey(model))
+	fmt.Fprintln(os.Stderr, "Choose a provider to set one up now.")
+	return (&firstRun{}).start(ctx, h)
 }

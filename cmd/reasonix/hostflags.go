@@ -11,6 +11,7 @@ import (
 
 	"reasonix/agent/conversation"
 	"reasonix/agent/host"
+	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/permission"
 	"reasonix/cmd/reasonix/internal/cmdline"
@@ -23,7 +24,7 @@ func hostFlags(flags *pflag.FlagSet) *host.Options {
 	opts := &host.Options{}
 	flags.StringVar(&opts.Model, "model", "", "the `model`: a provider, a model's name, or provider/model")
 	flags.StringVar(&opts.Effort, "effort", "", "how hard the model reasons, a `level`: auto, "+strings.Join(providers.Efforts, ", "))
-	flags.StringVar(&opts.Preset, "permission-mode", "", "the `preset`: read-only, workspace-write or danger-full-access")
+	flags.StringVar(&opts.Preset, "permission-mode", "", "the `preset`: read-only, workspace-write or danger-full-access; plan is read-only in Plan mode")
 	flags.StringVar(&opts.Dir, "dir", "", "the workspace `folder` (default: the current one)")
 	flags.StringArrayVar(&opts.AddDirs, "add-dir", nil, "another writable `folder`; may be repeated")
 	return opts
@@ -31,6 +32,9 @@ func hostFlags(flags *pflag.FlagSet) *host.Options {
 
 // openHost checks the shared flags and opens the host.
 func openHost(opts *host.Options) (*host.Host, error) {
+	if strings.EqualFold(opts.Preset, string(event.ModePlan)) {
+		opts.Preset, opts.Mode = string(permission.ReadOnly), string(event.ModePlan)
+	}
 	if opts.Preset != "" {
 		if _, err := permission.ParsePreset(opts.Preset); err != nil {
 			return nil, cmdline.Usagef("--permission-mode: %w", err)
@@ -114,7 +118,7 @@ func (r *resumeFlags) open(h *host.Host, opts *host.Options) (*conversation.Conv
 		}
 		return &value
 	}
-	if err := c.Configure(conversation.Change{Preset: given(opts.Preset), Model: given(opts.Model), Effort: given(opts.Effort)}); err != nil {
+	if err := c.Configure(conversation.Change{Preset: given(opts.Preset), Mode: given(opts.Mode), Model: given(opts.Model), Effort: given(opts.Effort)}); err != nil {
 		c.Release()
 		return nil, err
 	}

@@ -39,7 +39,9 @@ type report struct {
 
 	format string
 	quiet  bool
-	totals event.Totals
+	// passing is set when the conversation will not be stored.
+	passing bool
+	totals  event.Totals
 	// asked is whether the turn has a message to answer, which /compact's has not.
 	asked bool
 	// said is the latest reply without calls, which is progress only if more follows.
@@ -135,9 +137,15 @@ func (r *report) ended(c *conversation.Conversation, end event.TurnEnd) error {
 		}
 	}
 	if !r.quiet && r.format == "text" && r.totals.Requests > 0 {
-		fmt.Fprintf(os.Stderr, "%s · conversation %s\n", describeTotals(r.totals), r.SessionID)
+		summary := describeTotals(r.totals)
+		if !r.passing {
+			summary += " · conversation " + r.SessionID
+		}
+		fmt.Fprintln(os.Stderr, summary)
 	}
 	switch {
+	case end.Outcome == event.Failed && r.passing:
+		return errors.New(end.Text)
 	case end.Outcome == event.Failed:
 		return fmt.Errorf("%s\nThe message is kept: `reasonix run --resume %s /retry` tries again", end.Text, r.SessionID)
 	case end.Outcome != event.Done:

@@ -12,6 +12,7 @@ import (
 
 	"reasonix/agent/conversation"
 	"reasonix/agent/host"
+	"reasonix/agent/kept"
 	"reasonix/agent/log/event"
 	"reasonix/agent/slash"
 	"reasonix/agent/workspace/permission"
@@ -31,12 +32,16 @@ func runCommand() *cobra.Command {
 	out.define(flags)
 	flags.IntVar(&opts.MaxSteps, "max-steps", 0, "stop after this `number` of requests")
 	flags.StringArrayVar(&allowed, "allowed-tools", nil, "allow `rules` for this run, such as \"Edit(docs/**),WebFetch\"")
+	flags.BoolVar(&out.passing, "no-session", false, "store no conversation, unless its changes to files may need undoing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := out.check(); err != nil {
 			return err
 		}
 		if opts.MaxSteps < 0 {
 			return cmdline.Usagef("--max-steps cannot be negative")
+		}
+		if out.passing && resume != (resumeFlags{}) {
+			return cmdline.Usagef("--no-session starts afresh, and cannot go with --continue or --resume")
 		}
 		task, err := readTask(args)
 		if err != nil {
@@ -51,11 +56,31 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return out.finish(err)
 			}
-			defer c.Release()
-			return out.finish(out.follow(ctx, c, func() (conversation.Receipt, error) { return slash.Send(ctx, c, conversation.Input{Text: task}) }))
+			err = out.follow(ctx, c, func() (conversation.Receipt, error) { return slash.Send(ctx, c, conversation.Input{Text: task}) })
+			if c.Release(); out.passing {
+				err = errors.Join(err, out.forget(context.WithoutCancel(ctx), h, c.ID()))
+			}
+			return out.finish(err)
 		})(cmd, nil)
 	}
 	return cmd
+}
+
+// forget deletes the conversation of a run. If it changed files, its checkpoints may hold
+// the only copy of the person's versions, and so it is kept like any deleted one.
+func (r *report) forget(ctx context.Context, h *host.Host, id string) error {
+	var entry kept.Entry
+	if err := h.Delete(kept.Observed(ctx, func(e kept.Entry) { entry = e }), id); err != nil {
+		return err
+	}
+	if r.SessionID = ""; entry.ID == "" {
+		return nil
+	}
+	if r.Changes != nil {
+		warn("the run changed files, so its conversation is kept for 30 days; to undo them, run `reasonix kept restore %s` and then `reasonix run --resume %s /undo`", entry.ID, id)
+		return nil
+	}
+	return h.Home.Kept.Erase(ctx, entry.ID)
 }
 
 // readTask takes the task from the arguments, or else from standard input. A last

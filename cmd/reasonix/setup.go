@@ -20,7 +20,9 @@ import (
 	"reasonix/cmd/reasonix/internal/cmdline"
 	"reasonix/cmd/reasonix/internal/prompt"
 	"reasonix/providers"
+	"reasonix/providers/catalogue"
 	"reasonix/tools/disk/document"
+	"reasonix/tools/spelling"
 )
 
 // firstRun asks for whatever its flags have not said.
@@ -46,7 +48,11 @@ func setupCommand() *cobra.Command {
 		if len(args) > 0 {
 			return cmdline.Usagef("setup takes only flags; it reads the key from standard input, which keeps it out of the shell's history")
 		}
-		return f.start(ctx, h)
+		err := f.start(ctx, h)
+		if err == nil {
+			fmt.Println("Next: `reasonix serve` for the page, or `reasonix run TASK`.")
+		}
+		return err
 	})
 	return cmd
 }
@@ -123,8 +129,7 @@ func (f *firstRun) chooseVendor(ctx context.Context) (config.Vendor, error) {
 	}
 }
 
-// locate settles the address. A provider that the user has there is set up again,
-// and a new one is named after its host.
+// locate settles the address. A provider that the user has there is set up again.
 func (f *firstRun) locate(ctx context.Context, vendor config.Vendor) (p config.Provider, err error) {
 	p = vendor.Provider
 	if f.address == "" && vendor.KeyURL == "" {
@@ -138,10 +143,7 @@ func (f *firstRun) locate(ctx context.Context, vendor config.Vendor) (p config.P
 		return p, cmdline.Usagef("the address must be like https://api.example.com/v1")
 	}
 	if p.Name == "" {
-		p.Name, p.Kind = strings.NewReplacer(".", "-", ":", "-", "[", "", "]", "").Replace(address.Host), "openai"
-		if i := slices.IndexFunc(f.user.Providers, func(old config.Provider) bool { return old.BaseURL == p.BaseURL }); i >= 0 {
-			p = f.user.Providers[i]
-		}
+		p = settings.ProviderAt(f.user, p.BaseURL)
 	}
 	p.Kind = cmp.Or(strings.ToLower(f.kind), p.Kind)
 	return p, nil
@@ -205,8 +207,22 @@ func (f *firstRun) chooseModel(ctx context.Context, p *config.Provider, listed [
 	if p.Default = f.model; p.Default == "" {
 		return errors.New("no model is known at that address, and nothing was saved; install one there, or name it with --model")
 	}
+	doubtModel(p.Default, settings.ModelIDs(listed))
 	*p = settings.Settle(*p, listed)
 	return nil
+}
+
+// doubtModel points out a model that the server does not list. Gateways serve more than
+// they list, so the choice stands.
+func doubtModel(model string, listed []string) {
+	if len(listed) == 0 || slices.ContainsFunc(listed, func(id string) bool { return catalogue.Same(id, model) }) {
+		return
+	}
+	hint := "it lists " + document.Clip(strings.Join(listed, ", "), 600) + "."
+	if nearest := spelling.Nearest(model, listed); nearest != "" {
+		hint = "did you mean " + nearest + "?"
+	}
+	warn("the server does not list the model %s; %s Run setup again to change it", model, hint)
 }
 
 // confirm says what was saved, and what would keep it from being used.
@@ -222,9 +238,8 @@ func (f *firstRun) confirm(p config.Provider, key string) {
 			warn("%v", err)
 		case m.Ref != ref:
 			warn("in this folder the model is %s, as %s says", m.Ref, cfg.Source("default_model"))
-		case key != "" && m.APIKey != key:
+		case key != "" && !strings.Contains(key, m.APIKey):
 			warn("%s is set in the environment, and wins over the saved key until you unset it", m.KeyEnv)
 		}
 	}
-	fmt.Println("Next: `reasonix serve` for the page, or `reasonix run TASK`.")
 }

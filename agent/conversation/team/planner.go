@@ -35,6 +35,22 @@ func budget(depth string) int {
 	return 12
 }
 
+// HeedPlanRequest enters Plan mode if a message asks to see a plan first. That is how a
+// conversation without a planner waits for approval.
+func (t *Team) HeedPlanRequest(message event.User) error {
+	// Most messages are let through before the routes' patterns are compiled.
+	if t.session.Settings().Mode != event.ModeNormal || message.Prompt != "" || !mentionsPlan.in(strings.ToLower(message.Text)) {
+		return nil
+	}
+	if way := route(message.Text, situation{mode: event.ModeNormal}); way.Route != planForApproval && way.Route != planOnly {
+		return nil
+	}
+	if err := t.session.SetMode(event.ModePlan); err != nil {
+		return err
+	}
+	return t.session.Append(event.NewNotice(event.Info, "plan", phrase.New("You asked for a plan first, so Plan mode is on until you approve one. /plan leaves it.")))
+}
+
 // Coordinate returns a runner that routes a message, and has the planner's model
 // plan it if need be before the executor runs. The two conversations never mix,
 // so each keeps its own cached prefix.

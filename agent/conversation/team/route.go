@@ -41,6 +41,12 @@ var (
 	// "Don't start without asking me" demands what "start without asking me" waives.
 	demandsConsent = pattern(`\b(?:don't|do not|never|nothing)\b[^.;!]{0,60}\bwithout (?:my ` + consent + `|(?:asking|checking with) me)`)
 	plansAndWaits  = pattern(`\b` + planNoun + `\b.{0,60}\b(?:and|then) wait` + clauseEnd)
+	// wantsToSee is a wish to read the plan before the work begins, where a plan is spoken of.
+	wantsToSee = terms(
+		`(?:i(?:'ll| will| want to| need to|'d like to| would like to| can| should)?|let me|we(?:'ll| will| can)?) (?:\w+ )?(?:review|look|check|read|see|approve|go over|discuss|decide|confirm)\b[^.;!?]{0,40}\b(?:first|before(?:hand)?|then you)`+
+			`|(?:show|send|tell|give|walk) (?:me|us)\b[^.;!?]{0,60}\b(?:first|before(?:hand)?|for review)|(?:share|present|propose|outline|explain)\b[^.;!?]{0,60}\b(?:before you|before `+acting+`|for (?:my )?review)`+
+			`|(?:first|before)\b[^.;!?]{0,40}\b(?:show|send|tell|walk) (?:me|us)|run \w+(?: \w+)? (?:by|past) me|for (?:me to|my) (?:review|look|check|approve)|so (?:that )?i can (?:review|approve|check|look)|(?:don't|do not) (?:\w+ ){1,4}yet|no (?:\w+ ){1,2}(?:yet|for now)|hold off`,
+		`[给让]我们?先?(?:看|过目|过一遍|审|确认|把关)[^。！？]{0,12}(?:再|之?后|才)|先[^。！？]{0,12}[给让]我们?(?:看|过目|过一遍|审|确认|把关)|我们?先(?:看|审|过|确认)|我们?(?:看|审)(?:过|完|了)[^。！？]{0,4}[再后才]|再说|先(?:别|不要|不用)(?:急着)?(?:动手|改|写|执行|实现|做)`)
 	wantsNoConsent = terms(`(?:don't|do not|no need to|never|without) (?:wait|ask)\w*`, `(?:不用|不必|无需|不需要|不要|别)等`)
 
 	wantsOnlyPlan = terms(
@@ -120,7 +126,11 @@ func route(text string, s situation) event.Route {
 		return to(planForApproval, full, phrase.New("asked to wait for approval"))
 	case skipsPlan.in(words) && !forbidden:
 		return to(executorOnly, "", phrase.New("asked to skip planning"))
-	case wantsOnlyPlan.in(words) && !refusesOnlyPlan.in(words), saysPlanOnly.in(words), asksForPlan.in(words) && !goesOn.in(words), mentionsPlan.in(words) && forbidden:
+	case wantsOnlyPlan.in(words) && !refusesOnlyPlan.in(words), saysPlanOnly.in(words):
+		return to(planOnly, full, phrase.New("asked for a plan only"))
+	case mentionsPlan.in(words) && wantsToSee.in(words) && !wantsNoConsent.in(words):
+		return to(planForApproval, full, phrase.New("asked to wait for approval"))
+	case asksForPlan.in(words) && !goesOn.in(words), mentionsPlan.in(words) && forbidden:
 		return to(planOnly, full, phrase.New("asked for a plan only"))
 	case plansFirst.in(words):
 		return to(planAndExecute, full, phrase.New("asked to plan first"))

@@ -41,6 +41,8 @@ func (t *Turn) Answer() error {
 	var first agent.Runner = t.agent
 	if t.hasPlanner() {
 		first = t.team.Coordinate(t.wholeRequest(), t.agent)
+	} else if err := t.team.HeedPlanRequest(t.wholeRequest()); err != nil {
+		return err
 	}
 	if err := t.team.Pursue(t.message, first, t.agent).Run(t.ctx); err != nil || !t.Settings().Harvest {
 		return err

@@ -39,6 +39,9 @@ func (c *Config) CheckKey(m Model) error {
 	if m.HasKey() {
 		return nil
 	}
+	if c.env.Project != nil && c.env.Project()[m.KeyEnv] != "" {
+		return phrase.Errorf("provider %q has no key. The project's .env has %s, but keys are not read there, since a stranger or the agent can write that file. Run `reasonix setup`, or move the line to %s", m.Name, m.KeyEnv, filepath.Join(c.Home, EnvFile))
+	}
 	return phrase.Errorf("provider %q has no key; run `reasonix setup`, or set %s in the environment or in %s", m.Name, m.KeyEnv, filepath.Join(c.Home, EnvFile))
 }
 

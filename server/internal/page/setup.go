@@ -34,14 +34,14 @@ func vendorOf(r *http.Request) config.Vendor {
 	return config.Vendor{}
 }
 
-// providerOf reads the form. One at another address is named after its host.
-func providerOf(r *http.Request) config.Provider {
+// providerOf reads the form.
+func (p *Page) providerOf(r *http.Request) config.Provider {
 	provider := vendorOf(r).Provider
 	provider.BaseURL = cmp.Or(strings.TrimSpace(r.FormValue("address")), provider.BaseURL)
-	provider.Default = strings.TrimSpace(r.FormValue("model"))
-	if address, err := url.Parse(provider.BaseURL); provider.Name == "" && err == nil {
-		provider.Name, provider.Kind = strings.NewReplacer(".", "-", ":", "-", "[", "", "]", "").Replace(address.Host), "openai"
+	if user, err := p.Host.Home.Config(); provider.Name == "" && err == nil {
+		provider = settings.ProviderAt(user, provider.BaseURL)
 	}
+	provider.Default = strings.TrimSpace(r.FormValue("model"))
 	return provider
 }
 
@@ -59,13 +59,13 @@ func (p *Page) listModels(r *http.Request, provider *config.Provider) ([]provide
 }
 
 func (p *Page) testSetup(w http.ResponseWriter, r *http.Request) error {
-	provider := providerOf(r)
+	provider := p.providerOf(r)
 	listed, err := p.listModels(r, &provider)
 	return renderOr(w, r, web.Tested(provider.Default, settings.ModelIDs(listed)), err)
 }
 
 func (p *Page) saveSetup(w http.ResponseWriter, r *http.Request) error {
-	provider := providerOf(r)
+	provider := p.providerOf(r)
 	var listed []providers.Model
 	if !settings.KnowsWindow(provider) || provider.Default == "" {
 		// A server that cannot list its models may still answer for one that is named.

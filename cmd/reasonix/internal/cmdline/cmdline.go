@@ -5,12 +5,11 @@ package cmdline
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"reasonix/tools/spelling"
 )
 
 // ErrUsage matches every mistake on the command line.
@@ -81,18 +80,9 @@ func Unknown(cmd *cobra.Command) error {
 	return nil
 }
 
-// suggest names what was most likely meant: a name that was begun, or one that is a
-// slip or two away.
 func suggest(typed string, names []string) string {
-	distance := func(name string) int {
-		if strings.HasPrefix(name, typed) {
-			return 1
-		}
-		return levenshtein.ComputeDistance(strings.ToLower(typed), name)
+	if nearest := spelling.Nearest(typed, names); nearest != "" {
+		return fmt.Sprintf("; did you mean %s?", nearest)
 	}
-	nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
-	if distance(nearest) > max(2, len(nearest)/3) {
-		return ""
-	}
-	return fmt.Sprintf("; did you mean %s?", nearest)
+	return ""
 }

@@ -216,6 +216,19 @@ func TestLeavingAndComingBack(t *testing.T) {
 	}
 }
 
+func TestAFirstChatStartsWithSetUp(t *testing.T) {
+	t.Parallel()
+	model := scripted.New(t, scripted.Text("Welcome."))
+	term := openTerminal(t, rig.New(t))
+	for _, step := range [][2]string{{"Provider, or an address", model.URL}, {"API key", ""}, {"Model [", ""}} {
+		term.see(step[0])
+		term.press(step[1], enter)
+	}
+	term.see("Saved local/", idle)
+	term.press("Hello.", enter)
+	term.see("Welcome.")
+}
+
 func TestTheChatSaysWhyItCannotStart(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
@@ -227,7 +240,6 @@ func TestTheChatSaysWhyItCannotStart(t *testing.T) {
 		}
 		contains(t, term.bytes(), want)
 	}
-	refused("reasonix setup")
 	r.Script()
 	refused("no conversation to continue", "-c")
 	piped := r.Run()
