@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"reasonix/tools/secret/credential"
 )
 
 // maxFrozen is the most entries of a folder that is rebuilt, at a mount each.
@@ -20,7 +22,7 @@ func (l layout) frozen() (_ *layout, links []string) {
 	}
 	dirs := []string{home}
 	for _, found := range l.credentials {
-		if dir := filepath.Dir(found.Real); within(dir, home) && !isDir(found.Real) && !slices.Contains(dirs, dir) {
+		if dir := filepath.Dir(found.Real); within(dir, home) && !isDir(found.Real) && found.Of != credential.OfProject && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}

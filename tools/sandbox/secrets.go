@@ -80,7 +80,7 @@ func (l *layout) addSecrets() {
 		l.patterns = append(l.patterns, pathglob.Pattern{Base: realPath(p.Base), Glob: p.Glob})
 	}
 	if secrets.Credentials != nil {
-		l.addCredentials(secrets.Credentials.Find(userGit().files...))
+		l.addCredentials(append(secrets.Credentials.Find(userGit().files...), l.foreign(secrets.Credentials.Neighbours())...))
 	}
 	// A link that a tool made must not lead a writable path into a hidden folder.
 	for _, path := range l.of.Writable {
@@ -88,6 +88,22 @@ func (l *layout) addSecrets() {
 			l.rules = slices.DeleteFunc(l.rules, func(r rule) bool { return r.path == real && r.access == writable })
 		}
 	}
+}
+
+// foreign leaves out the files that this project's builds may need: those of its repository,
+// with the main checkout of a worktree, and those in any folder that the user added.
+func (l *layout) foreign(files []credential.Found) []credential.Found {
+	if len(files) == 0 {
+		return nil
+	}
+	own := append([]string{l.workspace}, l.of.Writable...)
+	if repo, ok := enclosingRepository(l.workspace); ok {
+		home, _ := os.UserHomeDir()
+		own = append(own, slices.DeleteFunc([]string{repo.tree, filepath.Dir(repo.common)}, func(dir string) bool { return dir == realPath(home) })...)
+	}
+	return slices.DeleteFunc(files, func(file credential.Found) bool {
+		return slices.ContainsFunc(own, func(dir string) bool { return within(file.Real, realPath(dir)) || within(file.Name, realPath(dir)) })
+	})
 }
 
 func (l *layout) addCredentials(all []credential.Found) {

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"reasonix/tools/disk"
 	"reasonix/tools/disk/pathglob"
 	"reasonix/tools/disk/textfile"
 )
@@ -63,23 +64,37 @@ func (m *Masker) Refresh() {
 	m.mu.Lock()
 	level := slices.Clone(m.watched)
 	m.mu.Unlock()
+	Search(&m.lister, level, func(string) bool { return false }, m.studyPath)
+}
+
+// Search visits the .env and key files in the first few levels of some folders.
+func Search(lister *pathglob.Lister, level []string, skip func(folder string) bool, visit func(path string)) {
 	for depth, room := 0, watchFolders; depth <= watchDepth; depth++ {
 		level = level[:min(len(level), room)]
 		room -= len(level)
 		var next []string
 		for _, dir := range level {
-			entries, _ := m.lister.List(dir)
+			entries, _ := lister.List(dir)
 			for _, e := range entries {
 				switch {
 				case !e.Type.IsDir() && (isVariables(e.Name) || isKeyFile(e.Name)):
-					m.studyPath(filepath.Join(dir, e.Name))
-				case e.Type.IsDir() && len(next) < room && (e.Name[0] != '.' || e.Name == ".devcontainer") && !slices.Contains(generated, e.Name):
+					visit(filepath.Join(dir, e.Name))
+				case e.Type.IsDir() && len(next) < room && (e.Name[0] != '.' || e.Name == ".devcontainer") && !slices.Contains(generated, e.Name) && !skip(e.Name):
 					next = append(next, filepath.Join(dir, e.Name))
 				}
 			}
 		}
 		level = next
 	}
+}
+
+// HoldsVariables reports whether a file is a project's .env or the like, with a secret in it.
+func HoldsVariables(path string) bool {
+	if info, err := os.Stat(path); err != nil || !IsSecretFile(path) || !info.Mode().IsRegular() || info.Size() > maxStudied {
+		return false
+	}
+	text, _ := disk.ReadText(path)
+	return len(assigned(text)) > 0
 }
 
 func (m *Masker) studyPath(path string) {

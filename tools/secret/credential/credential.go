@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"reasonix/tools/disk/pathglob"
 	"reasonix/tools/disk/realpath"
@@ -61,6 +62,9 @@ type Finder struct {
 	lister pathglob.Lister
 	mu     sync.Mutex
 	copies map[string]scrubbed
+
+	neighbours []string
+	searched   time.Time
 }
 
 // Find lists the credentials that exist now. The git files are those that the user's git

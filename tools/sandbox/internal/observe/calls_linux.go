@@ -24,6 +24,7 @@ func portable() []call {
 		{number: unix.SYS_FACCESSAT, arg: 2, bits: unix.W_OK, handle: changes(operand{0, 1, probes})},
 		{number: unix.SYS_FACCESSAT2, arg: 2, bits: unix.W_OK, handle: changes(operand{0, 1, probes})},
 		noVsock(unix.SYS_SOCKET),
+		noKeyring(unix.SYS_KEYCTL),
 		ioURing,
 	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func abis() []abi {
-	const socketcall386, socket386, connect386, connectOfSocketcall = 102, 359, 362, 3
+	const socketcall386, socket386, connect386, keyctl386, connectOfSocketcall = 102, 359, 362, 288, 3
 	return []abi{
 		{unix.AUDIT_ARCH_X86_64, append(portable(),
 			call{number: unix.SYS_OPEN, arg: 1, bits: writeFlags, handle: opens(cwd, 0, 1)},
@@ -26,6 +26,7 @@ func abis() []abi {
 			{number: connect386, handle: (*request).connect},
 			{number: socketcall386, equals: connectOfSocketcall, handle: connectBySocketcall},
 			noVsock(socket386),
+			noKeyring(keyctl386),
 			ioURing,
 		}},
 	}

@@ -38,6 +38,9 @@ func noVsock(socket uint32) call {
 	return call{number: socket, equals: unix.AF_VSOCK, errno: unix.EAFNOSUPPORT}
 }
 
+// noKeyring refuses keyctl, since the kernel's keyrings hold Kerberos tickets and disk keys.
+func noKeyring(keyctl uint32) call { return call{number: keyctl, errno: unix.ENOSYS} }
+
 // x32 is the bit that marks the calls of that ABI, which are refused.
 const x32 = 0x40000000
 
