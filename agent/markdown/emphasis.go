@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"unicode"
 	"unicode/utf8"
 
@@ -21,6 +22,10 @@ func (emphasisParser) Trigger() []byte { return []byte("*_~") }
 func (emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	before := block.PrecendingCharacter()
 	line, segment := block.PeekLine()
+	if run := len(line) - len(bytes.TrimLeft(line, string(line[:1]))); run > maxDepth {
+		block.Advance(run)
+		return ast.NewTextSegment(segment.WithStop(segment.Start + run))
+	}
 	d := parser.ScanDelimiter(line, before, 1, mark(line[0]))
 	// One tilde means "about" or a range far more often than a deletion.
 	if d == nil || d.Char == '~' && (d.Length != 2 || before == '~') {

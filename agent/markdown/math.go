@@ -60,8 +60,13 @@ func (mathParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Nod
 		return nil
 	}
 	tex, rest, closed := cutUnescaped(line[len(closer):min(len(line), maxFormula)], closer)
+	if !closed {
+		// The parser goes back by itself, and the ration counts how far.
+		block.Advance(min(len(line)-1, maxFormula))
+		return nil
+	}
 	switch {
-	case !closed || util.IsBlank(tex) || bytes.ContainsRune(tex, '`'),
+	case util.IsBlank(tex) || bytes.ContainsRune(tex, '`'),
 		len(closer) == 1 && !betweenDollars(block.PrecendingCharacter(), tex, rest),
 		closer[len(closer)-1] == ']' && !bytes.ContainsAny(tex, `\^_=+`): // escaped brackets
 		return nil

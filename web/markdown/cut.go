@@ -7,6 +7,8 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
+
+	"reasonix/agent/markdown"
 )
 
 // The sizes, in bytes, that steer where a Stream's window starts.
@@ -79,8 +81,6 @@ func (s *Stream) begun(n ast.Node) bool {
 	return len(rest) > decided || bytes.IndexByte(rest, '\n') >= 0
 }
 
-func lineStart(source []byte, at int) int { return bytes.LastIndexByte(source[:at], '\n') + 1 }
-
 // betweenChildren cuts before the last child that has surely begun.
 func (s *Stream) betweenChildren(within []ast.Node, first ast.Node) cut {
 	parent := within[len(within)-1]
@@ -96,7 +96,7 @@ func (s *Stream) betweenChildren(within []ast.Node, first ast.Node) cut {
 		// The item before decides how far the next may be indented.
 		within = append(within, next.PreviousSibling())
 	}
-	return cut{lineStart(s.window, next.Pos()), within, func() { removeFrom(next) }}
+	return cut{markdown.LineStart(s.window, next.Pos()), within, func() { removeFrom(next) }}
 }
 
 // inCode cuts before the last line of code, or at the end of a very long one. The
@@ -114,7 +114,7 @@ func (s *Stream) inCode(within []ast.Node) cut {
 	if lines.Len() == 1 {
 		return cut{}
 	}
-	return cut{lineStart(s.window, last.Start) - 1, within, func() { lines.SetSliced(0, lines.Len()-1) }}
+	return cut{markdown.LineStart(s.window, last.Start) - 1, within, func() { lines.SetSliced(0, lines.Len()-1) }}
 }
 
 // inText cuts a paragraph in plain text, if possible before a space.

@@ -32,6 +32,19 @@ func Render(text string, o Options) string {
 	return newWriter(o).html(source, markdown.Parse(source))
 }
 
+// RenderSection is Render for the first of some sections of a text.
+func RenderSection(sections []markdown.Section, o Options) string {
+	w, s := newWriter(o), sections[0]
+	source, document := s.Parse()
+	if w.madeUp = len(s.Lead); s.CodeGoesOn {
+		w.cutCode, w.sections = document, sections
+		for w.cutCode.HasChildren() {
+			w.cutCode = w.cutCode.LastChild()
+		}
+	}
+	return w.html(source, document)
+}
+
 // writer renders the nodes that goldmark would render unsafely, or not at all.
 type writer struct {
 	Options
@@ -42,6 +55,11 @@ type writer struct {
 	draft bool
 	// outline holds the levels of the headings that the next one may fall under.
 	outline []int
+	// madeUp is the length of a section's lead. Code that opens there began in an earlier one.
+	madeUp int
+	// cutCode is the code block that goes on after the first of sections.
+	cutCode  ast.Node
+	sections []markdown.Section
 }
 
 func newWriter(o Options) *writer {

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"golang.org/x/net/html"
 
 	"reasonix/agent/log/event"
+	"reasonix/agent/markdown"
 )
 
 func TestRender(t *testing.T) {
@@ -122,13 +124,36 @@ func BenchmarkRender(b *testing.B) {
 	}
 }
 
+func TestCutCodeHasOneButtonThatCopiesAllOfIt(t *testing.T) {
+	code := strings.Repeat("x < y\n", 6000)
+	sections := markdown.Split("```mermaid\n" + code + "```\n")
+	var page string
+	for i := range sections {
+		page += RenderSection(sections[i:], Options{})
+	}
+	if strings.Count(page, "data-copy") != 1 || !strings.Contains(page, `data-copy="`+html.EscapeString(strings.TrimSpace(code))+`"`) || strings.Contains(page, "rx-diagram") {
+		t.Errorf("got %.300q", page)
+	}
+	if half := RenderSection(sections[:1], Options{}); strings.Contains(half, "data-copy") {
+		t.Errorf("a button copies half of the code: %.300q", half)
+	}
+}
+
+// BenchmarkRenderHostile should show the same speed, and memory for each byte, at both sizes.
 func BenchmarkRenderHostile(b *testing.B) {
-	for _, unit := range []string{"[", "[a](", "*a _", "> ", "- ", "`a``", "<a", "$a ", "a@", "a_", "[a]: b\n", "```c\n/*\"(\n"} {
-		b.Run(unit, func(b *testing.B) {
-			text := strings.Repeat(unit, 256<<10/len(unit))
-			for b.Loop() {
-				Render(text, Options{})
-			}
-		})
+	for _, times := range []int{1, 10} {
+		for name, text := range map[string]string{
+			"reference": "[a]: https://example.com/?" + strings.Repeat("&", 25_000*times) + "\n\n" + strings.Repeat("[a] ", 6000*times),
+			"unclosed":  strings.Repeat("[a](", 50_000*times),
+			"code":      strings.Repeat("```c\n/*\"(\n", 20_000*times),
+		} {
+			b.Run(fmt.Sprintf("%s/%dKB", name, len(text)/1000), func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				b.ReportAllocs()
+				for b.Loop() {
+					b.ReportMetric(float64(len(Render(text, Options{})))/float64(len(text)), "out/byte")
+				}
+			})
+		}
 	}
 }

@@ -57,6 +57,12 @@ func NewStream(root string, o Options) *Stream {
 	return s
 }
 
+// Resume begins a Stream with the lead of a section.
+func (s *Stream) Resume(lead string) {
+	s.writer.madeUp = len(lead)
+	s.Write(lead)
+}
+
 // Write adds text, which must be whole characters.
 func (s *Stream) Write(delta string) {
 	s.window, s.dirty = append(s.window, delta...), s.dirty || delta != ""
@@ -151,6 +157,7 @@ func (s *Stream) settle(open []ast.Node, c cut) []Patch {
 		n.SetAttributeString("id", []byte(levels[i].id))
 	}
 	patches := s.show(open)
+	s.writer.madeUp = 0
 	s.levels, s.lead, s.window = levels, len(lead), append([]byte(lead), s.window[c.at:]...)
 	return patches
 }

@@ -50,6 +50,10 @@ func (t *Transcript) Patches(ctx context.Context) []ui.Patch {
 		case shown == nil:
 			patches = append(patches, ui.Append("blocks", t.view(b)))
 		case shown.Key() == b.Key():
+			// The section being streamed may wait in the reply, and must not stay half written.
+			if reply, ok := b.(*fold.Reply); ok && answerOf(reply).waits(len(t.page.sent.closed)) {
+				patches = append(patches, ui.Remove("#"+sectionID(b.Key(), len(t.page.sent.closed))))
+			}
 			patches, shown = append(patches, ui.Morph(b.Key(), t.view(b))), nil
 		default:
 			patches = append(patches, ui.Patch{Target: draftSelector, Swap: "beforebegin", View: t.view(b)})

@@ -12,6 +12,7 @@ import (
 	"reasonix/agent/conversation/citation"
 	"reasonix/agent/log/event"
 	fold "reasonix/agent/log/transcript"
+	source "reasonix/agent/markdown"
 	"reasonix/web/markdown"
 	"reasonix/web/ui"
 )
@@ -49,7 +50,11 @@ func brokenBecause(ctx context.Context, reason string) string {
 // sentDraft is how many bytes of the reply being written the page has.
 type sentDraft struct {
 	reasoning, text int
-	// stream has rendered those of the text.
+	// closed are the sections that are whole, and hold the text up to start.
+	closed []source.Section
+	start  int
+	// stream renders the section after them, which has this lead.
+	lead   string
 	stream *markdown.Stream
 }
 
@@ -58,8 +63,8 @@ func (t *Transcript) draftPatches(ctx context.Context, d *fold.Draft, shown bool
 	var patches []ui.Patch
 	id, sent := d.Key(), &t.page.sent
 	if !shown {
-		*sent = sentDraft{stream: markdown.NewStream(id+"-text", t.markdownOptions(ctx, nil))}
-		patches = append(patches, ui.Append("blocks", frame(d, templ.NopComponent, templ.NopComponent)))
+		*sent = sentDraft{stream: markdown.NewStream(sectionID(id, 0), t.markdownOptions(ctx, nil))}
+		patches = append(patches, ui.Append("blocks", frame(d, templ.NopComponent, drawnSection(sectionID(id, 0), false, false, templ.NopComponent))))
 	}
 	thought, written := d.Reasoning.String()[sent.reasoning:], d.Text.String()[sent.text:]
 	switch {
@@ -72,6 +77,10 @@ func (t *Transcript) draftPatches(ctx context.Context, d *fold.Draft, shown bool
 		if sent.text == 0 {
 			patches = append(patches, ui.Morph(id+"-summary", summary(d)))
 		}
+		if d.Text.Len()-sent.start > source.SectionSize {
+			patches = append(patches, t.closeSections(ctx, d)...)
+			written = d.Text.String()[sent.start:]
+		}
 		sent.stream.Write(written)
 		for _, p := range sent.stream.Flush() {
 			patches = append(patches, ui.Patch{Target: "#" + p.TargetID, Swap: p.Swap, View: templ.Raw(p.HTML)})
@@ -79,6 +88,34 @@ func (t *Transcript) draftPatches(ctx context.Context, d *fold.Draft, shown bool
 	}
 	sent.reasoning, sent.text = d.Reasoning.Len(), d.Text.Len()
 	return patches
+}
+
+// closeSections sends the sections that have become whole, and opens an empty one.
+func (t *Transcript) closeSections(ctx context.Context, d *fold.Draft) []ui.Patch {
+	sent := &t.page.sent
+	first, open := len(sent.closed), source.Section{Lead: sent.lead, Text: d.Text.String()[sent.start:]}
+	for len(open.Text) > source.SectionSize {
+		var whole source.Section
+		whole, open = open.Cut()
+		sent.closed = append(sent.closed, whole)
+	}
+	sent.start, sent.lead = d.Text.Len()-len(open.Text), open.Lead
+	id := sectionID(d.Key(), len(sent.closed))
+	sent.stream = markdown.NewStream(id, t.markdownOptions(ctx, nil))
+	sent.stream.Resume(open.Lead)
+
+	// The open section is taken to be within a code block, so that no button copies half of one.
+	a := answer{key: d.Key(), sections: append(slices.Clone(sent.closed), source.Section{Text: open.Text, CodeGoesOn: true}), draft: true}
+	var views []templ.Component
+	for i := first; i < len(sent.closed); i++ {
+		// The reader may be in the first, if any of it was streamed.
+		views = append(views, t.section(ctx, a, i, a.waits(i) && (i > first || sent.text == 0)))
+	}
+	views = append(views, drawnSection(id, false, false, templ.NopComponent))
+	if sent.text == 0 {
+		return []ui.Patch{{Target: "#" + sectionID(d.Key(), first), Swap: "outerHTML", View: templ.Join(views...)}}
+	}
+	return []ui.Patch{ui.Morph(sectionID(d.Key(), first), views[0]), ui.Append(d.Key(), templ.Join(views[1:]...))}
 }
 
 func (t *Transcript) markdownOptions(ctx context.Context, citations []event.Citation) markdown.Options {

@@ -223,7 +223,7 @@ var streams = []struct {
 
 func TestStreamedBytesGrowWithTheLength(t *testing.T) {
 	for _, s := range streams {
-		short, long := streamedBytes(t, s.kind, s.opening, s.delta, 200), streamedBytes(t, s.kind, s.opening, s.delta, 800)
+		short, long := streamedBytes(t, s.kind, s.opening, s.delta, 800), streamedBytes(t, s.kind, s.opening, s.delta, 3200)
 		if long > 5*short {
 			t.Errorf("%s: four times the text takes %d bytes against %d", s.name, long, short)
 		}

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"context"
 	"slices"
 
 	"github.com/a-h/templ"
@@ -51,19 +52,24 @@ func (t *Transcript) Seek(seq int) (ids []string) {
 }
 
 // Part returns the long content that the element with that id left out, or nil.
-func (t *Transcript) Part(id string) templ.Component {
+func (t *Transcript) Part(ctx context.Context, id string) templ.Component {
+	switch step := t.step(id).(type) {
+	case *fold.Message:
+		return t.messagePart(step)
+	case *fold.Reply:
+		return t.replyPart(step)
+	case *fold.Call:
+		return t.callPart(step)
+	}
+	return t.sectionPart(ctx, id)
+}
+
+// step returns the one with that id, or nil.
+func (t *Transcript) step(id string) fold.Block {
 	for _, b := range t.Blocks {
 		for _, step := range fold.Steps(b) {
-			if step.Key() != id {
-				continue
-			}
-			switch step := step.(type) {
-			case *fold.Message:
-				return t.messagePart(step)
-			case *fold.Reply:
-				return t.replyPart(step)
-			case *fold.Call:
-				return t.callPart(step)
+			if step.Key() == id {
+				return step
 			}
 		}
 	}

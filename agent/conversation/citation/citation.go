@@ -9,11 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 
 	"reasonix/agent/log/event"
+	"reasonix/agent/markdown"
 	"reasonix/tools/disk/textfile"
 	"reasonix/tools/sandbox"
 )
@@ -28,15 +27,21 @@ const (
 	Unreadable = "cannot be read as text"
 )
 
-// Check returns a verdict on each distinct link in markdown that names a file, in
+// maxChecked bounds the files that one answer can have read. Later links get no verdict.
+const maxChecked = 1000
+
+// Check returns a verdict on each distinct link in an answer that names a file, in
 // order of appearance. Web links, anchors, images and code are left alone.
-func Check(markdown string, b *sandbox.Boundary) []event.Citation {
-	if !strings.Contains(markdown, "](") && !strings.Contains(markdown, "]:") {
+func Check(answer string, b *sandbox.Boundary) []event.Citation {
+	if !strings.Contains(answer, "](") && !strings.Contains(answer, "]:") {
 		return nil
 	}
 	var citations []event.Citation
 	c := checker{b, map[string]int{}}
-	for _, written := range destinations([]byte(markdown)) {
+	for _, written := range destinations(answer) {
+		if len(citations) == maxChecked {
+			break
+		}
 		if t, ok := parseTarget(written); ok {
 			citation := c.check(t)
 			citation.Target, citation.OK = written, citation.Reason == ""
@@ -46,15 +51,19 @@ func Check(markdown string, b *sandbox.Boundary) []event.Citation {
 	return citations
 }
 
-func destinations(source []byte) (found []string) {
+// destinations reads the answer as the page does, so that each verdict finds its link.
+func destinations(answer string) (found []string) {
 	seen := map[string]bool{}
-	ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if link, ok := n.(*ast.Link); ok && entering && !seen[string(link.Destination)] && !isFootnote(link, source) {
-			seen[string(link.Destination)] = true
-			found = append(found, string(link.Destination))
-		}
-		return ast.WalkContinue, nil
-	})
+	for _, section := range markdown.Split(answer) {
+		source, document := section.Parse()
+		ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+			if link, ok := n.(*ast.Link); ok && entering && !seen[string(link.Destination)] && !isFootnote(link, source) {
+				seen[string(link.Destination)] = true
+				found = append(found, string(link.Destination))
+			}
+			return ast.WalkContinue, nil
+		})
+	}
 	return found
 }
 

@@ -56,7 +56,11 @@ type local struct {
 func (l local) state() conversation.State { return l.State() }
 
 func (l local) transcript() *transcript.Transcript {
-	return transcript.Fold(l.ID(), l.Log.Header.Parent != "", l.Events())
+	// A subscription also has the reply being written, and fails only once the log is closed.
+	subscription := l.Subscribe(0)
+	defer subscription.Close()
+	events, _ := subscription.Take()
+	return transcript.Fold(l.ID(), l.Log.Header.Parent != "", events)
 }
 
 func (l local) driver(context.Context) (attach.Driver, error) { return l, nil }

@@ -42,7 +42,7 @@ func getGap(w http.ResponseWriter, r *http.Request, c anywhere) error {
 }
 
 func getPart(w http.ResponseWriter, r *http.Request, c anywhere) error {
-	part := c.transcript().Part(chi.URLParam(r, "part"))
+	part := c.transcript().Part(r.Context(), chi.URLParam(r, "part"))
 	if part == nil {
 		return refusal.Invalid.Errorf("that part is no longer in the conversation; reload the page")
 	}

@@ -88,7 +88,7 @@ func (m *chat) interrupt(again bool) {
 }
 
 func (m *chat) quit() {
-	m.transcript.endReply(m.transcript.reply.text)
+	m.transcript.endReply(m.transcript.reply.text.String())
 	m.quitting = true
 }
 

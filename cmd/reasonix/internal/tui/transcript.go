@@ -54,7 +54,7 @@ func (t *transcript) take(e event.Event) {
 	case event.User:
 		t.message(p)
 	case event.Thinking:
-		t.writing().reasoning += p.Text
+		t.writing().reasoning.WriteString(p.Text)
 	case event.Delta:
 		t.stream(p)
 	case event.Discarded:
@@ -179,7 +179,7 @@ func (t *transcript) decided(e event.Decided) {
 }
 
 func (t *transcript) end(e event.TurnEnd) {
-	t.endReply(t.reply.text)
+	t.endReply(t.reply.text.String())
 	switch e.Outcome {
 	case event.Failed:
 		t.problem(e.Text + "\nThe message is kept: /retry tries again.")

@@ -12,9 +12,16 @@ import (
 )
 
 // Markdown draws a whole text.
-func Markdown(width int, text string) []string {
-	d := document(text)
-	return d.blocks(width, markdown.Parse(d), true)
+func Markdown(width int, text string) (lines []string) {
+	joined := true
+	for _, section := range markdown.Split(text) {
+		if !joined {
+			lines = append(lines, "")
+		}
+		source, tree := section.Parse()
+		lines, joined = append(lines, document(source).blocks(width, tree, true)...), section.CodeGoesOn
+	}
+	return lines
 }
 
 // Settled returns the length of the blocks at the start of a growing text that
@@ -22,7 +29,7 @@ func Markdown(width int, text string) []string {
 func Settled(text string) int {
 	// Half a line may yet turn out to belong to the block above it.
 	text = text[:strings.LastIndexByte(text, '\n')+1]
-	last := markdown.Parse([]byte(text)).LastChild()
+	last := markdown.Blocks([]byte(text)).LastChild()
 	if last == nil || last.PreviousSibling() == nil || last.Pos() < 0 {
 		return 0
 	}
