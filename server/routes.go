@@ -50,7 +50,7 @@ func (s *Server) route() *chi.Mux {
 	r.Method(http.MethodPost, "/hooks/{id}", s.webhook())
 	s.page.Public(r)
 
-	private := r.With(s.requireLogin, reply.Keeping)
+	private := r.With(s.requireLogin, s.once.Wrap, reply.Keeping)
 	private.Method(http.MethodPost, "/logout", reply.Handler(s.postLogout))
 	private.Get("/metrics", s.metrics)
 	api.Routes(private, s.options.Host, s.options.Version)

@@ -22,6 +22,7 @@ import (
 	"reasonix/server/compat"
 	"reasonix/server/internal/front"
 	"reasonix/server/internal/observe"
+	"reasonix/server/internal/once"
 	"reasonix/server/internal/page"
 	"reasonix/tools/egress"
 )
@@ -52,6 +53,7 @@ type Server struct {
 	options     Options
 	tls         *tls.Config
 	requests    *observe.Requests
+	once        *once.Guard
 	older       *compat.Surface
 	automations *automation.Runner
 	page        *page.Page
@@ -70,6 +72,7 @@ func New(o Options) (*Server, error) {
 	if s.tls, err = loadTLS(o.TLSCert, o.TLSKey); err != nil {
 		return nil, err
 	}
+	s.once = once.New(o.Host.Life, o.Host.Home.Path("serve", "answers"))
 	s.page = page.New(page.Options{Host: o.Host, Automations: s.automations, Auth: o.Gate.Mode(), Version: o.Version, Logger: o.Logger})
 	s.routes = s.route()
 	s.handler = s.guard(s.routes)

@@ -22,7 +22,7 @@ import (
 // webhook starts an automation for whoever has its secret. A login is no substitute,
 // and an unknown id is refused like a wrong secret.
 func (s *Server) webhook() reply.Handler {
-	throttle := auth.NewThrottle()
+	throttle, run := auth.NewThrottle(), s.once.Wrap(reply.Handler(s.runAutomation))
 	return func(w http.ResponseWriter, r *http.Request) error {
 		id := chi.URLParam(r, "id")
 		err := throttle.Try(r, func() bool { return s.automations.Admits(id, webhookSecret(r)) })
@@ -33,24 +33,28 @@ func (s *Server) webhook() reply.Handler {
 			err = &reply.Problem{Status: http.StatusUnauthorized, Code: "unauthorized",
 				Cause: phrase.New("no webhook has this address and secret; send the header Authorization: Bearer SECRET")}
 		}
-		if err != nil {
-			return err
-		}
-		body, err := io.ReadAll(r.Body)
-		if err != nil {
-			return reply.Unreadable(err)
-		}
-		if !utf8.Valid(body) {
-			return refusal.Invalid.Errorf("the body is not UTF-8; send JSON or text")
-		}
-		conversation, err := s.automations.Run(id, automation.ByWebhook, body)
 		if err == nil {
-			reply.JSON(w, http.StatusAccepted, struct {
-				Session string `json:"session"`
-			}{conversation})
+			run.ServeHTTP(w, r)
 		}
 		return err
 	}
+}
+
+func (s *Server) runAutomation(w http.ResponseWriter, r *http.Request) error {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return reply.Unreadable(err)
+	}
+	if !utf8.Valid(body) {
+		return refusal.Invalid.Errorf("the body is not UTF-8; send JSON or text")
+	}
+	conversation, err := s.automations.Run(chi.URLParam(r, "id"), automation.ByWebhook, body)
+	if err == nil {
+		reply.JSON(w, http.StatusAccepted, struct {
+			Session string `json:"session"`
+		}{conversation})
+	}
+	return err
 }
 
 // webhookSecret also takes a header of its own, since a proxy may use Authorization.

@@ -36,6 +36,8 @@ type Receipt struct {
 	Phrase phrase.Phrase `json:"phrase,omitzero"`
 	// Open is the id of the conversation that the surface should go to.
 	Open string `json:"open,omitempty"`
+	// StartedThere says that a turn began in that one.
+	StartedThere bool `json:"startedThere,omitempty"`
 }
 
 // Saying returns the receipt with a text.

@@ -30,7 +30,7 @@ var besideTheDoor = map[string][]string{
 	"taking back what was made a moment ago":                        {"agent/workspace/git/commit.go", "agent/workspace/git/worktree.go", "tools/sandbox/", "cmd/reasonix/internal/doctor/machine.go"},
 	"Reasonix's own records, caches and logins": {
 		"agent/conversation/turn/scratch.go", "agent/host/workspaces.go", "agent/log/store/", "agent/storage/", "agent/workspace/secrets.go", "agent/workspace/trust/", "agent/workspace/veil/",
-		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",
+		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "server/internal/once/shelf.go", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",
 	},
 	"not in the binary": {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/live/", "cmd/reasonix/internal/rig/", "providers/catalogue/generate/", "web/markdown/highlight/pack/"},
 }

@@ -17,10 +17,10 @@ import (
 
 func startNew(in invocation) (receipt, error) {
 	s := in.c.Log.Settings()
-	return opened(in.c.Host.Create(conversation.New{Workspace: in.c.Workspace.Dir, Preset: s.Preset, Model: s.Model, Effort: s.Effort}))
+	return in.moveTo(in.c.Host.Create(conversation.New{Workspace: in.c.Workspace.Dir, Preset: s.Preset, Model: s.Model, Effort: s.Effort}))
 }
 
-func fork(in invocation) (receipt, error) { return opened(in.c.Fork(0)) }
+func fork(in invocation) (receipt, error) { return in.moveTo(in.c.Fork(0)) }
 
 func opened(c *conversation.Conversation, err error) (receipt, error) {
 	if err != nil {

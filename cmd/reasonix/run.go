@@ -141,6 +141,13 @@ func (r *report) follow(ctx context.Context, c *conversation.Conversation, start
 		return err
 	case receipt.Blocked:
 		return errors.New(receipt.Text)
+	case receipt.StartedThere:
+		if c, err = c.Host.Get(receipt.Open); err != nil {
+			return err
+		}
+		defer c.Release()
+		r.SessionID, events = c.ID(), c.Subscribe(c.Log.Header.Inherited)
+		defer events.Close()
 	case receipt.Open != "":
 		r.SessionID, r.Result = receipt.Open, receipt.Open
 		return nil

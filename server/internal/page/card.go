@@ -11,6 +11,7 @@ import (
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/server/internal/reply"
+	"reasonix/web"
 )
 
 func answerCard(w http.ResponseWriter, r *http.Request, c anywhere) error {
@@ -19,6 +20,10 @@ func answerCard(w http.ResponseWriter, r *http.Request, c anywhere) error {
 	answer, unfit := answerTo(r, c.state().Card(id))
 	if err = cmp.Or(err, unfit); err != nil {
 		return err
+	}
+	// Words that go nowhere with this answer, as with a plan's Cancel, are not thrown away.
+	if unused := strings.TrimSpace(typed(r)); unused != "" && answer.Text == "" {
+		return renderOr(w, r, web.HandBack(unused, "", nil), d.Answer(id, answer))
 	}
 	return reply.Done(w, d.Answer(id, answer))
 }
@@ -37,6 +42,8 @@ func answerTo(r *http.Request, card event.Card) (event.Answer, error) {
 		if card.Kind.Approves() {
 			answer.Text = text
 		}
+	case card.Kind == event.CardPlan:
+		answer.Text = text
 	case card.Kind == event.CardQuestion:
 		if answer.Text = strings.TrimSpace(strings.Join(append(r.Form["choice"], text), "\n")); answer.Text == "" {
 			return answer, refusal.Invalid.Errorf("Pick an answer, or write one.")

@@ -131,6 +131,11 @@ func (tab *Tab) Fill(selector, text string) {
 func (tab *Tab) Press(keys string, held ...kb.Modifier) {
 	tab.t.Helper()
 	tab.Idle()
+	tab.press(keys, held...)
+}
+
+func (tab *Tab) press(keys string, held ...kb.Modifier) {
+	tab.t.Helper()
 	var modifiers kb.Modifier
 	for _, modifier := range held {
 		modifiers |= modifier

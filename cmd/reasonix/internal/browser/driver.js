@@ -39,6 +39,7 @@
     toasts,
     idle: () => busy === 0,
     hit: () => !aim,
+    lookAway: () => !(aim = undefined),
 
     /**
      * Returns where to click an element, if it holds still and nothing covers it.

@@ -1,5 +1,6 @@
 // Applies what the page's socket sends, and says so when it is cut off.
 import { on, prefix } from "./lib/page.js";
+import { leaving } from "./lib/post.js";
 import { keepSelection } from "./lib/selection.js";
 
 /**
@@ -33,7 +34,8 @@ const resumed = (url) => (seq ? url.replace(/\bafter=\d+/, `after=${seq}`) : url
 
 /** @param {Update} update */
 async function apply(update) {
-  if (update.reload) return location.reload();
+  // Deleting the open conversation ends its socket before the answer says where to go.
+  if (update.reload) return (await leaving()) || location.reload();
   ahead = update.now - Date.now();
   // One after the other, because a patch may aim at what the last one added.
   for (const patch of update.patches ?? []) {

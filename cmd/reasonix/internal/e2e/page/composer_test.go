@@ -3,7 +3,6 @@ package page
 import (
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -190,8 +189,9 @@ func TestPastedAndDroppedFiles(t *testing.T) {
 	if download.Text != "<script>1</script>" || download.Header.Get("Content-Type") != "application/octet-stream" {
 		t.Errorf("the attachment came as %s: %q", download.Header.Get("Content-Type"), download.Text)
 	}
-	left := `(await (await import(document.querySelector("[href$='shelf.js']").href)).shelved(` + strconv.Quote(r.Workspace) + `)).length`
-	if n := browser.Eval[int](tab, "(async () => "+left+")()"); n != 0 {
+	left := `new Promise((resolve) => (indexedDB.open("reasonix").onsuccess = ({target}) =>
+		(target.result.transaction("files").objectStore("files").count().onsuccess = ({target}) => resolve(target.result))))`
+	if n := browser.Eval[int](tab, left); n != 0 {
 		t.Errorf("%d files that were sent are still in the draft", n)
 	}
 }

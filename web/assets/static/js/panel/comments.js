@@ -1,5 +1,6 @@
 // Comments on lines of code. Like a draft, they stay in this browser until sent.
 import { composing, on, refusal, toast, words } from "../lib/page.js";
+import { post } from "../lib/post.js";
 
 /**
  * @typedef {object} Comment
@@ -136,7 +137,7 @@ async function send(/** @type {HTMLButtonElement} */ button) {
   const [sent, body] = [written(), new FormData()];
   body.set("comments", JSON.stringify(sent));
   button.disabled = true;
-  const response = await fetch(button.closest("[data-send]").dataset.send, { method: "POST", body }).catch(() => undefined);
+  const response = await post(button.closest("[data-send]").dataset.send, { body }).catch(() => undefined);
   button.disabled = false;
   if (!response?.ok) return toast(response ? refusal(response, await response.text()) : words.unreachable, true);
   comments = comments.filter((comment) => !sent.includes(comment));

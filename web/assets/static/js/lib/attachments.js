@@ -1,28 +1,22 @@
 // Files that are picked, pasted or dropped wait in the composer, and travel with
 // the next message.
-import { each, on } from "./lib/page.js";
-import { shelve, shelved } from "./lib/shelf.js";
+import { each, on } from "./page.js";
 
 /** @param {HTMLFormElement} form */
-async function setUp(form) {
+export function attachments(form) {
   const list = document.getElementById("attached");
   const picker = /** @type {HTMLInputElement} */ (document.getElementById("files"));
   const frame = form.closest(".composer");
   /** @type {Map<Element, File>} by the chip that shows it */
   const files = new Map();
-  /** @type {Map<object, File[]>} on their way, and part of the draft until the server has them */
-  const sending = new Map();
-
-  function changed() {
-    shelve(form.dataset.draft, [...sending.values(), [...files.values()]].flat());
-    form.dispatchEvent(new Event("input"));
-  }
+  const changed = () => form.dispatchEvent(new Event("input"));
 
   /** @param {Iterable<File>} added */
   function attach(added) {
     const size = [...files.values(), ...added].reduce((sum, file) => sum + file.size, 0);
     const tooLarge = size > Number(picker.dataset.limit);
-    form.querySelector(".form-error").textContent = tooLarge ? picker.dataset.tooLarge : "";
+    const problem = form.querySelector(".form-error");
+    if (tooLarge || problem.textContent === picker.dataset.tooLarge) problem.textContent = tooLarge ? picker.dataset.tooLarge : "";
     for (const file of tooLarge ? [] : added) {
       const chip = form.querySelector("template").content.firstElementChild.cloneNode(true);
       chip.querySelector("span").textContent = file.name;
@@ -63,30 +57,16 @@ async function setUp(form) {
     });
   }
 
-  form.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
-    if (files.size) sending.set(ctx, [...files.values()]);
-    for (const [chip, file] of files) {
-      ctx.request.body.append("file", file);
-      detach(chip);
-    }
-  });
-  form.addEventListener("htmx:finally:request", ({ detail: { ctx } }) => {
-    const sent = sending.get(ctx);
-    if (!sending.delete(ctx)) return;
-    if (ctx.response?.status < 400) return changed();
-    const refusal = form.querySelector(".form-error").textContent;
-    attach(sent);
-    form.querySelector(".form-error").textContent = refusal;
-  });
-
   // A rewind hands a message's files back with its text.
   each("[data-handed-file]", async ({ dataset }) => {
     const response = await fetch(dataset.handedFile);
     if (response.ok) attach([new File([await response.blob()], dataset.name, { type: dataset.type })]);
   });
 
-  const kept = await shelved(form.dataset.draft);
-  if (kept.length) attach(kept);
+  return {
+    files: () => [...files.values()],
+    add: attach,
+    /** @param {string[]} names */
+    remove: (names) => files.forEach((file, chip) => names.includes(file.name) && detach(chip)),
+  };
 }
-
-each("#composer", setUp);
