@@ -285,6 +285,23 @@ paths:
     get:
       summary: Download an attachment
       responses: {"200": {description: Its bytes, content: {application/octet-stream: {}}}, default: {$ref: "#/components/responses/Error"}}
+  /api/v1/sessions/{id}/files/{path}:
+    parameters: [*id, {name: path, in: path, required: true, description: From the conversation's folder; it may hold slashes, schema: {type: string}}]
+    get:
+      summary: Read a file of the workspace
+      responses: {"200": {description: "Its bytes, with an ETag", content: {application/octet-stream: {}}}, default: {$ref: "#/components/responses/Error"}}
+    put:
+      summary: Save a file of up to 25 MB, keep what it held, and tell the model; 412 if it has changed, 428 without either header
+      parameters:
+        - {name: If-Match, in: header, description: The ETag of the version to replace, schema: {type: string}}
+        - {name: If-None-Match, in: header, description: For a new file, schema: {enum: ["*"]}}
+      requestBody: {content: {application/octet-stream: {}}}
+      responses: {"201": {description: "Created, with the ETag"}, "204": {description: "Saved, with the new ETag"}, default: {$ref: "#/components/responses/Error"}}
+    patch:
+      summary: Move a file or folder to a path that is free
+      requestBody: {content: {application/json: {schema: {required: [path], properties: {path: {type: string}}}}}}
+      responses: *done
+    delete: {summary: "Delete a file or folder, which is kept", responses: *done}
   /api/v1/sessions/{id}/jobs/{job}:
     parameters: [*id, {name: job, in: path, required: true, schema: {type: string}}]
     get:

@@ -29,6 +29,9 @@ func bodyLimit(r *http.Request) int64 {
 	if path.Dir(r.URL.Path) == "/hooks" {
 		return automation.MaxPayload
 	}
+	if r.Method == http.MethodPut { // Only the files of a workspace are put.
+		return maxUpload
+	}
 	switch path.Base(r.URL.Path) {
 	case "login", "token":
 		return maxLogin

@@ -108,8 +108,9 @@ func TestTheManualListsExactlyTheRoutes(t *testing.T) {
 	}
 	s := newServer(t, auth.Token, Options{})
 	routes := routesOf(s)
-	for _, route := range routes {
-		if strings.Contains(route, " /api/") && !slices.Contains(described, route) {
+	for i, route := range routes {
+		route = strings.Replace(route, "/*", "/{path}", 1)
+		if routes[i] = route; strings.Contains(route, " /api/") && !slices.Contains(described, route) {
 			t.Errorf("openapi.yaml lacks %s", route)
 		}
 	}

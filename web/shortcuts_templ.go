@@ -54,7 +54,7 @@ func shortcuts() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = shortcut(ui.T(ctx, "Find a command or a conversation"), "Ctrl", "K").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = shortcut(ui.T(ctx, "Find a command, a file or a conversation"), "Ctrl", "K").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

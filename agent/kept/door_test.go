@@ -25,6 +25,7 @@ var besideTheDoor = map[string][]string{
 	"changes that run inside Store.Do": {
 		"agent/automation/", "agent/host/delete.go", "agent/workspace/config/edit.go", "agent/workspace/memory/", "agent/workspace/skills/profile.go",
 		"agent/workspace/git/holdings.go", "agent/workspace/git/merge.go", "agent/workspace/git/revert.go",
+		"agent/review/arrange.go",
 	},
 	"the agent's writes, which checkpoints keep, and their undoing": {"tools/files/save.go", "agent/workspace/checkpoint/"},
 	"taking back what was made a moment ago":                        {"agent/workspace/git/commit.go", "agent/workspace/git/worktree.go", "tools/sandbox/", "cmd/reasonix/internal/doctor/machine.go"},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/conversation/mention"
 	"reasonix/agent/conversation/turn"
 	"reasonix/agent/settings"
 	"reasonix/agent/workspace"
@@ -12,7 +13,11 @@ import (
 	"reasonix/providers/phrase"
 )
 
-const maxCompletions = 50
+const (
+	maxCompletions = 50
+	// maxMatches leaves room for the resources of MCP servers.
+	maxMatches = 20
+)
 
 // Completion is one way to go on with what is being typed.
 type Completion struct {
@@ -61,7 +66,17 @@ func choices(s *workspace.Setup, command string) (choices []string) {
 
 func completeReference(ctx context.Context, s *workspace.Setup, typed string) []Completion {
 	list := []Completion{}
-	for _, found := range turn.References(s, s.Reader()).Complete(ctx, typed) {
+	// The entries of the folder that was typed come first, and then matches from anywhere.
+	paths, query := turn.References(s, s.Reader()).Complete(ctx, typed), mention.Unquote(typed)
+	if len(paths) > 0 && strings.HasSuffix(query, "/") {
+		query = ""
+	}
+	for _, path := range s.FindFiles(ctx, query, maxMatches) {
+		if found := mention.CompletionOf(path); !slices.Contains(paths, found) {
+			paths = append(paths, found)
+		}
+	}
+	for _, found := range paths {
 		if !strings.HasSuffix(found.Path, "/") {
 			found.Insert += " "
 		}

@@ -13,6 +13,7 @@ import (
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/checkpoint"
 	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/finder"
 	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/memory"
 	"reasonix/mcp"
@@ -28,6 +29,7 @@ type Workspace struct {
 	Servers *mcp.Manager
 
 	keeper *keeper
+	finder finder.Finder
 
 	mu sync.Mutex
 	// recent and recentErr are what the settings files held when they were read.

@@ -94,7 +94,7 @@ func (r request) commit(ctx context.Context, c change, summary string) (string, 
 	}
 	note, err := r.save(c)
 	switch {
-	case errors.Is(err, errChanged):
+	case errors.Is(err, ErrChanged):
 		return "", fmt.Errorf("nothing was changed: %s %w; read it again", c.path.Display, err)
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		return "", fmt.Errorf("nothing was changed: %w", disk.Explain(named(c.path, err)))

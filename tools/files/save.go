@@ -9,9 +9,12 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+
+	"reasonix/tools/sandbox"
 )
 
-var errChanged = errors.New("was changed by someone else in the meantime")
+// ErrChanged is the error of a write that someone else's came before.
+var ErrChanged = errors.New("was changed by someone else in the meantime")
 
 // swapping makes the last check and the swap one step for all conversations.
 var swapping sync.Mutex
@@ -19,7 +22,11 @@ var swapping sync.Mutex
 // save puts the new content in place by renaming, so that a reader or a crash
 // finds all of the old file or all of the new. The note is for the model.
 func (r request) save(c change) (note string, err error) {
-	dir, err := r.Boundary.OpenParent(c.path)
+	return c.swap(r.Boundary, func() bool { return r.stillApplies(c) })
+}
+
+func (c change) swap(b *sandbox.Boundary, stillApplies func() bool) (note string, err error) {
+	dir, err := b.OpenParent(c.path)
 	if err != nil {
 		return "", err
 	}
@@ -30,8 +37,8 @@ func (r request) save(c change) (note string, err error) {
 
 	swapping.Lock()
 	defer swapping.Unlock()
-	if !r.stillApplies(c) {
-		return "", errChanged
+	if !stillApplies() {
+		return "", ErrChanged
 	}
 	if err == nil {
 		err = dir.Rename(draft, name)
@@ -82,7 +89,7 @@ func (c change) overwrite(dir *os.Root, name string) error {
 		return err
 	}
 	if info, err := file.Stat(); err != nil || !os.SameFile(info, c.old.info) {
-		return finish(file, errChanged)
+		return finish(file, ErrChanged)
 	}
 	shared, size := min(len(c.old.raw), len(c.raw)), len(c.old.raw)
 	if _, err = file.WriteAt(c.raw[shared:], int64(shared)); err == nil {

@@ -5,7 +5,8 @@
 // relative name. All of static/css is joined into app.css, and every file directly
 // in static/js is loaded on every page; anything else loads when asked for.
 // Third-party files stay unmodified under static/vendor/NAME-VERSION; a large one
-// is kept as FILE.gz and served as FILE.
+// is kept as FILE.gz and served as FILE. CodeMirror comes as many packages, so
+// static/codemirror is bundled from those that codemirror/ pins.
 package assets
 
 import (
@@ -22,6 +23,8 @@ import (
 	"strings"
 	"sync"
 )
+
+//go:generate npm --prefix codemirror run build
 
 //go:embed static
 var static embed.FS

@@ -3,6 +3,9 @@ package markdown
 import (
 	"fmt"
 	"html"
+	"net/url"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -27,12 +30,25 @@ func (w *writer) link(source []byte, n ast.Node) (string, string) {
 	return opening + labelIfNone(n, target), closing
 }
 
-// image is a link, because fetching one would tell its host what the model put in
-// the address.
+// image shows a picture of the workspace, once the text is whole. Any other is a link,
+// because fetching it would tell its host what the model put in the address.
 func (w *writer) image(_ []byte, n ast.Node) (string, string) {
 	target := n.(*ast.Image).Destination
+	if path, ok := localPicture(target); ok && w.ImageURL != nil && !w.draft && !withinLink(n) {
+		src, href := w.ImageURL(path)
+		const opening = `<a class="picture" data-panel href="%s"><img src="%s" alt="" loading="lazy"><span>%s`
+		return fmt.Sprintf(opening, html.EscapeString(href), html.EscapeString(src), labelIfNone(n, target)), "</span></a>"
+	}
 	opening, closing := anchor(n, target)
 	return fmt.Sprintf(`%s<span class="image-mark">%s</span>%s`, opening, html.EscapeString(w.T("Image")), labelIfNone(n, target)), closing
+}
+
+func localPicture(target []byte) (name string, ok bool) {
+	address, err := url.Parse(string(util.URLEscape(target, true)))
+	if err != nil || address.Host != "" || address.Scheme != "" && address.Scheme != "file" {
+		return "", false
+	}
+	return address.Path, slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg"}, strings.ToLower(path.Ext(address.Path)))
 }
 
 func autoLink(source []byte, n ast.Node) (string, string) {

@@ -1,6 +1,6 @@
 // Package markdown turns a model's Markdown into HTML that is safe to show: raw
-// HTML stays text, no link runs a script, no image is fetched, and nothing has an
-// inline style. Maths and diagrams are marked for the browser to draw.
+// HTML stays text, no link runs a script, no image is fetched from elsewhere, and nothing
+// has an inline style. Maths and diagrams are marked for the browser to draw.
 package markdown
 
 import (
@@ -22,6 +22,9 @@ type Options struct {
 	// the address of a good one. Such a link without a verdict is plain text.
 	Citations []event.Citation
 	FileURL   func(event.Citation) string
+	// ImageURL gives the addresses of a picture in the workspace and of its place in the
+	// viewer. Without it, such a picture is plain text.
+	ImageURL func(path string) (src, href string)
 	// T translates the labels of controls.
 	T func(english string) string
 }

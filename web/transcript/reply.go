@@ -123,11 +123,18 @@ func (t *Transcript) markdownOptions(ctx context.Context, citations []event.Cita
 	for i, c := range citations {
 		citations[i].Reason = brokenBecause(ctx, c.Reason)
 	}
-	return markdown.Options{
+	options := markdown.Options{
 		Citations: citations,
 		FileURL:   func(c event.Citation) string { return t.fileURL(ctx, c.Path, c.Line, c.EndLine) },
 		T:         ui.Language(ctx).Translate,
 	}
+	// The files of an attached server are not served from here.
+	if !strings.HasPrefix(t.conversation, "at/") {
+		options.ImageURL = func(path string) (src, href string) {
+			return ui.URL(ctx, "/ui/s/", t.conversation, "/image?path=", url.QueryEscape(path)), t.fileURL(ctx, path, 0, 0)
+		}
+	}
+	return options
 }
 
 // fileURL opens a file in the side panel, at the lines given unless they are zero.

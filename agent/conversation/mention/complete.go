@@ -21,12 +21,16 @@ type Completion struct {
 	Insert string
 }
 
+// Unquote returns the path that has been typed so far after an @.
+func Unquote(typed string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(typed, `"`, ""), `\ `, " ")
+}
+
 // Complete offers the entries of one folder for what was typed after an @: names
 // that start with its last part, then names that contain it, in either case. Dot
 // files and what is ignored are offered only once their first letter is typed.
 func (s Sources) Complete(ctx context.Context, prefix string) []Completion {
-	prefix = strings.ReplaceAll(strings.ReplaceAll(prefix, `"`, ""), `\ `, " ")
-	dir, part := path.Split(prefix)
+	dir, part := path.Split(Unquote(prefix))
 	p, err := s.Boundary.Resolve(dir + ".")
 	if err != nil || s.conceals(p.Real) {
 		return nil
@@ -57,7 +61,11 @@ func (s Sources) Complete(ctx context.Context, prefix string) []Completion {
 
 func completion(dir string, e walk.Entry) Completion {
 	info, err := os.Stat(e.Path)
-	name := withSlash(dir+e.Name(), err == nil && info.IsDir())
+	return CompletionOf(withSlash(dir+e.Name(), err == nil && info.IsDir()))
+}
+
+// CompletionOf returns the reference to a path.
+func CompletionOf(name string) Completion {
 	if atsign.Bare(name) {
 		return Completion{name, "@" + name}
 	}

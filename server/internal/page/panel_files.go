@@ -6,6 +6,7 @@ import (
 	"mime"
 	"net/http"
 	"path"
+	"strings"
 	"time"
 
 	"github.com/a-h/templ"
@@ -14,6 +15,7 @@ import (
 	"reasonix/agent/refusal"
 	"reasonix/agent/review"
 	"reasonix/tools/disk/textfile"
+	"reasonix/web"
 	"reasonix/web/diff"
 	"reasonix/web/panel"
 )
@@ -30,12 +32,32 @@ func browse(r *http.Request, c *conversation.Conversation) panel.Files {
 	return f
 }
 
+// findFiles looks in the folder of the conversation in view, or of the one about to start.
+func (p *Page) findFiles(r *http.Request, query string) (found web.FoundFiles) {
+	const mostFiles = 8
+	setup := p.opened(r).Setup
+	if found.Conversation = r.FormValue("conversation"); found.Conversation != "" {
+		c, err := p.Host.Get(found.Conversation)
+		if err != nil {
+			return found
+		}
+		defer c.Release()
+		setup = c.Setup
+	} else if r.FormValue("composer") != "true" {
+		return found
+	}
+	if s, err := setup(); err == nil {
+		found.Paths = s.FindFiles(r.Context(), query, mostFiles)
+	}
+	return found
+}
+
 func getFiles(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	f := browse(r, c)
 	var content templ.Component = templ.NopComponent
 	if f.Problem == nil {
 		defer f.File.Close()
-		if !f.Refresh {
+		if !f.Refresh && !f.Editing() {
 			content, f.Problem = contentOf(r, f)
 		}
 	}
@@ -78,9 +100,22 @@ func contentOf(r *http.Request, f panel.Files) (templ.Component, error) {
 	return f.Source(t), err
 }
 
-// getDownload sends a file so that no browser can take it for a page, a script or a
-// style: the agent wrote it, and this origin holds the login.
 func getDownload(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	return sendFile(w, r, c, "application/octet-stream")
+}
+
+// getImage serves the pictures in an answer. An SVG file cannot act as an image, nor by itself
+// under the headers of sendFile.
+func getImage(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
+	if strings.EqualFold(path.Ext(r.FormValue("path")), ".svg") {
+		return sendFile(w, r, c, "image/svg+xml")
+	}
+	return getDownload(w, r, c)
+}
+
+// sendFile sends a file so that no browser can take it for a page, a script or a
+// style: the agent wrote it, and this origin holds the login. What is no bitmap gets otherType.
+func sendFile(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, otherType string) error {
 	file, err := review.Browse(c, r.FormValue("path"))
 	if err != nil {
 		return err
@@ -91,7 +126,7 @@ func getDownload(w http.ResponseWriter, r *http.Request, c *conversation.Convers
 	}
 	mediaType, isImage := textfile.MediaType(file)
 	if !isImage {
-		mediaType = "application/octet-stream"
+		mediaType = otherType
 	}
 	h := w.Header()
 	h.Set("Content-Type", mediaType)

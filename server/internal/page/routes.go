@@ -8,6 +8,7 @@ import (
 
 	"reasonix/agent/review"
 	edit "reasonix/agent/settings"
+	"reasonix/server/internal/reply"
 	"reasonix/web"
 	"reasonix/web/assets"
 	"reasonix/web/settings"
@@ -78,6 +79,16 @@ func (p *Page) Private(r chi.Router) {
 	r.Post("/ui/s/{id}/panel/comments", p.act(sendComments))
 	r.Get("/ui/s/{id}/panel/file", p.inConversation(getFile))
 	r.Get("/ui/s/{id}/download", p.inConversation(getDownload))
+	r.Get("/ui/s/{id}/image", p.inConversation(getImage))
+	r.Get("/ui/s/{id}/editor", p.inConversation(getDocument))
+	r.Put("/ui/s/{id}/editor", p.inConversation(reply.Taking(putDocument)))
+	r.Put("/ui/s/{id}/editor/discard", p.inConversation(reply.Taking(discardDraft)))
+	r.Get("/ui/s/{id}/files/new", p.inConversation(getNewFile))
+	r.Post("/ui/s/{id}/files/new", p.inConversation(postNewFile))
+	r.Get("/ui/s/{id}/files/rename", p.inConversation(getRenameFile))
+	r.Post("/ui/s/{id}/files/rename", p.inConversation(postRenameFile))
+	r.Post("/ui/s/{id}/files/delete", p.inConversation(postDeleteFile))
+	r.Put("/ui/s/{id}/files/upload", p.inConversation(putUpload))
 
 	// The frame around them.
 	r.Get("/ui/live", p.live)

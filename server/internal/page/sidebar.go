@@ -115,7 +115,7 @@ func (p *Page) getPalette(w http.ResponseWriter, r *http.Request) error {
 	} else {
 		rows = p.search(r.Context(), query)
 	}
-	return render(w, r, web.Offers(workspace, query, commands, rows[:min(len(rows), mostRows)]))
+	return render(w, r, web.Offers(workspace, query, commands, rows[:min(len(rows), mostRows)], p.findFiles(r, query)))
 }
 
 // opened is the workspace that a request is about.

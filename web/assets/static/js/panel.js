@@ -2,4 +2,5 @@
 import { each } from "./lib/page.js";
 
 each("#panel-body", () => import("./panel/refresh.js"));
+each("#unsaved, #editor", () => import("./panel/files.js"));
 each("#commit-form", () => import("./panel/commit.js"));

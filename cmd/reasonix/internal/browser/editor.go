@@ -1,0 +1,52 @@
+package browser
+
+import (
+	"strings"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+// OpenFile goes to a file through the Files tab of the side panel, which must be open.
+func (tab *Tab) OpenFile(path string) {
+	tab.t.Helper()
+	tab.Click("#panel .tabs a[href$='tab=files']", "")
+	names := strings.Split(path, "/")
+	for _, folder := range names[:len(names)-1] {
+		tab.Click(".tree summary", folder)
+	}
+	tab.Click(".tree a:not(.enter)", names[len(names)-1])
+}
+
+// Edit opens the file that the panel shows in the editor.
+func (tab *Tab) Edit() {
+	tab.t.Helper()
+	tab.Click(".panel-tools a[href*='edit=1']", "")
+	tab.See(".cm-content", "")
+}
+
+// ReplaceLine types text over the editor's line that holds old, after its indentation.
+func (tab *Tab) ReplaceLine(old, text string) {
+	tab.t.Helper()
+	tab.Click(".cm-line", old)
+	// The first press of each goes only as far as a wrapped line's own end.
+	tab.Press(kb.End + kb.End)
+	tab.Until(`getSelection().isCollapsed`)
+	for range 3 {
+		tab.Press(kb.Home, kb.ModifierShift)
+		if strings.Contains(Eval[string](tab, "getSelection().toString()"), old) {
+			break
+		}
+	}
+	_, err := chromedp.Call(tab.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	tab.must(err)
+	tab.See(".cm-line", text)
+}
+
+// SaveFile clicks the editor's Save, and waits until nothing is unsaved.
+func (tab *Tab) SaveFile() {
+	tab.t.Helper()
+	tab.Click("#editor [data-edit=save]:enabled", "")
+	tab.See("#editor [data-edit=save]:disabled", "")
+}
