@@ -16,6 +16,7 @@ const (
 	EffectNetwork  Effect = "network"  // fetches from a host, with its port when not the default
 	EffectExternal Effect = "external" // calls an MCP server's tool; the target is the server
 	EffectMemory   Effect = "memory"   // changes the named memory, which always needs a person
+	EffectPush     Effect = "push"     // sends commits to the address of a git remote
 	EffectOther    Effect = "other"    // stays within the conversation; no target
 )
 
@@ -30,6 +31,8 @@ type Action struct {
 	Crosses bool `json:"crosses,omitempty"`
 	// Secret is set when the crossing shows the model a secret, or gives one to a command.
 	Secret bool `json:"secret,omitempty"`
+	// Destroys is set when a push forces or deletes.
+	Destroys bool `json:"destroys,omitempty"`
 	// Public is set when all that crosses is an address on the public web.
 	Public bool `json:"public,omitempty"`
 	// Escalation is the preset that a denied command asks to run under.
@@ -56,6 +59,9 @@ const (
 	Network       = "network"
 	RequestAccess = "request_access"
 )
+
+// Push is the Tool of a command's git push.
+const Push = "push"
 
 // ForCommands reports whether the action widens what commands can reach.
 func (a Action) ForCommands() bool { return a.Tool == Network || a.Tool == RequestAccess }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"net"
 	"sync/atomic"
 
 	"reasonix/providers"
@@ -38,6 +39,8 @@ type Call struct {
 	Extend func(once []Action)
 	// Passage returns what decides about a command's connections. A job's outlasts the call.
 	Passage func(command string, job bool) egress.Permit
+	// Desk returns what makes the git pushes of a command.
+	Desk func(Command) func(context.Context, net.Conn)
 	// Sources yields the texts of the conversation that the model did not write: the
 	// person's, and what the web tools brought.
 	Sources iter.Seq[string]
@@ -65,6 +68,16 @@ type Call struct {
 	Unmasked bool
 	// EndTurn, set by the tool, ends the turn once the step's results are stored.
 	EndTurn bool
+}
+
+// Command is one that is about to start.
+type Command struct {
+	Boundary *sandbox.Boundary
+	Permit   egress.Permit
+	// Job is set if it outlasts its call.
+	Job bool
+	// Pause stops its timeout while a person is asked.
+	Pause func() (resume func())
 }
 
 // Form asks a person for values that fit Schema, or else to visit URL.

@@ -98,7 +98,7 @@ func (f Field) InputType() string {
 	if f.Type == "number" || f.Type == "integer" {
 		return "number"
 	}
-	return cmp.Or(map[string]string{"email": "email", "uri": "url", "date": "date"}[f.Format], "text")
+	return cmp.Or(map[string]string{"email": "email", "uri": "url", "date": "date", "password": "password"}[f.Format], "text")
 }
 
 // Values turns the posted fields of a form card into the JSON object that its

@@ -57,7 +57,7 @@ func (s *Setup) Reader() *sandbox.Boundary {
 func (s *Setup) Boundary(preset permission.Preset, tmp string) *sandbox.Boundary {
 	b := s.Reader()
 	b.Tmp, b.Secrets.Masker = tmp, s.Masker(preset)
-	b.Secrets.Arrange = s.Workspace.keeper.veil.Arranger(s.Reader(), preset == permission.ReadOnly)
+	s.arrangeGit(b, preset)
 	b.Online = s.Config.Sandbox.Online()
 	b.Hosts = sync.OnceValue(func() egress.List { return s.hosts(preset) })
 	switch preset {

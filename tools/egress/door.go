@@ -42,6 +42,8 @@ type Door struct {
 	Permit Permit
 	// Refused hears of each refusal.
 	Refused func(*Refusal)
+	// Desk, if set, takes over the connections that start with a zero byte, as no proxy's do.
+	Desk func(context.Context, net.Conn)
 }
 
 // Refusal is the error for a connection that the door did not let through, as against

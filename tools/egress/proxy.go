@@ -45,6 +45,9 @@ func (d *Door) Serve(ctx context.Context, listener net.Listener) {
 			if first, _ := client.reader.Peek(1); len(first) == 1 && first[0] == socksVersion {
 				d.serveSOCKS(ctx, client)
 				return
+			} else if len(first) == 1 && first[0] == 0 && d.Desk != nil {
+				d.Desk(ctx, client)
+				return
 			}
 			select {
 			case sorted.conns <- client:

@@ -4,6 +4,7 @@
 package sandbox
 
 import (
+	"context"
 	"runtime"
 	"sync/atomic"
 
@@ -48,6 +49,9 @@ type Boundary struct {
 	SecretEnv []string
 	// Secrets is what else is withheld.
 	Secrets Secrets
+	// Amend, if set, is given the text that a command's git would leave in the read-only config of
+	// the repository at tree. It returns what to write there, or else refuses the change.
+	Amend func(ctx context.Context, tree, old, proposed string) (string, error)
 	// Widen returns the boundary of a wider preset, for the approved retry of a
 	// command that this one denied. If it is nil, or returns nil, there is none.
 	Widen func(preset string) *Boundary

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"slices"
@@ -34,6 +35,9 @@ func (e *ExitError) Error() string {
 	return fmt.Sprint("exit status ", e.ExitStatus())
 }
 
+// DeskVariable names the port of a command's Desk, on its loopback.
+const DeskVariable = "REASONIX_DESK"
+
 // drainTime is how long Wait reads output that an escaped child still holds open.
 const drainTime = 250 * time.Millisecond
 
@@ -58,6 +62,9 @@ type Cmd struct {
 	// Permit decides about the connections that would leave the boundary's network. If it
 	// is nil, only those to the boundary's Hosts pass.
 	Permit egress.Permit
+	// Desk, if set, answers the connections that ask the server itself for something. The
+	// command finds its port in DeskVariable.
+	Desk func(context.Context, net.Conn)
 
 	ctx     context.Context
 	layout  *layout

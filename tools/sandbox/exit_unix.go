@@ -27,7 +27,7 @@ func (c *Cmd) openExit(n *Network, listener net.Listener) *exit {
 	life, end := context.WithCancel(c.ctx)
 	c.atEnd(end)
 	e := &exit{life: life, port: c.keepDoor(n, listener), Door: &egress.Door{
-		Route: n.route, Loopback: n, Shut: !b.Online, Listed: b.Lists, Refused: c.denials.refused,
+		Route: n.route, Loopback: n, Shut: !b.Online, Listed: b.Lists, Refused: c.denials.refused, Desk: c.Desk,
 	}}
 	if c.Permit != nil {
 		e.Permit = c.denials.during(c.Permit)
@@ -65,6 +65,9 @@ func (e *exit) environ(env []string, followed bool) []string {
 	// ALL_PROXY is HTTP too, since Python's httpx will not start if it names SOCKS.
 	for _, pair := range [][2]string{{"HTTP_PROXY", proxy}, {"HTTPS_PROXY", proxy}, {"ALL_PROXY", proxy}, {"NO_PROXY", direct}} {
 		env = append(env, pair[0]+"="+pair[1], strings.ToLower(pair[0])+"="+pair[1])
+	}
+	if e.Desk != nil {
+		env = append(env, fmt.Sprintf("%s=%d", DeskVariable, e.port))
 	}
 	if followed {
 		return env

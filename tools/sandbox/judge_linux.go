@@ -30,6 +30,8 @@ func (j *judge) ReadOnly(exe, path string, entry bool) {
 	}
 }
 
+func (j *judge) Amend(from, to string) bool { return j.cmd.amend(from, to) }
+
 // Socket allows the sockets that commands made, which can only be where they may write.
 func (j *judge) Socket(path string, file os.FileInfo) bool {
 	if file != nil && !isMachinesSocket(filepath.Base(path), file) {

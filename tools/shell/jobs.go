@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"reasonix/providers/phrase"
-	"reasonix/tools/egress"
+	"reasonix/tools"
 	"reasonix/tools/sandbox"
 )
 
@@ -135,7 +135,7 @@ func (s *Session) job(id string) (*job, error) {
 	return nil, phrase.Errorf("%w: %q is not among %v; jobs do not outlive a restart", ErrNoJob, id, ids)
 }
 
-func (s *Session) startJob(b *sandbox.Boundary, c command, permit egress.Permit) (*job, error) {
+func (s *Session) startJob(call *tools.Call, b *sandbox.Boundary, c command) (*job, error) {
 	ctx, stop := context.WithCancel(s.life)
 	j := &job{command: c.String(), started: time.Now(), boundary: b, out: newOutput(b, nil), stop: stop, done: make(chan struct{})}
 	j.out.job = true
@@ -150,7 +150,7 @@ func (s *Session) startJob(b *sandbox.Boundary, c command, permit egress.Permit)
 		clock := startClock(c.timeout, func() { j.timedOut.Store(true); stop() })
 		defer clock.stop()
 		var cmd *sandbox.Cmd
-		if cmd, j.err = start(ctx, b, c.script(), clock.around(permit), j.out); j.err == nil {
+		if cmd, j.err = start(ctx, b, c.script(), exitsOf(call, b, c, clock, true), j.out); j.err == nil {
 			j.cmd.Store(cmd)
 			j.code, j.err = wait(cmd, j.out)
 		}

@@ -20,7 +20,7 @@ type jobArgs struct {
 }
 
 func (s *Session) startInBackground(call *tools.Call, b *sandbox.Boundary, c command) (string, error) {
-	j, err := s.startJob(b, c, call.Passage(c.String(), true))
+	j, err := s.startJob(call, b, c)
 	if err != nil {
 		return "", err
 	}

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"strings"
 
-	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
 
@@ -27,7 +26,7 @@ const maxArgument = 100_000
 // line ends from being trimmed.
 const fromStdin = `_script=$(cat; echo .); exec </dev/null; eval "unset _script; ${_script%.}"`
 
-func start(ctx context.Context, b *sandbox.Boundary, command string, permit egress.Permit, out *output) (*sandbox.Cmd, error) {
+func start(ctx context.Context, b *sandbox.Boundary, command string, way exits, out *output) (*sandbox.Cmd, error) {
 	shell, err := sandbox.Shell()
 	if err != nil {
 		return nil, err
@@ -45,7 +44,7 @@ func start(ctx context.Context, b *sandbox.Boundary, command string, permit egre
 		cmd.Stdin = strings.NewReader(command)
 	}
 	cmd.Env = append(cmd.Env, unattended...)
-	cmd.Stdout, cmd.Stderr, cmd.Lasting, cmd.Permit = out, out, out.job, permit
+	cmd.Stdout, cmd.Stderr, cmd.Lasting, cmd.Permit, cmd.Desk = out, out, out.job, way.permit, way.desk
 	return cmd, cmd.Start()
 }
 

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"reasonix/tools"
-	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
 
@@ -102,12 +101,8 @@ func (s *Session) run(ctx context.Context, call *tools.Call, b *sandbox.Boundary
 	defer cancel(nil)
 	clock := startClock(c.timeout, func() { cancel(errTimedOut) })
 	defer func() { call.Waited.Add(clock.stop().Milliseconds()) }()
-	var permit egress.Permit
-	if call.Passage != nil {
-		permit = clock.around(call.Passage(c.String(), false))
-	}
 	code = -1
-	cmd, err := start(ctx, b, c.script(), permit, out)
+	cmd, err := start(ctx, b, c.script(), exitsOf(call, b, c, clock, false), out)
 	if err == nil {
 		code, err = wait(cmd, out)
 		denials = cmd.Denials()

@@ -1,9 +1,12 @@
 package turn
 
 import (
+	"context"
+	"net"
 	"slices"
 	"strings"
 
+	"reasonix/agent/conversation/pushes"
 	"reasonix/agent/log/event"
 	"reasonix/tools"
 	"reasonix/tools/disk/realpath"
@@ -47,6 +50,16 @@ func (k *call) passage(command string, job bool) egress.Permit {
 		card.Call = k.ID
 	}
 	return t.Gate.Passage(t.setup.Policy, card, command)
+}
+
+// desk makes the pushes of a command. Its cards are raised as those of passage are.
+func (k *call) desk(command tools.Command) func(context.Context, net.Conn) {
+	t := k.turn
+	clerk := pushes.Clerk{Command: command, Gate: t.Gate, Setup: t.setup, Card: event.Card{From: t.role.name()}}
+	if !command.Job {
+		clerk.Card.Call = k.ID
+	}
+	return clerk.Serve
 }
 
 // sources yields what the model did not write: the person's words, and what the web tools

@@ -31,6 +31,9 @@ const (
 	CardForm CardKind = "form"
 )
 
+// FromGit is the From of a form in which git or ssh asks for a password, or about a host's key.
+const FromGit = "git"
+
 // Approves reports whether the card is about an Action, and takes once, session or deny.
 func (k CardKind) Approves() bool { return k == CardApproval || k == CardNetwork }
 

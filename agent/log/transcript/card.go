@@ -19,6 +19,10 @@ func ApprovalTitle(l i18n.Language, a tools.Action) string {
 		return l.T("Let commands write here?")
 	case a.Tool == tools.RequestAccess:
 		return l.T("Let commands read these credentials?")
+	case a.Effect == tools.EffectPush && a.Destroys:
+		return l.T("Force or delete on this remote?")
+	case a.Effect == tools.EffectPush:
+		return l.T("Push to this remote?")
 	case a.Secret:
 		return l.T("Show the model these secrets?")
 	case a.Effect == tools.EffectCommand:

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,8 +20,10 @@ import (
 	"time"
 
 	"reasonix/agent/refusal"
+	"reasonix/agent/workspace/git/courier"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
+	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
 
@@ -39,6 +42,10 @@ const (
 type Repo struct {
 	boundary       *sandbox.Boundary
 	workspace, top string
+	// lead and env are options and variables for git itself.
+	lead, env []string
+	// permit decides about the connections of hooks, where the boundary has a network.
+	permit egress.Permit
 }
 
 // Open finds the repository of a boundary's workspace, without running git. Of the
@@ -53,7 +60,7 @@ func Open(boundary *sandbox.Boundary) (*Repo, error) {
 	if !ok {
 		return nil, ErrNotRepository
 	}
-	return &Repo{derive(boundary, workspace), workspace, top}, nil
+	return &Repo{boundary: derive(boundary, workspace), workspace: workspace, top: top}, nil
 }
 
 // Plumb runs git, without hooks, on the repository whose own folder is the boundary's
@@ -63,11 +70,12 @@ func Plumb(ctx context.Context, b *sandbox.Boundary, input string, args ...strin
 	return r.run(ctx, input, append([]string{"--git-dir=.", "-c", "core.hooksPath=" + os.DevNull}, args...)...)
 }
 
-// derive returns a boundary without a network that reads what b does.
+// derive returns a boundary that reads and reaches what b does.
 func derive(b *sandbox.Boundary, workspace string, writable ...string) *sandbox.Boundary {
 	return &sandbox.Boundary{
 		Unconfined: b.Unconfined, Workspace: workspace, Writable: writable, Hidden: b.Hidden,
 		Readable: slices.Concat(b.Readable, b.Writable), Tmp: b.Tmp, Cache: b.Cache, SecretEnv: b.SecretEnv, Secrets: b.Secrets,
+		Net: b.Net, Online: b.Online, Hosts: b.Hosts,
 	}
 }
 
@@ -129,7 +137,16 @@ func (r *Repo) head(ctx context.Context) (string, error) {
 
 // writing returns the repository with some folders writable.
 func (r *Repo) writing(dirs ...string) *Repo {
-	return &Repo{derive(r.boundary, r.workspace, dirs...), r.workspace, r.top}
+	other := *r
+	other.boundary = derive(r.boundary, r.workspace, dirs...)
+	return &other
+}
+
+// reading returns the repository with a folder of Reasonix's own in sight.
+func (r *Repo) reading(dir string) *Repo {
+	other := r.writing(r.boundary.Writable...)
+	other.boundary.Readable = append(other.boundary.Readable, dir)
+	return other
 }
 
 func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
@@ -142,41 +159,47 @@ func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
 func (r *Repo) run(ctx context.Context, input string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	// In the sandbox other worktrees seem to be gone, and gc would forget them.
-	fixed := []string{"--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
-		"-c", "color.ui=false", "-c", "log.showSignature=false", "-c", "submodule.recurse=false"}
-	cmd, err := r.boundary.Command(ctx, "git", append(fixed, args...)...)
-	if errors.Is(err, exec.ErrNotFound) {
-		return "", phrase.Errorf("git is not installed; install it to use this (%w)", err)
-	} else if err != nil {
-		return "", err
-	}
-	cmd.Env = append(slices.DeleteFunc(cmd.Env, redirects), "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true")
 	stdout, stderr := &capped{room: maxOutput}, &capped{room: 1 << 20}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), stdout, stderr
-	err = cmd.Run()
-	for strings.HasPrefix(args[0], "-") {
-		if args[0] == "-c" {
-			args = args[1:]
-		}
-		args = args[1:]
-	}
-	if _, failed := errors.AsType[*sandbox.ExitError](err); failed {
+	err := r.stream(ctx, input, stdout, stderr, args...)
+	name := args[subcommand(args)]
+	if failed(err) {
 		said := strings.TrimSpace(cmp.Or(stderr.kept.String(), stdout.kept.String()))
-		return stdout.kept.String(), fmt.Errorf("git %s: %s (%w)", args[0], document.Clip(said, 4000), err)
+		return stdout.kept.String(), fmt.Errorf("git %s: %s (%w)", name, document.Clip(said, 4000), err)
 	} else if err != nil {
-		return "", fmt.Errorf("git %s: %w", args[0], err)
+		return "", fmt.Errorf("git %s: %w", name, err)
 	} else if stdout.room < 0 {
-		return "", phrase.Errorf("git %s: over %d MB of output; add what is generated to .gitignore", args[0], maxOutput>>20)
+		return "", phrase.Errorf("git %s: over %d MB of output; add what is generated to .gitignore", name, maxOutput>>20)
 	}
 	return stdout.kept.String(), nil
 }
 
-// redirects picks the variables that would aim git at another repository, as they
-// do when Reasonix is started from a git hook.
-func redirects(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS"}, name)
+// stream runs git for as long as it takes.
+func (r *Repo) stream(ctx context.Context, input string, stdout, stderr io.Writer, args ...string) error {
+	git, err := exec.LookPath("git")
+	if err != nil {
+		return phrase.Errorf("git is not installed; install it to use this (%w)", err)
+	}
+	// In the sandbox other worktrees seem to be gone, and gc would forget them.
+	argv := slices.Concat([]string{git}, r.lead, []string{"--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+		"-c", "color.ui=false", "-c", "log.showSignature=false", "-c", "submodule.recurse=false"}, args)
+	env := r.env
+	if env != nil && r.boundary.ConfinesCommands() {
+		// Some are a command's, and in Cmd.Env they would also steer what builds the sandbox.
+		argv, env = slices.Concat([]string{"/usr/bin/env"}, env, argv), nil
+	}
+	cmd, err := r.boundary.Command(ctx, argv[0], argv[1:]...)
+	if err != nil {
+		return err
+	}
+	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Env, courier.Redirects), env, []string{"GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true"})
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Permit = strings.NewReader(input), stdout, stderr, r.permit
+	return cmd.Run()
+}
+
+// failed reports whether an error is that of a program that ran.
+func failed(err error) bool {
+	_, ok := errors.AsType[*sandbox.ExitError](err)
+	return ok
 }
 
 // capped keeps output while there is room, which is negative afterwards.

@@ -31,7 +31,7 @@ func OpenTree(b *sandbox.Boundary, top string) (*Tree, error) {
 	if dir != entry {
 		writable = top // The sandbox then adds the git folders, if they claim the tree.
 	}
-	return &Tree{dir, common, &Repo{derive(b, top, writable), top, top}}, nil
+	return &Tree{dir, common, &Repo{boundary: derive(b, top, writable), workspace: top, top: top}}, nil
 }
 
 // Run runs git with input and returns its output.

@@ -74,6 +74,8 @@ func (g Grant) Phrase() phrase.Phrase {
 		return phrase.New("write to %s", g.Scope())
 	case tools.EffectNetwork:
 		return phrase.New("fetch from %s", g.Scope())
+	case tools.EffectPush:
+		return phrase.New("push any branch to %s, without force or deletion", g.Scope())
 	case tools.EffectCommand:
 		if g.escalation != "" {
 			return phrase.New("run %s under %s", g.Scope(), g.escalation)
@@ -95,6 +97,10 @@ func (p *Policy) grantFor(req request, crosses bool, rules []string) *Grant {
 	}
 	switch req.Effect {
 	case tools.EffectRead, tools.EffectNetwork:
+	case tools.EffectPush:
+		if req.Destroys {
+			return nil
+		}
 	case tools.EffectWrite:
 		// One file in the home or above the workspace should not open all of that.
 		dir := filepath.Dir(req.Target)
@@ -164,6 +170,8 @@ func granted(grants []Grant, req request) bool {
 		return anyGrant(func(g Grant) bool { return realpath.Within(req.Target, g.target) })
 	case tools.EffectNetwork:
 		return anyGrant(func(g Grant) bool { return strings.EqualFold(g.target, req.Target) })
+	case tools.EffectPush:
+		return !req.Destroys && anyGrant(func(g Grant) bool { return g.target == req.Target })
 	case tools.EffectCommand:
 		return len(grants) > 0 && req.script().Every(func(c script.Command) bool {
 			return anyGrant(func(g Grant) bool {

@@ -156,6 +156,8 @@ func (r rule) covers(action tools.Action) bool {
 	switch action.Effect {
 	case tools.EffectRead, tools.EffectWrite:
 		return r.path.matches(action.Target) && (!action.Secret || r.namesFile(action.Target))
+	case tools.EffectPush:
+		return r.tool == tools.Push && !action.Destroys && (!r.specific || wildcard(r.specifier, action.Target))
 	case tools.EffectNetwork:
 		return r.specific && r.host.covers(action.Target) || !r.specific && action.Public
 	}

@@ -15,7 +15,7 @@ func abis() []abi {
 			call{number: unix.SYS_MKDIR, handle: changes(operand{cwd, 0, adds})},
 			call{number: unix.SYS_RMDIR, handle: changes(operand{cwd, 0, removes})},
 			call{number: unix.SYS_UNLINK, handle: changes(operand{cwd, 0, removes})},
-			call{number: unix.SYS_RENAME, handle: changes(operand{cwd, 0, removes}, operand{cwd, 1, replaces})},
+			call{number: unix.SYS_RENAME, handle: renames(operand{cwd, 0, removes}, operand{cwd, 1, replaces})},
 			call{number: unix.SYS_LINK, handle: changes(operand{cwd, 1, adds})},
 			call{number: unix.SYS_SYMLINK, handle: changes(operand{cwd, 1, adds})},
 			call{number: unix.SYS_CHMOD, handle: changes(operand{cwd, 0, alters})},

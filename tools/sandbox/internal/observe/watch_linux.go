@@ -15,6 +15,9 @@ type Judge interface {
 	// ReadOnly hears of a change that the mounts are about to refuse, made by the program
 	// at exe. With entry it is to the folder's list of names, and otherwise to the file.
 	ReadOnly(exe, path string, entry bool)
+	// Amend is asked about the rename of a file named config.lock, and reports whether it
+	// has made the change itself.
+	Amend(from, to string) bool
 	// Socket reports whether the command may connect to the socket at a path. The file is
 	// nil if the command sees none there, or only on a read-only mount.
 	Socket(path string, file os.FileInfo) bool

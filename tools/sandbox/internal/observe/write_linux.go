@@ -48,6 +48,28 @@ func changes(operands ...operand) func(*request) {
 	}
 }
 
+func renames(from, to operand) func(*request) {
+	plain := changes(from, to)
+	return func(r *request) {
+		if filepath.Base(r.text(r.args[from.path])) != "config.lock" {
+			plain(r)
+		} else if old, name := r.path(from), r.path(to); r.waits() && r.judge.Amend(old, name) {
+			r.answer(0)
+		} else {
+			plain(r)
+		}
+	}
+}
+
+// path is the absolute name of an operand, or "".
+func (r *request) path(o operand) string {
+	dir := int32(unix.AT_FDCWD)
+	if o.dir != cwd {
+		dir = int32(r.args[o.dir])
+	}
+	return strings.TrimRight(r.absolute(dir, r.text(r.args[o.path])), "/")
+}
+
 func opens(dir, path, flags int) func(*request) {
 	return func(r *request) {
 		o := operand{dir, path, alters}
@@ -80,16 +102,13 @@ func (r *request) note(o operand) {
 	if r.building() {
 		return
 	}
-	dir, flags := int32(unix.AT_FDCWD), uint64(0)
-	if o.dir != cwd {
-		dir = int32(r.args[o.dir])
-	}
+	flags := uint64(0)
 	if o.change.entry {
 		flags = unix.O_NOFOLLOW
 	} else if o.change.folders {
 		flags = unix.O_DIRECTORY
 	}
-	path := strings.TrimRight(r.absolute(dir, r.text(r.args[o.path])), "/")
+	path := r.path(o)
 	if path == "" || strings.HasPrefix(path, "/dev/") {
 		return
 	}
