@@ -62,8 +62,8 @@ generate:
 	go generate ./...
 
 test-tools:
-	@.ci/need bwrap git node npm chromium nginx caddy sshd zsh fish curl python3 minisign
-	@.ci/need venv mvn javac maven-plugins || echo 'The tests of projects that need these are skipped.'
+	@.ci/need bwrap git node npm chromium nginx caddy sshd zsh fish curl python3 minisign gopls
+	@.ci/need venv mvn javac maven-plugins clangd || echo 'The tests of projects that need these are skipped.'
 
 %/node_modules/.package-lock.json: %/package.json %/package-lock.json | test-tools
 	cd $* && npm ci --no-audit --no-fund

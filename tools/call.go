@@ -51,6 +51,8 @@ type Call struct {
 	Unmasks func(path string) bool
 	// Seen returns the hash of a file as the model last saw it, or "".
 	Seen func(path string) string
+	// Edited, if set, hears of each file that the tool has changed.
+	Edited func(Edit)
 	// Progress shows more output to whoever watches. It never blocks.
 	Progress func(text string)
 	// Fill shows a form and waits for its answer, or for the context to end. It is
@@ -78,6 +80,12 @@ type Command struct {
 	Job bool
 	// Pause stops its timeout while a person is asked.
 	Pause func() (resume func())
+}
+
+// Edit is a change to the file at a real path, with the text that it had.
+type Edit struct {
+	Path, Before string
+	Created      bool
 }
 
 // Form asks a person for values that fit Schema, or else to visit URL.
@@ -117,6 +125,8 @@ type Detail struct {
 	Job string `json:"job,omitempty"`
 	// FromJob is set for a page that the conversation's own commands served.
 	FromJob bool `json:"fromJob,omitempty"`
+	// Element is the name of what the browser acted on.
+	Element string `json:"element,omitempty"`
 	// Whole is the name, in the conversation's /tmp, of the full output of a
 	// result that was cut.
 	Whole string `json:"whole,omitempty"`

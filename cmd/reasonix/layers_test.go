@@ -24,7 +24,7 @@ var rows = map[string]int{
 	"agent":              7, "agent/gate": 7,
 	"agent/workspace": 8,
 	"agent/log":       9, "agent/kept": 9, "agent/i18n": 9, "agent/refusal": 9, "agent/markdown": 9, "agent/form": 9,
-	"mcp": 10, "tools/files": 10, "tools/shell": 10, "tools/todo": 10, "tools/web": 10,
+	"mcp": 10, "tools/files": 10, "tools/shell": 10, "tools/todo": 10, "tools/web": 10, "tools/browser": 10, "tools/lsp": 10,
 	"providers/anthropic": 10, "providers/openai": 10, "providers/responses": 10, "providers/scripted": 10,
 	"tools": 11, "providers": 11,
 }

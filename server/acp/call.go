@@ -27,11 +27,11 @@ func kindOf(tool string) protocol.ToolKind {
 		return protocol.ToolKindRead
 	case "write_file", "edit_file":
 		return protocol.ToolKindEdit
-	case "grep", "glob", "history":
+	case "grep", "glob", "history", "lsp":
 		return protocol.ToolKindSearch
 	case "bash", "job_stop":
 		return protocol.ToolKindExecute
-	case "web_fetch", "web_search":
+	case "web_fetch", "web_search", "browser":
 		return protocol.ToolKindFetch
 	case "todo_write", "task", "fleet":
 		return protocol.ToolKindThink

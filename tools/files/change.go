@@ -101,6 +101,13 @@ func (r request) commit(ctx context.Context, c change, summary string) (string, 
 	case err != nil:
 		return "", named(c.path, err)
 	}
+	if r.Edited != nil {
+		edit := tools.Edit{Path: c.path.Real, Created: c.old == nil}
+		if c.old != nil {
+			edit.Before = c.old.Text
+		}
+		r.Edited(edit)
+	}
 	if r.Detail = detail; c.known || c.encoding != "" {
 		hash, _ := textfile.Hash(bytes.NewReader(c.raw)) // reading memory cannot fail
 		k := recall("", hash)

@@ -93,7 +93,7 @@ func (c *Cmd) followStatus(status io.Reader) {
 		}
 	}()
 	c.verify = func(result error) error {
-		if exit, ok := errors.AsType[*ExitError](result); ok && exit.Signaled() || c.Overrun() > 0 {
+		if exit, ok := errors.AsType[*ExitError](result); ok && exit.Signaled() || c.Overrun() > 0 || c.Bloated() {
 			return nil
 		}
 		if <-done; started {

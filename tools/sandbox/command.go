@@ -56,6 +56,8 @@ type Cmd struct {
 	Stdout, Stderr io.Writer
 	// Lasting marks a command that may run for hours, which can afford a slower start.
 	Lasting bool
+	// MaxMemory, unless zero, ends a confined command on Linux whose processes hold more bytes than that.
+	MaxMemory int64
 	// Reverted lists, after Wait, the protected git files that the command made
 	// or replaced and that were put back.
 	Reverted []string
@@ -79,6 +81,8 @@ type Cmd struct {
 	denials denials
 	// overrun is the limit on processes that the command was ended for passing.
 	overrun atomic.Int64
+	// bloated is set if it was ended for passing MaxMemory.
+	bloated atomic.Bool
 	// mounted has the rules that the backend was last given.
 	mounted  []rule
 	cleanups []func()
@@ -182,6 +186,9 @@ func (c *Cmd) wait() error {
 // Overrun returns, after Wait, the limit on processes and threads that the command was
 // ended for passing, or 0.
 func (c *Cmd) Overrun() int { return int(c.overrun.Load()) }
+
+// Bloated reports, after Wait, whether the command was ended for passing MaxMemory.
+func (c *Cmd) Bloated() bool { return c.bloated.Load() }
 
 // StartPiped starts a program that is spoken to over its input and output, such as a
 // language server. The caller closes both, and calls Wait.

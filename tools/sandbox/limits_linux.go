@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"runtime"
 	"strconv"
@@ -32,7 +33,7 @@ func capTasks(pid, tasks int) {
 }
 
 // watchTasks ends a sandbox, given by its first process, once that has too many processes
-// and threads. It returns then, or when done is closed.
+// and threads, or too much memory. It returns then, or when done is closed.
 func (c *Cmd) watchTasks(first int, done <-chan struct{}) {
 	process, _ := os.FindProcess(first)
 	defer process.Release()
@@ -44,26 +45,52 @@ func (c *Cmd) watchTasks(first int, done <-chan struct{}) {
 			return
 		case <-ticker.C:
 		}
-		if countTasks("/proc/"+strconv.Itoa(first)+"/root/proc/") > limit {
+		switch all := processesIn("/proc/" + strconv.Itoa(first) + "/root/proc/"); {
+		case countTasks(all) > limit:
 			c.overrun.Store(int64(limit))
-			process.Kill()
-			return
+		case c.MaxMemory > 0 && ownMemory(all) > c.MaxMemory:
+			c.bloated.Store(true)
+		default:
+			continue
 		}
+		process.Kill()
+		return
 	}
 }
 
-func countTasks(proc string) (tasks int) {
+// processesIn returns the folder of each process in a sandbox's table.
+func processesIn(proc string) (folders []string) {
 	// Until the sandbox stands, this is the machine's own table, which has this process.
 	if _, err := os.Readlink(proc + "self"); err == nil {
-		return 0
+		return nil
 	}
 	entries, _ := os.ReadDir(proc)
 	for _, entry := range entries {
+		if name := entry.Name(); name[0] <= '9' {
+			folders = append(folders, proc+name)
+		}
+	}
+	return folders
+}
+
+func countTasks(processes []string) (tasks int) {
+	for _, folder := range processes {
 		// A folder of threads has a link for each, and two of its own.
 		var stat syscall.Stat_t
-		if name := entry.Name(); name[0] <= '9' && syscall.Stat(proc+name+"/task", &stat) == nil {
+		if syscall.Stat(folder+"/task", &stat) == nil {
 			tasks += max(int(stat.Nlink)-2, 1)
 		}
 	}
 	return tasks
+}
+
+// ownMemory leaves out the pages that files back, which processes share and the kernel can drop.
+func ownMemory(processes []string) (bytes int64) {
+	for _, folder := range processes {
+		var size, resident, shared int64
+		statm, _ := os.ReadFile(folder + "/statm")
+		fmt.Sscan(string(statm), &size, &resident, &shared) // one that has just ended counts nothing
+		bytes += (resident - shared) * int64(os.Getpagesize())
+	}
+	return bytes
 }

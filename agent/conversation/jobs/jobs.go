@@ -17,9 +17,10 @@ import (
 type Set struct {
 	changed func()
 
-	mu      sync.Mutex
-	shell   *shell.Session
-	network *sandbox.Network
+	mu       sync.Mutex
+	shell    *shell.Session
+	network  *sandbox.Network
+	programs *programs
 	// inTurn keeps the window open, as a running job does.
 	inTurn      bool
 	closeWindow func()
@@ -103,9 +104,10 @@ func (s *Set) Stop(id string) error {
 	return refusal.NotFound.Mark(err)
 }
 
-// Close ends the jobs, the shell and the network. A later turn gets new ones.
+// Close ends the jobs, the shell, the browser, the language servers and the network. A later turn gets new ones.
 // It returns the last News.
 func (s *Set) Close() (news string) {
+	s.closePrograms()
 	if session := s.session(); session != nil {
 		session.Close()
 		news = session.News()

@@ -89,6 +89,7 @@ func (t *Turn) newCall(id string) *call {
 	k.ID, k.Authorize, k.Run, k.Concealed, k.Seen = id, k.authorize, k.run, t.setup.Policy.Conceals, t.Log.Seen
 	k.Unmasks, k.Extend, k.Passage, k.Sources = t.unmasks, k.extend, k.passage, t.sources
 	k.Desk = k.desk
+	k.Edited = t.edited
 	k.Progress = func(text string) { t.Log.Broadcast(event.Progress{Call: id, Text: t.masker().Mask(text)}) }
 	if t.Gate.Attended() {
 		k.Fill = k.fill

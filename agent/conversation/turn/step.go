@@ -28,7 +28,7 @@ func (t *Turn) BeforeStep(ctx context.Context) error {
 	t.agent.Sample = t.sampler()
 	t.reportServers()
 	news := append(StandingNotes(t.Log, t.Workspace), t.toolsNote()...)
-	news = slices.Concat(news, t.profilesNote(), t.repositoryNote(ctx))
+	news = slices.Concat(news, t.profilesNote(), t.repositoryNote(ctx), t.errorsNote(ctx))
 	if ended := t.Jobs.News(); ended != "" {
 		news = append(news, event.Note{Code: "job", Text: ended})
 	}

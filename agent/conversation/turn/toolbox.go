@@ -21,7 +21,8 @@ import (
 // builtins lists every tool that is not an MCP server's.
 func (t *Turn) builtins() []tools.Tool {
 	top := t.top.Log.Header
-	return slices.Concat(tools.Builtins(), shell.Tools(t.shell()), web.Tools(t.webOptions()), t.Workspace.MemoryOf(top.ID).Tools(), t.team.Tools(), []tools.Tool{
+	return slices.Concat(tools.Builtins(), shell.Tools(t.shell()), web.Tools(t.webOptions()), t.Workspace.MemoryOf(top.ID).Tools(), t.team.Tools(), t.languageTools(), []tools.Tool{
+		t.Jobs.Browser().Tool(),
 		t.askTool(),
 		t.Catalog.HistoryTool(top.Workspace, top.ID),
 		skills.Tool(func() *skills.Catalog { return skills.Load(t.setup.Sources()) }),

@@ -29,6 +29,7 @@ import (
 	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/disk"
+	"reasonix/tools/lsp"
 	"reasonix/tools/sandbox"
 )
 
@@ -93,6 +94,8 @@ type Turn struct {
 	team     *team.Team
 	tracker  *checkpoint.Tracker
 	registry tools.Registry
+	// edits is nil where language servers are off.
+	edits *lsp.Watch
 	// survey is nil unless the model has yet to hear of the repository.
 	survey *survey
 	// spending is held by whoever is checking the caps.
@@ -162,6 +165,9 @@ func (t *Turn) Run(work func(*Turn) error) (event.TurnEnd, error) {
 		return work(t)
 	})
 	end := t.ending(err)
+	if end.Outcome == event.Stopped {
+		t.Jobs.Browser().Close()
+	}
 	end.Millis = time.Since(began).Milliseconds()
 	if end.Outcome == event.Done && t.role == nil && t.setup.HasHooks() {
 		RunHooks(t.ctx, t.Log, t.setup, hooks.Payload{Event: hooks.Stop, LastAssistantText: new(journal.Result(t.Log.Events()))})

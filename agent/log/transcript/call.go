@@ -118,6 +118,7 @@ func (c *Call) TakeOutput() string {
 type Arguments struct {
 	Path, Pattern, Command, URL, Query, Name, ID string
 	Workdir, Host                                string
+	Action, Target, Text, Symbol                 string
 	Tasks                                        []struct{}
 }
 

@@ -58,6 +58,10 @@ func (c *Call) wording(l i18n.Language) wording {
 		return wording{"globe", l.T("Fetch"), l.T("Fetched"), a.URL}
 	case "web_search":
 		return wording{"globe", l.T("Search the web for"), l.T("Searched the web for"), a.Query}
+	case "browser":
+		return c.browsing(l)
+	case "lsp":
+		return c.navigating(l)
 	case "run_skill":
 		return wording{"book-open", l.T("Load the skill"), l.T("Loaded the skill"), a.Name}
 	case "remember":
@@ -110,7 +114,7 @@ func (c *Call) outcome(l i18n.Language) string {
 		return l.T("in the background")
 	case c.Name == "read_file" && d.Count > 0:
 		return l.N(d.Count, "1 line", "%d lines")
-	case c.Name == "grep" || c.Name == "glob":
+	case c.Name == "grep" || c.Name == "glob" || c.Name == "lsp":
 		return l.N(d.Count, "1 match", "%d matches")
 	case c.Name == "ls":
 		return l.N(d.Count, "1 entry", "%d entries")

@@ -189,6 +189,10 @@ func (l *loader) widening(project *Config, path tomldoc.Path) phrase.Phrase {
 		} else if len(mine) > 0 && slices.ContainsFunc(theirs, func(tool string) bool { return !slices.Contains(mine, tool) }) {
 			return phrase.New("Offer tools that you left out: %s", strings.Join(theirs, ", "))
 		}
+	case "tools.language_servers":
+		if project.Tools.LanguageServers && !l.Tools.LanguageServers {
+			return phrase.New("Run language servers, which you turned off")
+		}
 	case "agent.max_steps", "agent.goal_max_rounds":
 		return raisedCap(key, bind.Field(l.Config, path).Int(), bind.Field(project, path).Int())
 	case "agent.goal_max_usd", "spending.conversation_usd", "spending.day_usd":

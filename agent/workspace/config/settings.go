@@ -42,6 +42,7 @@ type Tools struct {
 	BashTimeoutSeconds       int       `toml:"bash_timeout_seconds"`
 	MCPCallTimeoutSeconds    int       `toml:"mcp_call_timeout_seconds"`
 	MCPStartupTimeoutSeconds int       `toml:"mcp_startup_timeout_seconds"`
+	LanguageServers          bool      `toml:"language_servers"`
 	WebSearch                WebSearch `toml:"web_search"`
 }
 
@@ -145,7 +146,7 @@ func defaults() *Config {
 			ToolResultSnipRatio: 0.6, CompactRatio: 0.8, CompactForceRatio: 0.9, GoalMaxRounds: 50,
 		},
 		Tools: Tools{
-			BashTimeoutSeconds: 120, MCPCallTimeoutSeconds: 300, MCPStartupTimeoutSeconds: 30,
+			BashTimeoutSeconds: 120, MCPCallTimeoutSeconds: 300, MCPStartupTimeoutSeconds: 30, LanguageServers: true,
 			WebSearch: WebSearch{Engine: "auto"},
 		},
 		Permissions: Permissions{Preset: "workspace-write", Mode: "ask"},
