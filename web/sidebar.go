@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"reasonix/agent/log/event"
+	"reasonix/agent/log/search"
 	"reasonix/providers/phrase"
 	"reasonix/web/ui"
 )
@@ -36,6 +37,8 @@ type List struct {
 	// Query is what was searched for, and Archived is set for the archive.
 	Query    string
 	Archived bool
+	// Indexed is how many conversations a search has covered.
+	Indexed search.Progress
 }
 
 // Row is one conversation in the list.

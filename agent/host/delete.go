@@ -70,6 +70,7 @@ func (h *Host) Delete(ctx context.Context, id string) error {
 			h.Catalog.Remove(id)
 		}
 	}
+	h.Catalog.Prune()
 	return err
 }
 

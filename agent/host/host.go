@@ -59,12 +59,13 @@ func Open(opts Options) (*Host, error) {
 	h.Shared = &conversation.Shared{
 		Options:     turn.Options{Model: opts.Model, Effort: opts.Effort, MaxSteps: opts.MaxSteps, Logger: logger},
 		Interactive: opts.Interactive, Host: h, Life: conversation.NewLifetime(), Counters: &conversation.Counters{},
-		Catalog: catalog.New(&store.Store{Dir: home.Path("conversations"), Link: opts.Link}, logger), Ledger: usage.Open(home.Dir),
+		Catalog: catalog.New(&store.Store{Dir: home.Path("conversations"), Link: opts.Link}, home.Path("index"), logger), Ledger: usage.Open(home.Dir),
 	}
 	if h.Dir, err = workspace.RealFolder(opts.Dir); err != nil {
 		return nil, err
 	}
 	h.openKept()
+	h.Life.Go(h.keepIndexes)
 	h.Disk = storage.Disk{Home: home, Conversations: h.Catalog.Store}
 	h.Life.Go(func() {
 		h.Disk.Keep(h.Life, func(err error) { logger.Warn("disk space was not reclaimed", "error", err) })

@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"reasonix/agent/host"
 	"reasonix/agent/log/catalog"
 	"reasonix/agent/log/export"
+	"reasonix/agent/log/search"
 	"reasonix/agent/refusal"
 	"reasonix/cmd/reasonix/internal/cmdline"
 )
@@ -76,7 +78,13 @@ func (s *sessions) search(ctx context.Context, h *host.Host, words []string) err
 	if s.options.Dir != "" {
 		workspace = h.Dir
 	}
-	hits := h.Catalog.Search(ctx, workspace, query)
+	var told time.Time
+	hits := h.Catalog.Search(ctx, workspace, query, func(p search.Progress) {
+		if time.Since(told) > 2*time.Second {
+			fmt.Fprintf(os.Stderr, "Building the search index: %d of %d conversations\n", p.Done, p.Total)
+			told = time.Now()
+		}
+	})
 	if s.asJSON {
 		printJSON(map[string][]catalog.Hit{"sessions": hits})
 		return nil

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
@@ -25,6 +26,8 @@ type Catalog struct {
 	Store  *store.Store
 	logger *slog.Logger
 	index  search.Index
+	// snapshot is the path of the memo of all sidecars.
+	snapshot string
 
 	scan    sync.Mutex
 	scanned time.Time
@@ -36,9 +39,12 @@ type Catalog struct {
 	watchers  map[chan struct{}]struct{}
 }
 
-// New returns the catalog of a store. It reads nothing yet.
-func New(s *store.Store, logger *slog.Logger) *Catalog {
-	return &Catalog{Store: s, logger: logger, summaries: map[string]Summary{}, watchers: map[chan struct{}]struct{}{}}
+// New returns the catalog of a store, whose indexes go in a folder. It reads nothing yet.
+func New(s *store.Store, indexes string, logger *slog.Logger) *Catalog {
+	return &Catalog{
+		Store: s, logger: logger, index: search.Index{Dir: filepath.Join(indexes, "search"), Log: s.LogPath}, snapshot: filepath.Join(indexes, "list"),
+		summaries: map[string]Summary{}, watchers: map[chan struct{}]struct{}{},
+	}
 }
 
 // List returns the conversations that people started, the latest first.
@@ -121,6 +127,14 @@ func (c *Catalog) rescan() {
 		return
 	}
 	stamps := map[string]time.Time{"": info.ModTime()}
+	if c.stamps == nil {
+		for _, l := range c.listings(ids) {
+			c.put(SummaryOf(l.Meta, Idle), false)
+			stamps[l.Meta.ID] = time.Unix(0, l.Stamp)
+		}
+		c.stamps, c.scanned = stamps, time.Now()
+		return
+	}
 	for _, id := range ids {
 		// One that was deleted here may have been restored elsewhere.
 		stamp, known := c.stamps[id]
@@ -167,7 +181,7 @@ func (c *Catalog) put(s Summary, live bool) {
 	}
 	c.summaries[s.ID] = s
 	// Totals change with every request, and no list is worth redrawing for that.
-	if old.Totals = s.Totals; !reflect.DeepEqual(old, s) && s.Parent == "" {
+	if old.Totals = s.Totals; s.Parent == "" && (!known || !reflect.DeepEqual(old, s)) {
 		c.signal()
 	}
 }

@@ -58,7 +58,7 @@ func (c *Catalog) history(ctx context.Context, among []Summary, self string, arg
 	}
 	// A few conversations may each show more of themselves.
 	q := search.Query{Text: args.Query, Limit: 8, Matches: max(2, 8/max(len(among), 1)), Width: 300}
-	results, err := c.index.Search(ctx, c.searchable(among), q)
+	results, _, err := c.index.Search(ctx, searchable(among), q)
 	if err != nil {
 		return "", err
 	}

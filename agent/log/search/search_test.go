@@ -21,11 +21,15 @@ import (
 type shelf struct {
 	t     testing.TB
 	store store.Store
-	index Index
+	index *Index
 	all   []Conversation
 }
 
-func newShelf(t testing.TB) *shelf { return &shelf{t: t, store: store.Store{Dir: t.TempDir()}} }
+func newShelf(t testing.TB) *shelf {
+	s := &shelf{t: t, store: store.Store{Dir: t.TempDir()}}
+	s.index = &Index{Dir: t.TempDir(), Log: s.store.LogPath}
+	return s
+}
 
 func (s *shelf) add(title string, events ...event.Payload) {
 	id := fmt.Sprint(len(s.all))
@@ -34,7 +38,7 @@ func (s *shelf) add(title string, events ...event.Payload) {
 		s.t.Fatal(err)
 	}
 	log.Close()
-	s.all = append(s.all, Conversation{s.store.LogPath(id), title})
+	s.all = append(s.all, Conversation{id, title})
 }
 
 func (s *shelf) extend(id string, events ...event.Payload) {
@@ -49,7 +53,7 @@ func (s *shelf) extend(id string, events ...event.Payload) {
 }
 
 func (s *shelf) search(text string, typing bool) []Result {
-	results, err := s.index.Search(context.Background(), s.all, Query{Text: text, Typing: typing, Limit: 50, Matches: 2, Width: 120})
+	results, _, err := s.index.Search(context.Background(), s.all, Query{Text: text, Typing: typing, Limit: 50, Matches: 2, Width: 120})
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -143,7 +147,7 @@ func TestFollowsTheLogs(t *testing.T) {
 	s.expect("second third", false)
 	s.expect("first fourth", true, 0)
 
-	log, _ := os.OpenFile(s.all[0].Log, os.O_WRONLY|os.O_APPEND, 0)
+	log, _ := os.OpenFile(s.store.LogPath("0"), os.O_WRONLY|os.O_APPEND, 0)
 	defer log.Close()
 	log.WriteString(`{"seq":6,"type":"user","text":"torn`)
 	s.expect("torn", false)
@@ -155,8 +159,8 @@ func TestFollowsTheLogs(t *testing.T) {
 	}
 	s.expect("first other", false, 1)
 	s.expect("first other", false, 1)
-	if len(s.index.passages) != 1 {
-		t.Errorf("%d passages are left of one conversation", len(s.index.passages))
+	if s.holds("first") || !s.holds("other") {
+		t.Error("the index does not hold just the words of the conversation that is left")
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 // Ledger is the usage.jsonl of one home. Any number of goroutines and processes
 // may use it at once.
 type Ledger struct {
-	path string
+	path, digestPath string
 
 	mu        sync.Mutex
 	today     tally
@@ -24,7 +24,9 @@ type Ledger struct {
 }
 
 // Open returns the ledger in a Reasonix home. It does no I/O.
-func Open(home string) *Ledger { return &Ledger{path: filepath.Join(home, "usage.jsonl")} }
+func Open(home string) *Ledger {
+	return &Ledger{path: filepath.Join(home, "usage.jsonl"), digestPath: filepath.Join(home, "index", "usage")}
+}
 
 // Append records a request that a conversation made.
 func (l *Ledger) Append(at time.Time, session string, r event.Request) error {

@@ -79,7 +79,7 @@ func TestALedgerCutAtAnyByteTakesTheNextLine(t *testing.T) {
 	line := must(os.ReadFile(l.path))
 	for end := range len(line) + 1 {
 		os.WriteFile(l.path, line[:end], 0o600)
-		cut, want := &Ledger{path: l.path}, 1.0
+		cut, want := Open(filepath.Dir(l.path)), 1.0
 		if end >= len(line)-1 {
 			want++
 		}

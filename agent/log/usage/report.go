@@ -22,6 +22,17 @@ func (t *Totals) add(r *record) {
 	t.ClaudeUSD += r.Claude
 }
 
+func (t *Totals) merge(other Totals) {
+	t.Requests += other.Requests
+	t.Prompt += other.Prompt
+	t.Completion += other.Completion
+	t.CacheHit += other.CacheHit
+	t.CostUSD += other.CostUSD
+	t.SavedUSD += other.SavedUSD
+	t.Unpriced += other.Unpriced
+	t.ClaudeUSD += other.ClaudeUSD
+}
+
 // Group is the totals of one model, conversation or day.
 type Group struct {
 	// Name is "provider/model", a conversation's id, or a date like 2026-01-31.
@@ -50,78 +61,40 @@ type Report struct {
 
 const monthDays = 30
 
-// Report reads the whole ledger. Days are those of now's time zone.
+// Report sums up the whole ledger. Days are those of now's time zone.
 func (l *Ledger) Report(now time.Time) (*Report, error) {
-	today := midnight(now)
-	since := func(days int) int64 { return today.AddDate(0, 0, 1-days).UnixMilli() }
-	periods := []*rollup{newRollup("today", since(1)), newRollup("week", since(7)), newRollup("month", since(monthDays)), newRollup("all-time", 0)}
-	report, days, tomorrow := &Report{}, groups{}, since(0)
-	err := l.each(&report.Skipped, func(r *record) bool {
-		days.add(time.UnixMilli(r.Millis).In(now.Location()).Format(time.DateOnly), r)
-		for _, p := range periods {
-			// A line from a clock that ran ahead counts only for all-time.
-			if p.from == 0 || p.from <= r.Millis && r.Millis < tomorrow {
-				p.add(r)
-			}
-		}
-		return true
-	})
-	if err != nil {
+	// From noon, adding days never meets an hour that a change of the clocks has skipped.
+	noon := midnight(now).Add(12 * time.Hour)
+	since := func(days int) time.Time { return midnight(noon.AddDate(0, 0, 1-days)) }
+	d := &digest{}
+	f, err := os.Open(l.path)
+	if err == nil {
+		defer f.Close()
+		d, err = l.digest(f, since(monthDays))
+	}
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, phrase.Errorf("read usage: %w", err)
 	}
-	for _, p := range periods {
-		report.Periods = append(report.Periods, Period{p.name, p.totals, p.models.ranked(), p.sessions.ranked()})
+	// A line from a clock that ran ahead counts only for all-time.
+	report, names, running := &Report{Skipped: d.Skipped}, map[int]string{1: "today", 7: "week", monthDays: "month"}, sums{}
+	for days := 1; days <= monthDays; days++ {
+		day := *d.dayOf(since(days).UnixMilli(), now.Location())
+		report.Days = append(report.Days, Group{since(days).Format(time.DateOnly), day.Totals})
+		if running.merge(day); names[days] != "" {
+			report.Periods = append(report.Periods, running.period(names[days]))
+		}
 	}
-	for i := range monthDays {
-		date := today.AddDate(0, 0, i+1-monthDays).Format(time.DateOnly)
-		report.Days = append(report.Days, Group{date, days[date]})
-	}
+	slices.Reverse(report.Days)
+	report.Periods = append(report.Periods, d.AllTime.period("all-time"))
 	return report, nil
 }
 
-func (l *Ledger) each(skipped *Skipped, visit func(*record) bool) error {
-	f, err := os.Open(l.path)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer f.Close()
-	_, err = scan(f, skipped, visit)
-	return err
-}
-
-// rollup is a Period in the making.
-type rollup struct {
-	name             string
-	from             int64
-	totals           Totals
-	models, sessions groups
-}
-
-func newRollup(name string, from int64) *rollup {
-	return &rollup{name: name, from: from, models: groups{}, sessions: groups{}}
-}
-
-func (p *rollup) add(r *record) {
-	p.totals.add(r)
-	p.models.add(r.Model, r)
-	p.sessions.add(r.Session, r)
-}
-
-type groups map[string]Totals
-
-func (g groups) add(name string, r *record) {
-	totals := g[name]
-	totals.add(r)
-	g[name] = totals
+func (s sums) period(name string) Period {
+	return Period{name, s.Totals, s.Models.ranked(), s.Sessions.ranked()}
 }
 
 func (g groups) ranked() []Group {
-	list := make([]Group, 0, len(g))
-	for name, totals := range g {
-		list = append(list, Group{name, totals})
-	}
+	list := append([]Group{}, g.List...)
 	slices.SortFunc(list, func(a, b Group) int {
 		return cmp.Or(cmp.Compare(b.CostUSD, a.CostUSD), cmp.Compare(b.Prompt, a.Prompt), cmp.Compare(a.Name, b.Name))
 	})

@@ -76,5 +76,10 @@ func offsetBefore(f io.ReaderAt, size int64, cutoff time.Time) int64 {
 
 func midnight(t time.Time) time.Time {
 	year, month, day := t.Date()
-	return time.Date(year, month, day, 0, 0, 0, 0, t.Location())
+	start := time.Date(year, month, day, 0, 0, 0, 0, t.Location())
+	if start.Day() != day {
+		// The clocks went forward at midnight, so the day began an hour later.
+		_, start = start.ZoneBounds()
+	}
+	return start
 }

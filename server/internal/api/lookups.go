@@ -42,5 +42,5 @@ func (a api) search(w http.ResponseWriter, r *http.Request) error {
 	if query == "" {
 		return refusal.Invalid.Errorf("give the words to look for as ?q=")
 	}
-	return reply.List(w, "hits", a.host.Catalog.Search(r.Context(), "", query))
+	return reply.List(w, "hits", a.host.Catalog.Search(r.Context(), "", query, nil))
 }

@@ -99,7 +99,9 @@ func (p *Page) getConversation(w http.ResponseWriter, r *http.Request, c *conver
 		view.Found = t.Seek(at)
 	}
 	if query := r.FormValue("q"); query != "" {
-		frame.Sidebar.List = web.List{Current: frame.Sidebar.List.Current, Query: query, Rows: p.search(r.Context(), query)}
+		list := web.List{Current: frame.Sidebar.List.Current, Query: query}
+		list.Rows, list.Indexed = p.search(r.Context(), query)
+		frame.Sidebar.List = list
 	}
 	frame.Live.Set("conversation", view.ID)
 	frame.Live.Set("after", strconv.Itoa(seq))

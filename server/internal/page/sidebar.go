@@ -12,6 +12,7 @@ import (
 	"github.com/a-h/templ"
 
 	"reasonix/agent/log/catalog"
+	"reasonix/agent/log/search"
 	"reasonix/agent/slash"
 	"reasonix/agent/workspace"
 	"reasonix/providers/phrase"
@@ -49,7 +50,7 @@ func (p *Page) screen(w http.ResponseWriter, r *http.Request, section, title str
 func (p *Page) getList(w http.ResponseWriter, r *http.Request) error {
 	list := web.List{Current: r.FormValue("current"), Query: strings.TrimSpace(r.FormValue("q")), Archived: r.FormValue("archived") != ""}
 	if list.Query != "" {
-		list.Rows = p.search(r.Context(), list.Query)
+		list.Rows, list.Indexed = p.search(r.Context(), list.Query)
 	} else {
 		list = p.list(p.workspace(r), list, max(1, number(r.FormValue("pages"))))
 	}
@@ -90,16 +91,16 @@ func rowOf(s catalog.Summary) web.Row {
 	}
 }
 
-func (p *Page) search(ctx context.Context, query string) []web.Row {
-	var rows []web.Row
-	for _, hit := range p.Host.Catalog.Search(ctx, "", query) {
+func (p *Page) search(ctx context.Context, query string) (rows []web.Row, indexed search.Progress) {
+	hits, indexed := p.Host.Catalog.SearchSoFar(ctx, query)
+	for _, hit := range hits {
 		row := rowOf(hit.Summary)
 		if row.Query, row.At = query, hit.Seq; hit.Snippet != "" {
 			row.Note = phrase.Verbatim(hit.Snippet)
 		}
 		rows = append(rows, row)
 	}
-	return rows
+	return rows, indexed
 }
 
 func (p *Page) getPalette(w http.ResponseWriter, r *http.Request) error {
@@ -110,12 +111,13 @@ func (p *Page) getPalette(w http.ResponseWriter, r *http.Request) error {
 		commands = p.completions(r, "/")
 	}
 	var rows []web.Row
+	var indexed search.Progress
 	if query == "" {
 		rows = p.list(workspace, web.List{}, 1).Rows
 	} else {
-		rows = p.search(r.Context(), query)
+		rows, indexed = p.search(r.Context(), query)
 	}
-	return render(w, r, web.Offers(workspace, query, commands, rows[:min(len(rows), mostRows)], p.findFiles(r, query)))
+	return render(w, r, web.Offers(workspace, query, commands, rows[:min(len(rows), mostRows)], p.findFiles(r, query), indexed))
 }
 
 // opened is the workspace that a request is about.

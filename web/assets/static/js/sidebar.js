@@ -19,5 +19,14 @@ function setUp(filter) {
 }
 
 each("#list-filter", setUp);
+// A search that has not covered every conversation goes on where it left off.
+function repeat() {
+  for (const { dataset } of document.querySelectorAll("[data-repeat]")) {
+    const source = document.querySelector(dataset.repeat);
+    if (source && !source.matches(".htmx-request")) htmx.trigger(source, dataset.event);
+  }
+}
+document.addEventListener("htmx:after:swap", () => setTimeout(repeat, 100));
+repeat();
 // These menus are fetched as they open, and must not show old actions meanwhile.
 on("beforetoggle", "#row-menu, #own-menu", (menu, event) => event.newState === "open" && menu.replaceChildren());
