@@ -26,6 +26,7 @@ build:
 
 # Builds a release in dist/. ARGS adds flags; see docs/install.md.
 dist:
+	$(TEST) ./cmd/reasonix/internal/notices/gather
 	go run ./cmd/reasonix/internal/dist -version '$(VERSION)' $(ARGS)
 
 # The end-to-end packages all drive the one binary that REASONIX_BIN names.
@@ -60,6 +61,8 @@ lint:
 generate:
 	go tool templ generate
 	go generate ./...
+	@# The notices are gathered from what the others wrote.
+	go generate ./cmd/reasonix/internal/notices
 
 test-tools:
 	@.ci/need bwrap git node npm chromium nginx caddy sshd zsh fish curl python3 minisign gopls

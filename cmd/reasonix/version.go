@@ -5,13 +5,22 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"reasonix/cmd/reasonix/internal/notices"
 )
 
 // version is set by the Makefile, from git describe.
 var version string
 
 func versionCommand() *cobra.Command {
-	return &cobra.Command{Use: "version", Short: "Print the version", Run: func(*cobra.Command, []string) { printVersion() }}
+	cmd := &cobra.Command{Use: "version", Short: "Print the version"}
+	licences := cmd.Flags().Bool("licenses", false, "also print the licences of the software and data that Reasonix contains")
+	cmd.Run = func(*cobra.Command, []string) {
+		if printVersion(); *licences {
+			fmt.Print("\n", notices.Text)
+		}
+	}
+	return cmd
 }
 
 func printVersion() { fmt.Println("reasonix", buildVersion()) }

@@ -15,6 +15,7 @@ import (
 
 	"aead.dev/minisign"
 
+	"reasonix/cmd/reasonix/internal/notices"
 	"reasonix/cmd/reasonix/internal/release"
 )
 
@@ -55,10 +56,7 @@ func (d dist) make(keyFile string) (err error) {
 	} else if d.key, err = readKey(keyFile); err != nil {
 		return err
 	}
-	licences, err := licences(d.targets)
-	if err != nil {
-		return err
-	}
+	licences := release.File{Name: notices.FileName, Mode: 0o644, Data: []byte(notices.Text)}
 	manual, err := manual()
 	if err != nil {
 		return err
