@@ -13,6 +13,7 @@ import (
 	"reasonix/agent/storage"
 	"reasonix/agent/workspace/checkpoint"
 	"reasonix/providers/scripted"
+	"reasonix/tools/disk"
 )
 
 const smallCap = "[checkpoints]\nmax_mb = 1"
@@ -48,6 +49,20 @@ func TestTheCapEvictsCachesFirstAndNothingUnderACommand(t *testing.T) {
 	r.write(filepath.Join(string(c.Scratch), "more"), string(make([]byte, 700_000)))
 	if u := r.reclaim(time.Now()); u.Tmp > 0 {
 		t.Errorf("with only /tmp left: %+v", u)
+	}
+}
+
+func TestNothingGoesInPlaceOfACacheThatIsInUse(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, scripted.New(t, bash("echo notes > /tmp/out; mkdir -p $GOCACHE; head -c 2000000 /dev/urandom > $GOCACHE/a")), smallCap, resting)
+	r.new(conversation.New{}).play("Build.")
+	done := disk.Use(r.Home.ToolCache())
+	if u := r.reclaim(time.Now()); u.Caches < 2_000_000 || u.Tmp == 0 {
+		t.Errorf("under another conversation's command: %+v", u)
+	}
+	done()
+	if u := r.reclaim(time.Now()); u.Caches > 0 || u.Tmp == 0 {
+		t.Errorf("once it has ended: %+v", u)
 	}
 }
 

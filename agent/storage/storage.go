@@ -33,6 +33,9 @@ type Usage struct {
 	Checkpoints, Tmp, Caches int64
 	// Work is the part of Checkpoints that may not be evicted yet.
 	Work int64
+	// Kept and Indexes are outside the cap. What is kept, a deleted conversation's /tmp
+	// included, goes after its 30 days, and an index is as large as its logs make it.
+	Kept, Indexes int64
 }
 
 // Total is what counts against the cap.
@@ -41,6 +44,8 @@ func (u Usage) Total() int64 { return u.Checkpoints + u.Tmp + u.Caches }
 // Measure lists every file, so with large caches it takes seconds.
 func (d Disk) Measure(ctx context.Context) (Usage, error) {
 	usage, _, err := d.survey(ctx, time.Now())
+	usage.Kept, _ = disk.Measure(d.Home.Kept.Dir, ctx.Err)
+	usage.Indexes, _ = disk.Measure(d.Home.Path("index"), ctx.Err)
 	return usage, err
 }
 
@@ -98,7 +103,9 @@ func (d Disk) Reclaim(ctx context.Context, now time.Time) error {
 		goal = total
 	}
 	for _, h := range all {
-		if (h.Worth == checkpoint.Waste || h.Worth < checkpoint.Work && total > goal) && h.Evict(discard) {
+		// What is in use goes once it is free, so nothing of more worth has to go in its place.
+		if h.Worth == checkpoint.Waste || h.Worth < checkpoint.Work && total > goal {
+			h.Evict(discard)
 			total -= h.Size
 		}
 	}

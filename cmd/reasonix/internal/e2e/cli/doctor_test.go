@@ -40,16 +40,20 @@ func TestDoctorNamesEachFix(t *testing.T) {
 		"wrong key":    {func(m machine) { provider(m, refusing(m.t), "SCRIPTED_KEY") }, "provider", doctor.Failed, "valid key"},
 		"unlisted":     {func(m machine) { provider(m, m.Model.URL, "SCRIPTED_KEY") }, "provider", doctor.Warning, "does not list m"},
 		"no sandbox":   {func(m machine) { m.BreakSandbox() }, "sandbox", doctor.Failed, "refused"},
-		"no git":       {func(m machine) { m.Shadow("git", "#!/bin/sh\nexit 1") }, "git", doctor.Warning, "Install git"},
-		"bad proxy":    {env("https_proxy=ftp://me:hunter2@127.0.0.1"), "proxy", doctor.Failed, "HTTPS_PROXY"},
-		"idle proxy":   {env("ALL_PROXY=socks5://me:hunter2@127.0.0.1:1"), "proxy", doctor.Warning, "Set HTTPS_PROXY"},
-		"good proxy":   {env("HTTPS_PROXY=me:hunter2@127.0.0.1:1"), "proxy", doctor.OK, "http://127.0.0.1:1"},
-		"no login":     {configured("[serve]\nauth_mode = 'none'\nbehind_proxy = true"), "serve", doctor.Failed, "auth_mode"},
-		"no hash":      {configured("[serve]\nauth_mode = 'password'"), "serve", doctor.Failed, "--hash-password"},
-		"plain HTTP":   {configured("[serve]\naddr = ':8787'"), "reverse proxy", doctor.Warning, "plain HTTP"},
-		"forgeable":    {configured("[serve]\naddr = ':8787'\nbehind_proxy = true"), "reverse proxy", doctor.Warning, "forge"},
-		"no cert":      {configured("[serve]\ntls_cert = 'absent.pem'\ntls_key = 'absent.pem'"), "tls", doctor.Failed, "absent.pem"},
-		"open home":    {func(m machine) { m.Sh("chmod 777 " + m.Home) }, "home", doctor.Failed, "chmod 700"},
+		"over the cap": {func(m machine) {
+			m.Configure("[checkpoints]\nmax_mb = 1")
+			m.Write(filepath.Join(m.Home, "tool-cache", "npm", "large"), strings.Repeat("x", 3<<20))
+		}, "disk", doctor.Warning, "3 MB of the cap of 1 MB"},
+		"no git":     {func(m machine) { m.Shadow("git", "#!/bin/sh\nexit 1") }, "git", doctor.Warning, "Install git"},
+		"bad proxy":  {env("https_proxy=ftp://me:hunter2@127.0.0.1"), "proxy", doctor.Failed, "HTTPS_PROXY"},
+		"idle proxy": {env("ALL_PROXY=socks5://me:hunter2@127.0.0.1:1"), "proxy", doctor.Warning, "Set HTTPS_PROXY"},
+		"good proxy": {env("HTTPS_PROXY=me:hunter2@127.0.0.1:1"), "proxy", doctor.OK, "http://127.0.0.1:1"},
+		"no login":   {configured("[serve]\nauth_mode = 'none'\nbehind_proxy = true"), "serve", doctor.Failed, "auth_mode"},
+		"no hash":    {configured("[serve]\nauth_mode = 'password'"), "serve", doctor.Failed, "--hash-password"},
+		"plain HTTP": {configured("[serve]\naddr = ':8787'"), "reverse proxy", doctor.Warning, "plain HTTP"},
+		"forgeable":  {configured("[serve]\naddr = ':8787'\nbehind_proxy = true"), "reverse proxy", doctor.Warning, "forge"},
+		"no cert":    {configured("[serve]\ntls_cert = 'absent.pem'\ntls_key = 'absent.pem'"), "tls", doctor.Failed, "absent.pem"},
+		"open home":  {func(m machine) { m.Sh("chmod 777 " + m.Home) }, "home", doctor.Failed, "chmod 700"},
 		"open keys": {func(m machine) {
 			m.Sh("chmod 755 " + m.Home + " && chmod 644 " + filepath.Join(m.Home, ".env"))
 		}, "home", doctor.Warning, "chmod go-rwx"},
