@@ -18,9 +18,11 @@ type Result struct {
 	event.ToolResult
 	// EndTurn ends the turn once the step's results are stored.
 	EndTurn bool
+	// Parked leaves the call, which has not started, and those after it without a result.
+	Parked bool
 }
 
-// execute answers every call of a reply, in order, also after a stop.
+// execute answers every call of a reply, in order, also after a stop, unless one is parked.
 func (a *Agent) execute(ctx context.Context, reply *Reply) ([]Result, error) {
 	var results []Result
 	for rest := reply.Calls; len(rest) > 0; {
@@ -63,7 +65,9 @@ func (a *Agent) executeBatch(ctx context.Context, reply *Reply, calls []provider
 	for i, call := range calls {
 		results[i] = <-pending[i]
 		results[i].Call, results[i].Tool = call.ID, call.Name
-		if err == nil {
+		if err == nil && results[i].Parked {
+			err = ctx.Err()
+		} else if err == nil {
 			err = a.log.Append(results[i].ToolResult)
 		}
 	}
@@ -75,7 +79,7 @@ func endsTurn(results []Result) bool {
 }
 
 // Interrupted returns a result for each call of the last reply that has none,
-// as after a crash. The calls are never run again.
+// as after a crash. Once these are stored, the calls are never run.
 func Interrupted(events []event.Event) []event.ToolResult {
 	answered := map[string]bool{}
 	for _, e := range slices.Backward(events) {

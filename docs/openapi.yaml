@@ -285,6 +285,21 @@ paths:
     get:
       summary: Download an attachment
       responses: {"200": {description: Its bytes, content: {application/octet-stream: {}}}, default: {$ref: "#/components/responses/Error"}}
+  /api/v1/push/key:
+    get:
+      summary: The server's VAPID key, which a browser subscribes with
+      responses:
+        "200": {description: A P-256 point in base64url, content: {application/json: {schema: {properties: {key: {type: string}}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/push/subscriptions:
+    post:
+      summary: Push to a browser when a card waits or work ends
+      requestBody: {content: {application/json: {schema: {description: A PushSubscription, required: [endpoint, keys], properties: {endpoint: {type: string}, keys: {type: object}, language: {type: string}}}}}}
+      responses: *done
+    delete:
+      summary: Stop pushing to a browser
+      requestBody: {content: {application/json: {schema: {required: [endpoint], properties: {endpoint: {type: string}}}}}}
+      responses: *done
   /api/v1/sessions/{id}/files/{path}:
     parameters: [*id, {name: path, in: path, required: true, description: From the conversation's folder; it may hold slashes, schema: {type: string}}]
     get:
@@ -420,6 +435,7 @@ components:
         messages: {type: integer}
         totals: {$ref: "#/components/schemas/Totals"}
         status: {enum: [idle, running, waiting]}
+        stalled: {type: boolean, description: "A restart broke off a turn that could not go on by itself; a message carries on, and cancel leaves it"}
         asking: {type: boolean, description: "A plan or question awaits an answer, also while idle after a restart"}
         problem: {type: string, description: Why it cannot be opened or saved}
     State:

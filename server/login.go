@@ -121,6 +121,12 @@ func (s *Server) postLogout(w http.ResponseWriter, r *http.Request) error {
 	if err := s.options.Gate.LogOut(w, r, all, cookiePath(r)); err != nil {
 		return err
 	}
+	// A device that was lost should hear no more. The others subscribe again once logged in.
+	if all {
+		if err := s.push.UnsubscribeAll(); err != nil {
+			s.options.Logger.Warn("push subscriptions were not ended", "error", err)
+		}
+	}
 	s.options.Logger.Info("logged out", "all", all, observe.Client(r))
 	if wantsPage(r) {
 		redirect(w, r, "/login")

@@ -58,6 +58,7 @@ func (s *Server) route() *chi.Mux {
 	private.Get("/metrics", s.metrics)
 	api.Routes(private, s.options.Host, s.options.Version)
 	s.older.Routes(private)
+	s.push.Routes(private)
 	s.page.Private(private)
 
 	r.NotFound(s.requireLogin(http.HandlerFunc(s.noRoute)).ServeHTTP)

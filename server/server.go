@@ -24,6 +24,7 @@ import (
 	"reasonix/server/internal/observe"
 	"reasonix/server/internal/once"
 	"reasonix/server/internal/page"
+	"reasonix/server/push"
 	"reasonix/tools/egress"
 )
 
@@ -57,6 +58,7 @@ type Server struct {
 	older       *compat.Surface
 	automations *automation.Runner
 	page        *page.Page
+	push        *push.Service
 	routes      *chi.Mux
 	handler     http.Handler
 }
@@ -74,6 +76,7 @@ func New(o Options) (*Server, error) {
 	}
 	s.once = once.New(o.Host.Life, o.Host.Home.Path("serve", "answers"))
 	s.page = page.New(page.Options{Host: o.Host, Automations: s.automations, Auth: o.Gate.Mode(), Version: o.Version, Logger: o.Logger})
+	s.push = push.New(o.Host.Home.Path("serve"), o.Logger)
 	s.routes = s.route()
 	s.handler = s.guard(s.routes)
 	return s, nil
@@ -97,6 +100,8 @@ func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 	if address, ok := l.Addr().(*net.TCPAddr); ok {
 		egress.Guard(address.AddrPort().Port())
 	}
+	go s.push.Run(ctx, s.options.Host.News)
+	s.options.Host.Life.Go(s.options.Host.ResumeAll)
 	s.automations.Start(ctx)
 	l = front.WithWriteDeadline(l)
 	if s.tls != nil {

@@ -66,7 +66,7 @@ func routesOf(s *Server) (routes []string) {
 }
 
 func TestEveryRouteButAFewNeedsALoginAndNoneTakesAnotherOrigin(t *testing.T) {
-	public := []string{"GET /assets/*", "GET /healthz", "GET /login", "GET /manifest.webmanifest", "HEAD /healthz", "POST /auth/token", "POST /hooks/{id}", "POST /login"}
+	public := []string{"GET /assets/*", "GET /healthz", "GET /login", "GET /manifest.webmanifest", "GET /notifications.js", "HEAD /healthz", "POST /auth/token", "POST /hooks/{id}", "POST /login"}
 	s, parameter := newServer(t, auth.Token, Options{}), regexp.MustCompile(`\{.*?\}|\*`)
 	routes := routesOf(s)
 	for _, route := range public {

@@ -50,6 +50,7 @@ func (s *Runner) launch(a *Automation, by Trigger, payload []byte) (string, erro
 	if err == nil {
 		defer c.Release()
 		run.Conversation = c.ID()
+		c.Automation.Store(new(a.Name))
 	}
 	a.Record(run)
 	if err == nil {
@@ -63,6 +64,7 @@ func (s *Runner) launch(a *Automation, by Trigger, payload []byte) (string, erro
 	if err != nil {
 		a.Runs[0].State = Failed
 		a.Runs[0].Describe(phrase.Of(err))
+		s.shared.Report(conversation.News{Occasion: conversation.Failed, Workspace: a.Workspace, Automation: a.Name})
 		told, failed := *a, a.Runs[0]
 		s.shared.Life.Go(func() { s.tell(&told, failed) })
 		return "", err

@@ -17,6 +17,7 @@ import (
 func (s *Runner) follow(id string, c *conversation.Conversation) {
 	changed, stop := s.shared.Catalog.Watch()
 	defer stop()
+	defer c.Automation.Store(nil)
 	for shown := ""; s.shared.Life.Err() == nil; {
 		switch state := c.State(); {
 		case state.Status == catalog.Idle:
@@ -40,13 +41,19 @@ func (s *Runner) follow(id string, c *conversation.Conversation) {
 	}
 }
 
-// adopt closes the record of a run that has ended with no server following it.
+// adopt closes the record of a run that has ended with no server following it, and follows
+// one that has gone on after a restart.
 func (s *Runner) adopt(id, conversation string) {
 	// The lock waits out a server that has recorded the run and not yet started it.
 	var end Run
-	_ = s.store.Update(id, func(*Automation) error {
+	_ = s.store.Update(id, func(a *Automation) error {
 		if atWork, events := s.progress(conversation); !atWork {
 			end = ending(conversation, events, phrase.Phrase{})
+		} else if c, err := s.shared.Host.Get(conversation); err == nil {
+			if c.Automation.CompareAndSwap(nil, new(a.Name)) {
+				c.Go(func() { s.follow(id, c) })
+			}
+			c.Release()
 		}
 		return errUnchanged
 	})
@@ -67,7 +74,9 @@ func ending(id string, events []event.Event, problem phrase.Phrase) Run {
 		case event.Assistant:
 			answer = cmp.Or(p.Text, answer)
 		case event.Asked:
-			asked = p.Card.Text
+			if !p.Card.Kind.Approves() {
+				asked = p.Card.Text
+			}
 		case event.Decided, event.User:
 			asked = ""
 		}

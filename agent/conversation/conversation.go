@@ -6,6 +6,7 @@ package conversation
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 
 	"reasonix/agent"
 	"reasonix/agent/conversation/account"
@@ -32,6 +33,8 @@ type Conversation struct {
 	Account   *account.Account
 	Jobs      *jobs.Set
 	Scratch   turn.Scratch
+	// Automation holds the name of the one that follows a run here.
+	Automation atomic.Pointer[string]
 
 	parts    turn.Parts
 	lease    Lease
@@ -48,10 +51,10 @@ type Conversation struct {
 // Lease keeps a conversation in memory while anything refers to it.
 type Lease struct{ Retain, Release func() }
 
-// Open takes over a log, and closes the turn that a crash may have left open in it.
+// Open takes over a log, and carries on or closes the turn that a restart may have left open in it.
 func Open(shared *Shared, w *workspace.Workspace, log *store.Log, lease Lease) *Conversation {
 	c := &Conversation{Shared: shared, Log: journal.New(log), Workspace: w, lease: lease}
-	c.presence = &presence{log: c.Log, catalog: c.Catalog}
+	c.presence = &presence{log: c.Log, catalog: c.Catalog, asks: func() { c.report(NeedsPerson) }}
 	c.Gate = gate.New(c.Log, shared.Interactive, c.presence.setWaiting)
 	c.Account = &account.Account{Log: c.Log, Home: w.Home, Ledger: c.Ledger, Counted: c.Counters.request}
 	c.Jobs = jobs.New(c.presence.announce)
@@ -61,7 +64,7 @@ func Open(shared *Shared, w *workspace.Workspace, log *store.Log, lease Lease) *
 		Jobs: c.Jobs, Scratch: c.Scratch, Catalog: c.Catalog, Children: c, Changed: c.presence.announce, Called: c.Counters.call,
 		Copying: c.presence.setCopying,
 	}
-	c.presence.setRunning(false, c.parts.Recover())
+	c.takeUp()
 	return c
 }
 

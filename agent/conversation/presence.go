@@ -14,6 +14,8 @@ import (
 type presence struct {
 	log     *journal.Journal
 	catalog *catalog.Catalog
+	// asks hears of the first card that waits.
+	asks func()
 
 	mu                     sync.Mutex
 	running, waiting, gone bool
@@ -26,7 +28,14 @@ type presence struct {
 // announce tells watchers that something outside the log has changed.
 func (p *presence) announce() { p.set(func() {}) }
 
-func (p *presence) setWaiting(waiting bool) { p.set(func() { p.waiting = waiting }) }
+func (p *presence) setWaiting(waiting bool) {
+	p.set(func() {
+		if waiting && !p.waiting {
+			p.asks()
+		}
+		p.waiting = waiting
+	})
+}
 
 func (p *presence) setCopying(says phrase.Phrase) { p.set(func() { p.copying = says }) }
 

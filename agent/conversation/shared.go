@@ -24,6 +24,9 @@ type Shared struct {
 	Ledger   *usage.Ledger
 	Counters *Counters
 	Life     *Lifetime
+	Working  Working
+	// News is for one listener, who tells people that are elsewhere.
+	News chan News
 }
 
 // Opener opens workspaces and conversations. The caller must Release a conversation.

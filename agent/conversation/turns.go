@@ -3,6 +3,7 @@ package conversation
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"reasonix/agent"
 	"reasonix/agent/conversation/turn"
@@ -59,14 +60,17 @@ func (c *Conversation) ready() error {
 	if c.closed {
 		return turn.ErrShutdown
 	}
-	return c.parts.Recover()
+	return c.parts.Recover("")
 }
 
 // begin needs mu.
 func (c *Conversation) begin(t *turn.Turn, work func(*turn.Turn) error) {
 	active := &activeTurn{Turn: t, done: make(chan struct{})}
+	if c.Resumes && c.Log.Header.Parent == "" {
+		c.Working.mark(c.ID())
+	}
 	if !c.Go(func() { c.run(active, work) }) {
-		// Its message is in the log, and the next opening closes the turn.
+		// Its message is in the log, and the next opening deals with the turn.
 		t.Cancel(turn.ErrShutdown)
 		return
 	}
@@ -84,6 +88,13 @@ func (c *Conversation) run(active *activeTurn, work func(*turn.Turn) error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer close(active.done)
+	if active.Suspended {
+		c.active, active.err = nil, errors.Join(err, c.Log.Sync())
+		return
+	}
+	if end.Outcome == event.Interrupted && c.Resumes && c.Log.Header.Parent == "" && c.Log.View().Open != 0 {
+		end.Code = event.CodeStalled
+	}
 	problem := c.parts.LogEnd(end)
 	if problem != nil {
 		// Watchers must still learn that the turn is over, and why.
@@ -96,6 +107,12 @@ func (c *Conversation) run(active *activeTurn, work func(*turn.Turn) error) {
 		problem = cmp.Or(c.startAnswering(nil, false), problem)
 	}
 	if c.active == nil {
+		if c.Life.Err() == nil { // Otherwise the next server has something to do or to tell.
+			c.Working.clear(c.ID())
+		}
+		if occasion, ok := map[event.Outcome]Occasion{event.Done: Ended, event.Failed: Failed}[end.Outcome]; ok {
+			c.report(occasion)
+		}
 		c.presence.setRunning(false, problem)
 	}
 	if end.Outcome == event.Done {
@@ -129,7 +146,7 @@ func (c *Conversation) Silences() []*agent.Silence {
 }
 
 // Cancel stops the running turn, with its request, commands and subagents, or puts away
-// the card that a restart left. It refuses what jobs ask. Queued messages stay queued.
+// the card or the work that a restart left. It refuses what jobs ask. Queued messages stay queued.
 func (c *Conversation) Cancel() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -144,6 +161,9 @@ func (c *Conversation) Cancel() {
 		c.active.Cancel(turn.ErrStopped)
 	} else if card := c.leftCard(); card.ID != "" {
 		_ = c.answerLate(card, event.Answer{Decision: event.Deny, Revision: card.Revision})
+	} else if c.Log.Meta().Stalled {
+		_ = c.Log.Tell(event.CodeStalled, "The user chose not to carry on the work that a restart broke off.")
+		c.presence.announce()
 	}
 }
 

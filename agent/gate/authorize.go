@@ -20,6 +20,8 @@ type Request struct {
 	Preset permission.Preset
 	// Card gives the Call and From of the card, should one be needed.
 	Card event.Card
+	// Lasting has the card stored, so that it can be asked again after a restart.
+	Lasting bool
 	// Approved are the actions of this call that came back with ErrApprovedMeanwhile.
 	Approved []tools.Action
 }

@@ -47,7 +47,10 @@ func (g *Gate) raise(ctx context.Context, card *pending) (event.Answer, error) {
 	}
 	select {
 	case answer, ok := <-card.answer:
-		if !ok {
+		if !ok && card.request.Lasting {
+			// The call may now start, and the log must not go on saying that it has not.
+			return answer, cmp.Or(g.record.Append(event.Withdrawn{ID: card.ID}), tools.ErrStale)
+		} else if !ok {
 			return answer, tools.ErrStale
 		}
 		return answer, nil
@@ -67,7 +70,7 @@ func (g *Gate) show(card *pending) error {
 	}
 	card.ID, card.Revision, card.answer = cmp.Or(card.ID, event.NewID()), g.revision, make(chan event.Answer, 1)
 	// These two can still be answered after a restart, unless a subagent asks.
-	if card.From == "" && (card.Kind == event.CardPlan || card.Kind == event.CardQuestion) {
+	if card.request.Lasting || card.From == "" && (card.Kind == event.CardPlan || card.Kind == event.CardQuestion) {
 		if err := g.record.Append(event.Asked{Card: card.Card}); err != nil {
 			return err
 		}

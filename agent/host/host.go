@@ -16,6 +16,9 @@ import (
 	"reasonix/agent/workspace"
 )
 
+// maxNews is how much news waits for a listener.
+const maxNews = 256
+
 // Options set up a host.
 type Options struct {
 	workspace.Options
@@ -27,6 +30,8 @@ type Options struct {
 	MaxSteps int
 	// Interactive says that a person can answer cards.
 	Interactive bool
+	// Resumes has turns go on after a restart where they safely can, as a server's do.
+	Resumes bool
 	// Link, if set, gives the address at which a conversation is shown.
 	Link func(id string) string
 	// Logger gets no secret and no content. Nil discards.
@@ -57,7 +62,8 @@ func Open(opts Options) (*Host, error) {
 	h := &Host{Home: home, preset: opts.Preset, mode: opts.Mode, open: resident{slots: map[string]*slot{}}, workspaces: map[string]*workspace.Workspace{}}
 	logger := cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	h.Shared = &conversation.Shared{
-		Options:     turn.Options{Model: opts.Model, Effort: opts.Effort, MaxSteps: opts.MaxSteps, Logger: logger},
+		Options: turn.Options{Model: opts.Model, Effort: opts.Effort, MaxSteps: opts.MaxSteps, Resumes: opts.Resumes, Logger: logger},
+		Working: conversation.Working(home.Path("serve", "working")), News: make(chan conversation.News, maxNews),
 		Interactive: opts.Interactive, Host: h, Life: conversation.NewLifetime(), Counters: &conversation.Counters{},
 		Catalog: catalog.New(&store.Store{Dir: home.Path("conversations"), Link: opts.Link}, home.Path("index"), logger), Ledger: usage.Open(home.Dir),
 	}

@@ -25,13 +25,13 @@ var besideTheDoor = map[string][]string{
 	"changes that run inside Store.Do": {
 		"agent/automation/", "agent/host/delete.go", "agent/workspace/config/edit.go", "agent/workspace/memory/", "agent/workspace/skills/profile.go",
 		"agent/workspace/git/holdings.go", "agent/workspace/git/merge.go", "agent/workspace/git/revert.go",
-		"agent/review/arrange.go",
+		"agent/review/arrange.go", "cmd/reasonix/serve_service.go",
 	},
 	"the agent's writes, which checkpoints keep, and their undoing": {"tools/files/save.go", "agent/workspace/checkpoint/"},
 	"taking back what was made a moment ago":                        {"agent/workspace/git/commit.go", "agent/workspace/git/worktree.go", "tools/sandbox/", "tools/browser/launch.go", "cmd/reasonix/internal/doctor/machine.go"},
 	"Reasonix's own records, caches and logins": {
 		"agent/conversation/turn/scratch.go", "agent/host/workspaces.go", "agent/log/internal/memo/", "agent/log/search/folder.go", "agent/log/store/", "agent/storage/", "agent/workspace/secrets.go", "agent/workspace/trust/", "agent/workspace/veil/", "agent/workspace/git/courier/",
-		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "server/internal/once/shelf.go", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",
+		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "server/push/store.go", "agent/conversation/restart.go", "server/internal/once/shelf.go", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",
 	},
 	"the record of a push, in refs that only mirror a remote's": {"agent/workspace/git/push.go"},
 	"not in the binary": {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/live/", "cmd/reasonix/internal/notices/gather/", "cmd/reasonix/internal/rig/", "providers/catalogue/generate/", "web/markdown/highlight/pack/"},

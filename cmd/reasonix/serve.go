@@ -53,6 +53,7 @@ func (s *serving) run(cmd *cobra.Command, args []string) error {
 	}
 	o := s.options
 	o.Interactive, o.SecretFiles, o.Logger = true, s.flags.secretFiles(), s.log
+	o.Resumes = !s.flags.installService
 	o.Link = func(id string) string { return s.page + "s/" + id }
 	return withHost(o, s.serve)(cmd, nil)
 }
@@ -110,6 +111,9 @@ func (s *serving) serve(ctx context.Context, h *host.Host, _ []string) error {
 	})
 	if err != nil {
 		return err
+	}
+	if f.installService {
+		return s.install(ctx, h, loginLink(web.URL(s.addr), s.gate.Token()))
 	}
 	l, err := listen(s.addr)
 	if err != nil {

@@ -25,6 +25,7 @@ type serveFlags struct {
 	tokenFile, password, portFile, pidFile string
 	logLevel, logFormat                    string
 	open, noOpen, hashPassword             bool
+	installService                         bool
 }
 
 func newServeFlags(set *pflag.FlagSet) *serveFlags {
@@ -43,6 +44,7 @@ func newServeFlags(set *pflag.FlagSet) *serveFlags {
 	set.StringVar(&f.BasePath, "base-path", "", "serve under this `sub-path`, such as /agent")
 	set.StringVar(&f.TLSCert, "tls-cert", "", "serve HTTPS with the certificate in this PEM `file`")
 	set.StringVar(&f.TLSKey, "tls-key", "", "the PEM `file` with the certificate's key")
+	set.BoolVar(&f.installService, "install-service", false, "have systemd or launchd run the server with these flags, now and after a reboot, and exit")
 	set.StringVar(&f.logLevel, "log-level", "info", "log from this `level` up: debug, info, warn or error")
 	set.StringVar(&f.logFormat, "log-format", "text", "the log's `format`: text or json")
 	return f

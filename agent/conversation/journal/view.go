@@ -103,7 +103,9 @@ func (f *fold) apply(e event.Event) {
 		f.dequeue(p.ID)
 		f.Open = cmp.Or(f.Open, e.Seq)
 	case event.Asked:
-		f.Asked = p.Card
+		if !p.Card.Kind.Approves() {
+			f.Asked = p.Card
+		}
 	case event.Note:
 		if p.Topic != "" {
 			f.told[p.Topic] = p.Text

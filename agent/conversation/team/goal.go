@@ -31,6 +31,8 @@ type pursuit struct {
 	*Team
 	message     event.User
 	first, rest agent.Runner
+	// resumed is the goal as it was before the round that a restart broke off.
+	resumed *event.Goal
 	// researching is set once the notebooks are open.
 	researching bool
 }
@@ -100,6 +102,9 @@ func (p *pursuit) concluded(err error) bool {
 
 // open starts the goal that the message states, or takes up an unfinished one.
 func (p *pursuit) open() (event.Goal, error) {
+	if p.resumed != nil {
+		return *p.resumed, nil
+	}
 	request, typed, err := ParseGoal(p.message.Text)
 	if err != nil {
 		return event.Goal{}, err

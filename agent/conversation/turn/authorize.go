@@ -21,6 +21,7 @@ func (k *call) authorize(ctx context.Context, action tools.Action) error {
 	action.Diff = t.masker().Mask(action.Diff)
 	k.mu.Lock()
 	request := gate.Request{Action: action, Policy: t.setup.Policy, Preset: k.preset, Card: event.Card{Call: k.ID, From: t.role.name()}, Approved: k.approved}
+	request.Lasting = t.lasts() && k.ID != "" && !k.acting
 	k.mu.Unlock()
 	err := cmp.Or(ctx.Err(), t.refusal(action))
 	if ctx.Err() == nil && request.Preset != t.Gate.Preset() {
@@ -29,6 +30,10 @@ func (k *call) authorize(ctx context.Context, action tools.Action) error {
 		began := time.Now()
 		err = t.Gate.Authorize(ctx, request)
 		waitedSince(&k.Call, began)
+		if err == nil && request.Lasting && !action.ReadOnly {
+			// With the answer on disk, a power cut cannot have the call asked and run again.
+			err = t.Log.Sync()
+		}
 	}
 	k.mu.Lock()
 	k.stale = k.stale || errors.Is(err, tools.ErrStale)

@@ -48,7 +48,11 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 	})
 	var text string
 	var err error
-	if !k.leaveable(ctx, func() { text, err = k.perform(ctx, request) }) {
+	ended := k.leaveable(ctx, func() { text, err = k.perform(ctx, request) })
+	if t.parks(k, request) {
+		return agent.Result{Parked: true}
+	}
+	if !ended {
 		t.Called(true)
 		return agent.Result{ToolResult: event.NewFailure(phrase.New("Error: %v", errInterrupted))}
 	}

@@ -47,9 +47,9 @@ func Failure(end event.TurnEnd, err error) event.TurnEnd {
 	return end
 }
 
-// Recover closes a turn that a crash or a full disk left open.
-func (p Parts) Recover() error {
-	end := event.TurnEnd{Turn: p.Log.View().Open, Outcome: event.Interrupted}
+// Recover closes a turn that a crash or a full disk left open, with a code that may be empty.
+func (p Parts) Recover(code string) error {
+	end := event.TurnEnd{Turn: p.Log.View().Open, Outcome: event.Interrupted, Code: code}
 	if end.Turn == 0 {
 		return nil
 	}

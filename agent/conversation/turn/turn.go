@@ -11,6 +11,7 @@ import (
 	"os"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"reasonix/agent"
@@ -49,6 +50,8 @@ type Options struct {
 	Model, Effort string
 	// MaxSteps outranks agent.max_steps unless it is zero.
 	MaxSteps int
+	// Resumes has turns go on after a restart where they safely can.
+	Resumes bool
 	// Logger gets no secret and no content.
 	Logger *slog.Logger
 }
@@ -80,6 +83,10 @@ type Turn struct {
 	ID     int
 	ctx    context.Context
 	cancel context.CancelCauseFunc
+	// Suspended is set by Run if a shutdown leaves the turn open for the next server, and
+	// cut by a call that it may have ended half-way.
+	Suspended bool
+	cut       atomic.Bool
 	// role is that of a subagent or planner, and top the turn that a person began.
 	role *Role
 	top  *Turn
@@ -172,7 +179,8 @@ func (t *Turn) Run(work func(*Turn) error) (event.TurnEnd, error) {
 	if end.Outcome == event.Done && t.role == nil && t.setup.HasHooks() {
 		RunHooks(t.ctx, t.Log, t.setup, hooks.Payload{Event: hooks.Stop, LastAssistantText: new(journal.Result(t.Log.Events()))})
 	}
-	if t.cancel(nil); t.tracker != nil && t.role == nil {
+	t.Suspended = t.suspends(end)
+	if t.cancel(nil); t.tracker != nil && t.role == nil && !t.Suspended {
 		end.Changes = changesOf(t.tracker.End(t.ID))
 		CollectJobs(t.Log, t.tracker)
 	}

@@ -33,6 +33,8 @@ type Summary struct {
 	Status   Status       `json:"status"`
 	// Asking says that a plan or question awaits an answer. After a restart it does so while idle.
 	Asking bool `json:"asking,omitempty"`
+	// Stalled says that a restart broke off a turn, which waits for a person to carry it on.
+	Stalled bool `json:"stalled,omitempty"`
 	// Problem says why the conversation cannot be opened or saved.
 	Problem string `json:"problem,omitempty"`
 	// ProblemPhrase is Problem with its key.
@@ -45,14 +47,14 @@ type Summary struct {
 	Work string `json:"-"`
 }
 
-// NeedsPerson reports whether the conversation has a card to answer.
-func (s Summary) NeedsPerson() bool { return s.Status == Waiting || s.Asking }
+// NeedsPerson reports whether the conversation has a card to answer, or work to carry on.
+func (s Summary) NeedsPerson() bool { return s.Status == Waiting || s.Asking || s.Stalled }
 
 // SummaryOf describes a stored conversation.
 func SummaryOf(meta store.Meta, status Status) Summary {
 	s := Summary{
 		ID: meta.ID, Label: meta.Label, Workspace: meta.Workspace, Parent: meta.Parent, Created: meta.Created,
-		Updated: meta.Updated, Messages: meta.Messages, Totals: meta.Totals, Status: status, Asking: meta.Asking,
+		Updated: meta.Updated, Messages: meta.Messages, Totals: meta.Totals, Status: status, Asking: meta.Asking, Stalled: meta.Stalled,
 		Problem: meta.Problem.String(), ProblemPhrase: meta.Problem.Keyed(),
 	}
 	if meta.Worktree != nil && !meta.LeftWorktree {

@@ -46,7 +46,7 @@ type User struct {
 // edits it.
 type Queued User
 
-// Withdrawn takes a message out of the queue.
+// Withdrawn takes a message out of the queue, or an Asked approval away unanswered.
 type Withdrawn struct {
 	ID string `json:"id,omitempty"`
 }
@@ -99,7 +99,8 @@ type Billed struct {
 }
 
 // Asked holds a plan's or a question's card while it waits, so that it can still
-// be answered if a restart ends the turn. Other cards end with their call.
+// be answered if a restart ends the turn. A server stores an approval too, as proof
+// that its call has not started. Other cards end with their call.
 type Asked struct {
 	Card Card `json:"card"`
 }

@@ -171,6 +171,10 @@ const (
 // CodeRedo is that of a note which asks for another reply in place of the last.
 const CodeRedo = "redo"
 
+// CodeStalled marks the end of a turn that a restart has left for a person to carry on, and
+// the Note that says they will not.
+const CodeStalled = "stalled"
+
 // Codes of notices that the host reads back.
 const (
 	// CodeWindow says what the model's real window is.

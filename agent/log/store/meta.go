@@ -25,6 +25,8 @@ type Meta struct {
 	LeftWorktree bool         `json:"leftWorktree,omitempty"`
 	// Asking says that a plan or question has had no answer, also if a restart ended its turn.
 	Asking bool `json:"asking,omitempty"`
+	// Stalled says that a restart broke off a turn, which waits for a person to carry it on.
+	Stalled bool `json:"stalled,omitempty"`
 	// Problem says why the conversation cannot be opened, if that is known.
 	Problem phrase.Phrase `json:"-"`
 }
@@ -41,22 +43,29 @@ func summarise(found contents) Meta {
 func (m *Meta) apply(e event.Event) bool {
 	switch p := e.Payload.(type) {
 	case event.Labelled:
-		m.Label = p.Label
+		m.Label, m.Stalled = p.Label, m.Stalled && !p.Label.Archived
 		return true
 	case event.User:
 		m.Messages++
-		m.Updated, m.Asking = e.Time, false
+		m.Updated, m.Asking, m.Stalled = e.Time, false, false
 		return true
 	case event.TurnEnd:
 		m.Updated, m.Asking = e.Time, m.Asking && p.Outcome == event.Interrupted
+		m.Stalled = p.Code == event.CodeStalled && !m.Asking && e.Seq > m.Inherited
 		return true
 	case event.Asked, event.Decided, event.Rewound:
 		if decided, ok := p.(event.Decided); ok && decided.Card.Kind == event.CardNetwork {
 			return false // a job's, which may come while a question waits
 		}
-		was := m.Asking
-		m.Asking = event.Is[event.Asked](e)
-		return m.Asking != was
+		asked, asks := p.(event.Asked)
+		was, stalled := m.Asking, m.Stalled
+		m.Asking, m.Stalled = asks && !asked.Card.Kind.Approves(), m.Stalled && !event.Is[event.Rewound](e)
+		return m.Asking != was || m.Stalled != stalled
+	case event.Note:
+		if p.Code == event.CodeStalled {
+			m.Stalled = false
+			return true
+		}
 	case event.Billed:
 		if e.Seq > m.Inherited {
 			m.Totals.Add(p.Request)

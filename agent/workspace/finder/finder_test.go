@@ -92,7 +92,7 @@ func BenchmarkFindAmong200000Files(b *testing.B) {
 	})
 	var f Finder
 	find(b, &f, "a")
-	for _, query := range []string{"usrctl", "e", "packagessrc", "order7/cache/view"} {
+	for _, query := range []string{"usrctl", "e", "packagessrc", "cache7/order/view"} {
 		b.Run(strings.ReplaceAll(query, "/", "_"), func(b *testing.B) {
 			for b.Loop() {
 				find(b, &f, query)

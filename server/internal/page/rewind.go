@@ -115,3 +115,5 @@ func retry(r *http.Request, c *conversation.Conversation) error {
 func handBack(r *http.Request, c *conversation.Conversation, message conversation.Input) templ.Component {
 	return web.HandBack(message.Text, ui.URL(r.Context(), "/ui/s/", c.ID(), "/blobs/"), message.Attachments)
 }
+
+func carryOn(_ *http.Request, c *conversation.Conversation) error { return c.CarryOn() }

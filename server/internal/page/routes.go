@@ -18,6 +18,8 @@ import (
 // Public adds the routes that need no login.
 func (p *Page) Public(r chi.Router) {
 	r.Get("/assets/*", func(w http.ResponseWriter, r *http.Request) { assets.Serve(w, r, chi.URLParam(r, "*")) })
+	// A worker's scope is the folder that it is served from, and a subscription ends with it.
+	r.Get("/notifications.js", func(w http.ResponseWriter, r *http.Request) { assets.Serve(w, r, "latest/workers/notifications.js") })
 	r.With(p.withViewer).Get("/manifest.webmanifest", manifest)
 }
 
@@ -54,6 +56,7 @@ func (p *Page) Private(r chi.Router) {
 	r.Get("/ui/s/{id}/messages/{seq}/edit", p.inConversation(getResend))
 	r.Post("/ui/s/{id}/messages/{seq}/edit", p.inConversation(postResend))
 	r.Post("/ui/s/{id}/retry", p.act(retry))
+	r.Post("/ui/s/{id}/carry-on", p.act(carryOn))
 	r.Post("/ui/s/{id}/fork", p.inConversation(postFork))
 	r.Post("/ui/s/{id}/undo", p.inConversation(restoring(review.Undo)))
 	r.Post("/ui/s/{id}/redo", p.inConversation(restoring(review.Redo)))

@@ -14,6 +14,8 @@
       return original.apply(this, args).finally(() => setTimeout(() => busy--));
     };
   }
+  // No test may reach the push service of the browser's maker.
+  if (window.PushManager) Object.assign(PushManager.prototype, { getSubscription: async () => null, subscribe: () => Promise.reject(new Error("no push service")) });
   addEventListener("beforeunload", () => busy++);
 
   // The page may move between taking aim and the click, which must then do nothing.

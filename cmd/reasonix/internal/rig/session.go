@@ -21,6 +21,7 @@ type State struct {
 	event.Label
 	ID, Status, Workspace string
 	Revision, Seq         int
+	Stalled               bool
 	Pending               []event.Card
 	Queue                 []struct{ ID, Text string }
 	Grants                []struct{ ID string }

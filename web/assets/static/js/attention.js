@@ -1,13 +1,16 @@
 // Tells somebody who is looking elsewhere that a turn has ended or needs them: by
 // the tab's title and icon, and by a notification if they asked for those.
-import { each, on, toast } from "./lib/page.js";
+import { each, on, prefix, toast } from "./lib/page.js";
 
 /** @typedef {{ title: string, body: string, url: string }} News */
 
 const icon = /** @type {HTMLLinkElement} */ (document.querySelector("link[rel=icon]"));
 const plainIcon = icon.href;
 const wanted = () => localStorage.getItem("reasonix notify") === "on" && window.Notification?.permission === "granted";
+const notifications = () => import("./attention/notifications.js");
 
+/** Whether the server pushes to this browser, so that the page need not notify. */
+let pushed = false;
 let title = document.title;
 /** The conversations that wait for an answer, and whether a turn ended unseen. */
 let waiting = 0;
@@ -19,26 +22,13 @@ function badge() {
   navigator.setAppBadge?.(waiting).catch(() => {});
 }
 
-/**
- * Phones show notifications only through a service worker.
- * @param {News} news
- */
-async function notify({ title, body, url }) {
-  const registration = await navigator.serviceWorker.register(new URL("../workers/notifications.js", import.meta.url));
-  while (!registration.active) {
-    await new Promise((resolve) => (registration.installing ?? registration.waiting).addEventListener("statechange", resolve, { once: true }));
-  }
-  // The tag makes one notification of those that several tabs raise.
-  await registration.showNotification(title, { body, tag: url, data: url, icon: new URL("../img/icon-192.png", import.meta.url).href });
-}
-
 on("rx:list", "body", (_, { detail }) => {
   /** @type {News[]} */
   const news = detail.news ?? [];
   waiting = detail.waiting ?? 0;
   const away = !document.hasFocus();
   unseen ||= away && news.length > 0;
-  if (away && wanted()) news.forEach(notify);
+  if (away && wanted() && !pushed && news.length) notifications().then(({ show }) => news.forEach(show));
   const here = news.find(({ url }) => url === location.pathname);
   document.getElementById("announcer").textContent = here?.body ?? "";
   badge();
@@ -49,9 +39,31 @@ on("rx:step", "body", () => {
 });
 addEventListener("focus", () => ((unseen = false), badge()));
 
-each("#notify", (button) => button.addEventListener("click", async () => {
-  const turningOn = !wanted();
-  const allowed = turningOn && (await window.Notification?.requestPermission()) === "granted";
-  localStorage.setItem("reasonix notify", allowed ? "on" : "off");
-  toast(allowed ? button.dataset.on : turningOn ? button.dataset.blocked : button.dataset.off);
-}));
+each("#notify", (button) => {
+  button.ariaChecked = String(wanted());
+  if (wanted()) notifications().then(async ({ subscribe }) => (pushed = await subscribe()));
+  button.addEventListener("click", async () => {
+    const turningOn = !wanted();
+    const allowed = turningOn && (await window.Notification?.requestPermission()) === "granted";
+    localStorage.setItem("reasonix notify", allowed ? "on" : "off");
+    button.ariaChecked = String(allowed);
+    if (turningOn && !allowed) return toast(button.dataset.blocked, true);
+    const { subscribe, unsubscribe } = await notifications();
+    pushed = await (allowed ? subscribe() : unsubscribe());
+    toast(button.dataset[pushed ? "pushed" : allowed ? "on" : "off"]);
+  });
+});
+
+// The server pushes nothing about a conversation that somebody is looking at, on any device.
+const shown = location.pathname.slice(prefix.length).match(/^\/s\/[^/]+$/)?.[0];
+const tab = Math.random();
+let looking = false;
+
+/** @param {Event} [event] */
+function look(event) {
+  const was = looking;
+  looking = event?.type !== "pagehide" && !document.hidden && document.hasFocus();
+  if (shown && (looking || was)) navigator.sendBeacon(`${prefix}/ui${shown}/looking?tab=${tab}&looking=${looking}`);
+}
+for (const type of ["focus", "blur", "pagehide", "visibilitychange"]) addEventListener(type, look);
+each("#live", () => (look(), setInterval(look, 10_000)));

@@ -47,10 +47,10 @@ func TestARunThatWaitsHoldsBackTheNextOnEveryServer(t *testing.T) {
 	w.told(automation.Done)
 }
 
-func TestARestartEndsARunAndCarryingItOnHoldsBackTheNext(t *testing.T) {
+func TestARunThatWaitsAcrossARestartHoldsBackTheNext(t *testing.T) {
 	for name, end := range map[string]func(*rig.Server){"kill": (*rig.Server).Kill, "stop": func(s *rig.Server) { s.Stop() }} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, needsApproval(), needsApproval())
+			w := newWorld(t, needsApproval())
 			s := w.Serve()
 			h := w.add(s, nil)
 			h.call(s, nil)
@@ -58,15 +58,26 @@ func TestARestartEndsARunAndCarryingItOnHoldsBackTheNext(t *testing.T) {
 			end(s)
 
 			s = w.Serve()
-			run := s.Session(w.told(automation.Interrupted).Conversation)
-			run.Send("Carry on.")
-			run.Pending()
+			run := s.Session(w.told(automation.Waiting).Conversation)
 			w.expect(h.call(s, nil), 409, "waits for an answer")
-			run.Post("cancel")
-			run.Idle()
+			run.Answer(run.Pending(), event.Once, "")
+			w.told(automation.Done)
 			w.expect(h.call(s, nil), 202, "")
 			w.told(automation.Done)
 		})
+	}
+}
+
+func TestARunThatCannotGoOnAfterARestartIsInterrupted(t *testing.T) {
+	hold := scripted.HoldAfter(0)
+	w := newWorld(t, scripted.Reply{Text: "Slow.", Hold: hold})
+	s := w.Serve()
+	w.add(s, nil).call(s, nil)
+	rig.Await(t, hold.Reached(), "the reply")
+	s.Kill()
+	s = w.Serve()
+	if state := s.Session(w.told(automation.Interrupted).Conversation).State(); !state.Stalled {
+		t.Errorf("%+v", state)
 	}
 }
 

@@ -102,6 +102,9 @@ func TestRestartLosesAndDoublesNothing(t *testing.T) {
 
 	r.Serve("--addr", s.Addr)
 	tab.See(".turn-end", "Interrupted")
+	tab.See("#stalled", "Carry on")
+	tab.See("#list", "Needs you")
+	tab.Audit("stalled")
 	tab.Gone("#connection p", "")
 	tab.Gone(".form-error", "cannot be reached")
 	tab.See("#panel", "No changes")

@@ -182,9 +182,7 @@ func (b *busy) send(address, text string) {
 // scripted model itself fails the test on a request that is not valid.
 func (b *busy) check(c *rig.Session) {
 	t, ran := b.t, b.Read("ran")
-	if state := c.State(); state.Status != "idle" {
-		t.Fatalf("after a restart it is %s", state.Status)
-	}
+	c.Idle() // It goes on by itself if a message was queued.
 	finishes(t, c, "Where were we?")
 	if again := b.Read("ran"); again != ran {
 		t.Errorf("the restart ran commands: %q became %q", ran, again)
