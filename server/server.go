@@ -70,6 +70,7 @@ func New(o Options) (*Server, error) {
 		return nil, fmt.Errorf("the base path %w", err)
 	}
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	o.Host.Shared.Served = true
 	s := &Server{options: o, requests: observe.New(o.Logger), older: compat.New(o.Host), automations: automation.NewRunner(o.Host.Home.Dir, o.Host.Shared)}
 	if s.tls, err = loadTLS(o.TLSCert, o.TLSKey); err != nil {
 		return nil, err

@@ -102,6 +102,11 @@ func (s *Server) sanitiseEvent(payload event.Payload) event.Payload {
 			p.Kept, p.Phrase = "", phrase.Phrase{}
 		}
 		return p
+	case event.Returned:
+		if p.Child.ID != "" {
+			p.Child.ID = s.ref(p.Child.ID)
+		}
+		return p
 	case event.Spawned:
 		p.Child.ID = s.ref(p.Child.ID)
 		return p

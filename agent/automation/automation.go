@@ -118,6 +118,8 @@ type Run struct {
 	// CostUSD leaves out the requests whose price is unknown; Unpriced says there were some.
 	CostUSD  float64 `json:"costUsd,omitempty"`
 	Unpriced bool    `json:"unpriced,omitempty"`
+	// AsOf is the time of the last event that an ended run's record covers, in Unix milliseconds.
+	AsOf int64 `json:"asOf,omitempty"`
 	// Undelivered says why the outgoing webhook last failed to tell of this run.
 	Undelivered string `json:"undelivered,omitempty"`
 	// Phrase and UndeliveredPhrase are Detail and Undelivered with their keys, where

@@ -68,6 +68,7 @@ func ending(id string, events []event.Event, problem phrase.Phrase) Run {
 	var totals event.Totals
 	answer, asked := "", ""
 	for _, e := range events {
+		run.AsOf = e.Time
 		switch p := e.Payload.(type) {
 		case event.Billed:
 			totals.Add(p.Request)
@@ -114,9 +115,8 @@ func (s *Runner) report(id string, now Run) {
 		if run == nil || !run.State.Live() {
 			return errUnchanged
 		}
-		now.Time, now.Trigger, now.Undelivered, now.UndeliveredPhrase = run.Time, run.Trigger, run.Undelivered, run.UndeliveredPhrase
-		now.Describe(now.Phrase.Or(now.Detail))
-		*run, told = now, *a
+		run.become(now)
+		now, told = *run, *a
 		return nil
 	})
 	if err == nil && now.State != Running {

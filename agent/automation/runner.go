@@ -33,12 +33,16 @@ func NewRunner(home string, shared *conversation.Shared) *Runner {
 func (s *Runner) List() ([]Automation, error) {
 	// Another server may have added one.
 	s.nudge()
-	return s.store.List()
+	list, err := s.store.List()
+	s.bringUpToDate(list)
+	return list, err
 }
 
 // Get returns one automation.
 func (s *Runner) Get(id string) (Automation, error) {
-	return s.store.Get(id)
+	a, err := s.store.Get(id)
+	s.bringUpToDate([]Automation{a})
+	return a, err
 }
 
 // Save changes an automation, or with an empty id adds one. An empty address to

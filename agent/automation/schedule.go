@@ -45,6 +45,14 @@ func (s Schedule) Next(after time.Time) (time.Time, error) {
 	return next, nil
 }
 
+// Location is the schedule's time zone, or the server's if that is unknown.
+func (s Schedule) Location() *time.Location {
+	if zone, err := time.LoadLocation(s.Zone); err == nil && s.Zone != "" {
+		return zone
+	}
+	return time.Local
+}
+
 // parse returns the function that steps from one time to the next scheduled one.
 func (s Schedule) parse() (func(time.Time) time.Time, error) {
 	zone := time.Local

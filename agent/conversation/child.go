@@ -11,6 +11,7 @@ import (
 	"reasonix/agent/log/store"
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/permission"
+	"reasonix/providers/phrase"
 )
 
 // child is a subagent's or the planner's conversation while its parent's turn drives it.
@@ -19,10 +20,20 @@ type child struct {
 	role *turn.Role
 	// first is the number of the first prompt since it was opened.
 	first int
+	// back is what the parent's log is told in the end.
+	back   event.Returned
+	parent *journal.Journal
 }
 
 // OpenChild opens a conversation for a role, and logs that under the call that asked.
-func (c *Conversation) OpenChild(role *turn.Role, cfg *config.Config, call, task string) (team.Child, error) {
+func (c *Conversation) OpenChild(role *turn.Role, cfg *config.Config, call, task string) (_ team.Child, err error) {
+	opened := &child{role: role, parent: c.Log, back: event.Returned{Child: event.Child{Name: role.Name, Task: TitleOf(task), Planner: role.Planner}, Outcome: event.Stopped}}
+	defer func() {
+		if err != nil {
+			opened.back.Outcome, opened.back.Cause = event.Failed, phrase.Of(err)
+			opened.Close()
+		}
+	}()
 	parent := c.Log.Settings()
 	settings := event.Settings{Preset: parent.Preset, Mode: event.ModeNormal, LeftWorktree: parent.LeftWorktree}
 	if role.ReadOnly {
@@ -36,8 +47,6 @@ func (c *Conversation) OpenChild(role *turn.Role, cfg *config.Config, call, task
 	if err := (Change{Model: new(cmp.Or(role.Model, parent.Model)), Effort: new(cmp.Or(role.Effort, parent.Effort))}).Apply(&settings, cfg); err != nil {
 		return nil, err
 	}
-	opened := &child{role: role}
-	var err error
 	if role.Planner {
 		opened.Conversation, err = c.resumePlanner(settings)
 	}
@@ -48,14 +57,13 @@ func (c *Conversation) OpenChild(role *turn.Role, cfg *config.Config, call, task
 			return nil, err
 		}
 	}
-	if err == nil {
-		err = c.Log.Append(event.Spawned{Call: call, Child: event.Child{ID: opened.ID(), Name: role.Name, Task: TitleOf(task), Planner: role.Planner}})
-	}
 	if err != nil {
-		opened.Close()
 		return nil, err
 	}
-	return opened, nil
+	opened.mu.Lock()
+	opened.dismiss, opened.back.Child.ID = role.Stop, opened.ID()
+	opened.mu.Unlock()
+	return opened, c.Log.Append(event.Spawned{Call: call, Child: opened.back.Child})
 }
 
 // resumePlanner returns the planner of earlier turns, or nil if there is none to be had.
@@ -97,6 +105,10 @@ func (c *child) Run(prompt string, maxSteps int) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	end, _ := journal.LastTurn(c.Events())
+	if c.back.Outcome, c.back.Cause = cmp.Or(end.Outcome, event.Failed), (phrase.Phrase{}); end.Outcome == event.Failed {
+		c.back.Cause = end.Phrase.Or(end.Text)
+	}
 	switch c.first = cmp.Or(c.first, ended.ID); {
 	case ended.err == nil:
 		return c.Result(), nil
@@ -114,8 +126,12 @@ func (c *child) Rollback() error {
 	return c.Log.Append(event.Rewound{From: c.first})
 }
 
-// Close ends the child's jobs and lets go of it.
+// Close ends the child's jobs, lets go of it, and logs how it ended.
 func (c *child) Close() {
-	c.Jobs.Close()
-	c.Release()
+	if c.Conversation != nil {
+		c.Jobs.Close()
+		c.Release()
+	}
+	// Only the line on the page depends on it, and the turn's next event reports a full disk.
+	_ = c.parent.Append(c.back)
 }

@@ -45,7 +45,9 @@ type Conversation struct {
 
 	mu     sync.Mutex
 	active *activeTurn
-	closed bool
+	// dismiss ends a subagent, also while it waits for its turn.
+	dismiss func(cause error)
+	closed  bool
 }
 
 // Lease keeps a conversation in memory while anything refers to it.

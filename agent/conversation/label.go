@@ -37,6 +37,8 @@ type LabelChange struct {
 	Title    *string `json:"title"`
 	Pinned   *bool   `json:"pinned"`
 	Archived *bool   `json:"archived"`
+	// UnseenFailure is set to false by whoever has seen it.
+	UnseenFailure *bool `json:"unseenFailure"`
 }
 
 const maxTitle = 200
@@ -53,6 +55,7 @@ func (c *Conversation) SetLabel(change LabelChange) error {
 		label.Title = *cmp.Or(change.Title, &label.Title)
 		label.Pinned = *cmp.Or(change.Pinned, &label.Pinned)
 		label.Archived = *cmp.Or(change.Archived, &label.Archived)
+		label.UnseenFailure = *cmp.Or(change.UnseenFailure, &label.UnseenFailure)
 	})
 }
 

@@ -18,6 +18,8 @@ type Shared struct {
 	// Interactive says that a person can answer cards. Otherwise whatever would ask is
 	// denied, and the model is told.
 	Interactive bool
+	// Served says that people come and go, so that a turn may fail with nobody looking.
+	Served bool
 
 	Host     Opener
 	Catalog  *catalog.Catalog

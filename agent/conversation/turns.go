@@ -38,8 +38,8 @@ func (c *Conversation) startAnswering(role *turn.Role, skipQueue bool, messages 
 		if len(messages) == 0 {
 			return nil
 		}
-		if label := c.Log.Meta().Label; label.Title == "" {
-			label.Title = firstTitle(messages[0])
+		if label := c.Log.Meta().Label; label.Title == "" || label.UnseenFailure {
+			label.Title, label.UnseenFailure = cmp.Or(label.Title, firstTitle(messages[0])), false
 			payloads = append(payloads, event.Labelled{Label: label})
 		}
 		payloads = append(payloads, notes...)
@@ -94,6 +94,10 @@ func (c *Conversation) run(active *activeTurn, work func(*turn.Turn) error) {
 	}
 	if end.Outcome == event.Interrupted && c.Resumes && c.Log.Header.Parent == "" && c.Log.View().Open != 0 {
 		end.Code = event.CodeStalled
+	}
+	if end.Outcome == event.Failed && c.Served && c.Log.Header.Parent == "" {
+		// What keeps this from being saved is reported for the end itself.
+		_ = c.Log.Relabel(func(label *event.Label) { label.UnseenFailure = true })
 	}
 	problem := c.parts.LogEnd(end)
 	if problem != nil {
@@ -156,6 +160,9 @@ func (c *Conversation) Cancel() {
 		if card.Kind == event.CardNetwork && card.Call == "" {
 			_ = c.Gate.Answer(card.ID, event.Answer{Decision: event.Deny, Revision: card.Revision})
 		}
+	}
+	if c.dismiss != nil {
+		c.dismiss(turn.ErrStopped)
 	}
 	if c.active != nil {
 		c.active.Cancel(turn.ErrStopped)

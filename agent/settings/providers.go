@@ -103,11 +103,9 @@ func providerNamed(cfg *config.Config, name string) (config.Provider, error) {
 
 // over returns old with the change made.
 func (p Provider) over(old config.Provider) config.Provider {
-	old.Name, old.Kind, old.BaseURL, old.Models, old.APIKeyEnv = p.Name, p.Kind, p.BaseURL, p.Models, p.KeyVariable
+	old = withModels(old, p.Models)
+	old.Name, old.Kind, old.BaseURL, old.APIKeyEnv = p.Name, p.Kind, p.BaseURL, p.KeyVariable
 	old.ContextWindow, old.Vision = p.ContextWindow, p.Vision
-	if !slices.Contains(old.Models, old.Default) {
-		old.Default = ""
-	}
 	return withPrice(old, p.Price)
 }
 
@@ -119,7 +117,7 @@ func AddProvider(ctx context.Context, home *workspace.Home, p Provider, key stri
 			return err
 		}
 		if old, err := providerNamed(cfg, p.Name); err == nil && old.Source != "" {
-			return refusal.Conflict.Errorf("there is a provider %q already; choose another name, or edit that one", p.Name)
+			return refusal.Of("name", refusal.Conflict.Errorf("there is a provider %q already; choose another name, or edit that one", p.Name))
 		}
 		// The stand-in is gone once the file has a provider, so one in use is written down.
 		if standIn := cfg.Providers[0]; standIn.Source == "" && standIn.Name != p.Name && cfg.Ready() {
@@ -158,7 +156,7 @@ func EditProvider(ctx context.Context, w *workspace.Workspace, p Provider, key s
 
 func putProvider(home *workspace.Home, cfg *config.Config, p config.Provider, key string) error {
 	if key = bareKey(key); strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' }) {
-		return refusal.Invalid.Errorf("the key holds a space, a quote or a hidden character; copy it again")
+		return refusal.Of("key", refusal.Invalid.Errorf("the key holds a space, a quote or a hidden character; copy it again"))
 	} else if key != "" {
 		p.APIKeyEnv = placeKey(cfg, p, key)
 	}

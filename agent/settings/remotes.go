@@ -41,7 +41,7 @@ func SaveRemote(ctx context.Context, home *workspace.Home, name, address, token 
 	}
 	link, err := url.Parse(address)
 	if err != nil || link.Host == "" || link.User != nil || link.Scheme != "http" && link.Scheme != "https" {
-		return refusal.Invalid.Errorf("the address must start with https:// or http://, and hold no user name")
+		return refusal.Of("url", refusal.Invalid.Errorf("the address must start with https:// or http://, and hold no user name"))
 	}
 	if inLink, ok := strings.CutPrefix(link.Fragment, "token="); ok && token == "" {
 		token = inLink
@@ -50,13 +50,13 @@ func SaveRemote(ctx context.Context, home *workspace.Home, name, address, token 
 	remote := config.Remote{Name: name, URL: strings.TrimRight(link.String(), "/"), TokenEnv: old.TokenEnv}
 	switch {
 	case old.Name != "" && !replace:
-		return refusal.Conflict.Errorf("a server %q is attached already; choose another name, or edit that one", name)
+		return refusal.Of("name", refusal.Conflict.Errorf("a server %q is attached already; choose another name, or edit that one", name))
 	case strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' || r == '\'' }):
-		return refusal.Invalid.Errorf("the token holds a quote or a hidden character; copy it again")
+		return refusal.Of("token", refusal.Invalid.Errorf("the token holds a quote or a hidden character; copy it again"))
 	case token != "":
 		remote.TokenEnv = tokenVariable(name)
 	case old.TokenEnv != "" && remote.URL != strings.TrimRight(old.URL, "/"):
-		return refusal.Invalid.Errorf("the saved token is not sent to a new address; give the token again")
+		return refusal.Of("token", refusal.Invalid.Errorf("the saved token is not sent to a new address; give the token again"))
 	}
 	return keep(ctx, home, kept.About{Why: phrase.New("Changed the attached server %s", name)}, func() error {
 		if err := config.PutRemote(home.Path(config.UserFile), remote); err != nil || token == "" {

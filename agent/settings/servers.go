@@ -75,7 +75,7 @@ func FindServer(load func() (*config.Config, error), name string) (config.Plugin
 func AddServer(ctx context.Context, w *workspace.Workspace, inProject bool, server config.Plugin) error {
 	old, err := FindServer(w.Config, server.Name)
 	if err == nil {
-		return refusal.Conflict.Errorf("%s already declares %q; choose another name, or edit that one", old.Source, old.Name)
+		return refusal.Of("name", refusal.Conflict.Errorf("%s already declares %q; choose another name, or edit that one", old.Source, old.Name))
 	}
 	if errors.Is(err, refusal.NotFound) {
 		err = checkInUse(w, inProject)

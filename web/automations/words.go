@@ -19,6 +19,19 @@ func route(ctx context.Context, a automation.Automation, action string) string {
 	return ui.URL(ctx, "/ui/automations/", url.PathEscape(a.ID), "/", action)
 }
 
+func atWork(a automation.Automation) bool {
+	return a.Find(func(run automation.Run) bool { return run.State.Live() }) != nil
+}
+
+// next gives the time on the schedule's own clock, beside which it stands.
+func next(ctx context.Context, a automation.Automation) string {
+	there, here := i18n.Moment(a.Next, a.Schedule.Location()), ui.Moment(ctx, a.Next)
+	if there == here {
+		return ui.T(ctx, "next at %s", there)
+	}
+	return ui.T(ctx, "next at %s, which is %s here", there, here)
+}
+
 func hookPath(id string) string { return "/hooks/" + url.PathEscape(id) }
 
 func stateName(ctx context.Context, state automation.State) (ui.Tone, string) {

@@ -59,7 +59,7 @@ func (t *Team) Delegate(ctx context.Context, call *tools.Call, task Task) (strin
 	if err != nil {
 		return "", err
 	}
-	return t.work(ctx, call, role, task.Prompt, t.seats.queue(role))
+	return t.enlist(ctx, call, role, task.Prompt)()
 }
 
 func (t *Team) fleet(ctx context.Context, call *tools.Call, args fleetArguments) (string, error) {
@@ -77,8 +77,8 @@ func (t *Team) fleet(ctx context.Context, call *tools.Call, args fleetArguments)
 	answers, errs := make([]string, len(roles)), make([]error, len(roles))
 	var running sync.WaitGroup
 	for i, role := range roles {
-		seat := t.seats.queue(role)
-		running.Go(func() { answers[i], errs[i] = t.work(ctx, call, role, args.Tasks[i].Prompt, seat) })
+		work := t.enlist(ctx, call, role, args.Tasks[i].Prompt)
+		running.Go(func() { answers[i], errs[i] = work() })
 	}
 	running.Wait()
 	failed := 0
@@ -96,19 +96,33 @@ func (t *Team) fleet(ctx context.Context, call *tools.Call, args fleetArguments)
 	return strings.Join(answers, "\n\n"), err
 }
 
-func (t *Team) work(ctx context.Context, call *tools.Call, role Role, prompt string, seat *seat) (string, error) {
-	defer t.seats.leave(seat)
-	select {
-	case <-seat.ready:
-	case <-ctx.Done():
-		return "", errors.New("the turn was stopped before it began")
-	}
+// enlist opens a subagent and puts it in line, so that people see it while it waits.
+// The caller must call work, which returns its answer.
+func (t *Team) enlist(turn context.Context, call *tools.Call, role Role, prompt string) (work func() (string, error)) {
+	ctx, stop := context.WithCancelCause(turn)
+	role.Stop = stop
 	child, err := t.session.Spawn(ctx, call, role, prompt)
 	if err != nil {
-		return "", err
+		stop(nil)
+		return func() (string, error) { return "", err }
 	}
-	defer child.Close()
-	return child.Run(prompt, 0)
+	seat := t.seats.queue(role)
+	return func() (string, error) {
+		defer stop(nil)
+		defer t.seats.leave(seat)
+		defer child.Close()
+		select {
+		case <-seat.ready:
+		case <-ctx.Done():
+		}
+		switch {
+		case turn.Err() != nil:
+			return "", errors.New("the turn was stopped before it began")
+		case ctx.Err() != nil:
+			return "", errors.New("the user stopped it before it began")
+		}
+		return child.Run(prompt, 0)
+	}
 }
 
 // roleFor works out a task's role from its arguments, its profile and the settings.

@@ -63,6 +63,8 @@ type Role struct {
 	// WritePaths, real paths, are all that it may change, unless empty.
 	WritePaths []string
 	Planner    bool
+	// Stop, if set, ends this child alone, also before it has begun.
+	Stop context.CancelCauseFunc
 }
 
 // Covers reports whether a real path is one of paths or lies under one.

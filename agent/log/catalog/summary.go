@@ -47,8 +47,10 @@ type Summary struct {
 	Work string `json:"-"`
 }
 
-// NeedsPerson reports whether the conversation has a card to answer, or work to carry on.
-func (s Summary) NeedsPerson() bool { return s.Status == Waiting || s.Asking || s.Stalled }
+// NeedsPerson reports whether the conversation has a card to answer, work to carry on, or a failure to see.
+func (s Summary) NeedsPerson() bool {
+	return s.Status == Waiting || s.Asking || s.Stalled || s.UnseenFailure && !s.Archived
+}
 
 // SummaryOf describes a stored conversation.
 func SummaryOf(meta store.Meta, status Status) Summary {

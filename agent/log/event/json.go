@@ -32,6 +32,7 @@ func (GoalSet) Type() Type    { return "goal" }
 func (Routed) Type() Type     { return "route" }
 func (Planned) Type() Type    { return "plan" }
 func (Spawned) Type() Type    { return "subagent" }
+func (Returned) Type() Type   { return "subagent_end" }
 func (Branched) Type() Type   { return "branch" }
 func (Harvested) Type() Type  { return "harvest" }
 func (Delta) Type() Type      { return "delta" }
@@ -46,7 +47,7 @@ var kinds = []kind{
 	kindOf[ToolResult](), kindOf[Billed]("request"), kindOf[Asked]("card"), kindOf[Decided]("card", "answer"),
 	kindOf[Notice](), kindOf[Compacted]("compaction"), kindOf[Rewound](), kindOf[Undone](),
 	kindOf[Redone](), kindOf[Amended](), kindOf[TurnEnd](), kindOf[GoalSet]("goal"), kindOf[Routed]("route"),
-	kindOf[Planned](), kindOf[Spawned]("child"), kindOf[Branched](), kindOf[Harvested]("harvest"),
+	kindOf[Planned](), kindOf[Spawned]("child"), kindOf[Returned]("child"), kindOf[Branched](), kindOf[Harvested]("harvest"),
 	kindOf[Delta](), kindOf[Thinking](), kindOf[Discarded](), kindOf[Progress](),
 	kindOf[Changed](), kindOf[Withheld]("part"),
 }

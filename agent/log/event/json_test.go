@@ -75,7 +75,7 @@ func TestAnyEventSurvivesTheRoundTrip(t *testing.T) {
 	payloads := rapid.OneOf(draw[Prefix](), draw[Configured](), draw[Labelled](), draw[User](), draw[Queued](), draw[Withdrawn](),
 		draw[Note](), draw[Assistant](), draw[ToolResult](), draw[Billed](), draw[Asked](), draw[Decided](), draw[Notice](),
 		draw[Compacted](), draw[Rewound](), draw[Undone](), draw[Redone](), draw[TurnEnd](), draw[GoalSet](), draw[Routed](),
-		draw[Planned](), draw[Amended](), draw[Spawned](), draw[Branched](), draw[Harvested](),
+		draw[Planned](), draw[Amended](), draw[Spawned](), draw[Returned](), draw[Branched](), draw[Harvested](),
 		draw[Delta](), draw[Thinking](), draw[Discarded](), draw[Progress](), draw[Changed]())
 	rapid.Check(t, func(t *rapid.T) {
 		for _, p := range rapid.SliceOfN(payloads, 5, 5).Draw(t, "payloads") {

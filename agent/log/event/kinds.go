@@ -209,6 +209,14 @@ type Spawned struct {
 	Child Child  `json:"child"`
 }
 
+// Returned says how a child's work ended. One that could not be started has no ID.
+type Returned struct {
+	Child   Child   `json:"child"`
+	Outcome Outcome `json:"outcome"`
+	// Cause is that of a failure.
+	Cause phrase.Phrase `json:"cause,omitzero"`
+}
+
 // Branched holds the candidates that the next reply was chosen from.
 type Branched struct {
 	Candidates []Candidate `json:"candidates,omitempty"`

@@ -39,6 +39,8 @@ type Label struct {
 	Title    string `json:"title"`
 	Pinned   bool   `json:"pinned,omitempty"`
 	Archived bool   `json:"archived,omitempty"`
+	// UnseenFailure says that the last turn failed, and that nobody has looked since.
+	UnseenFailure bool `json:"unseenFailure,omitempty"`
 }
 
 // Attachment is a file that belongs to a message or a result.

@@ -16,6 +16,9 @@ type Footer struct {
 	// Answer is the last thing that the model said.
 	Answer string
 	Undone bool
+	// LeftWorktree is the setting that the turn ran under. Away says that the
+	// conversation now works in the other folder, where undo does not reach its changes.
+	LeftWorktree, Away bool
 	// requests are the turn's, and Totals their sum.
 	requests []event.Request
 	Totals   event.Totals
@@ -57,8 +60,11 @@ func (t *Transcript) end(e event.Event, end event.TurnEnd) {
 	t.begin(e)
 	f := t.turn
 	f.key, f.Seq, f.End = keyOf(e), e.Seq, end
+	f.LeftWorktree = t.settings != nil && t.settings.LeftWorktree
 	for _, c := range t.Children {
-		t.setDoing(c, "")
+		if t.setProgress(c, ChildProgress{}); end.Outcome == event.Interrupted {
+			c.Outcome = end.Outcome
+		}
 	}
 	t.Blocks, t.footers = append(t.Blocks, f), append(t.footers, f)
 	t.turn, t.Draft, t.Children = nil, nil, nil
@@ -72,6 +78,16 @@ func (t *Transcript) undo(e event.Event, turn int) {
 		}
 	}
 	t.mark(e)
+}
+
+func (t *Transcript) relocate(leftWorktree bool) {
+	for _, f := range t.footers {
+		if away := f.LeftWorktree != leftWorktree; away != f.Away {
+			if f.Away = away; f.End.Changes.Any() {
+				t.touch(f)
+			}
+		}
+	}
 }
 
 func (t *Transcript) amend(p event.Amended) {

@@ -18,7 +18,7 @@ type Transcript struct {
 	Blocks []Block
 	// Draft is the reply being written, or nil.
 	Draft *Draft
-	// Calls are those of the latest reply, and Children the subagents of the turn under way.
+	// Calls are those of the latest reply, and Children the subagents that have not ended.
 	Calls    []*Call
 	Children []*Child
 	// OnChange, if set, hears of each block that changes after it was added.
@@ -82,6 +82,8 @@ func (t *Transcript) Add(e event.Event) {
 		t.decide(e, p)
 	case event.Spawned:
 		t.spawn(e, p.Child)
+	case event.Returned:
+		t.welcomeBack(e, p)
 	case event.Billed:
 		t.bill(e, p.Request)
 	case event.TurnEnd:
@@ -97,6 +99,7 @@ func (t *Transcript) Add(e event.Event) {
 			t.Blocks = append(t.Blocks, &Switched{keyOf(e), *t.settings, p.Settings})
 		}
 		t.settings = &p.Settings
+		t.relocate(p.Settings.LeftWorktree)
 	case event.GoalSet:
 		if p.Goal.Status != t.goal {
 			t.mark(e)

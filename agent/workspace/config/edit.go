@@ -59,7 +59,7 @@ func tryAlone(path string, edit func(string) (string, error)) error {
 		}
 	}
 	if bad := newLoader(Options{Home: filepath.Dir(path)}).applyUser(f); bad != nil {
-		return notSaved(f.locate(bad).Message)
+		return refusal.OfValue(keysOf(bad).String(), bad.Problem, notSaved(f.locate(bad).Message))
 	}
 	return nil
 }

@@ -15,9 +15,16 @@ import (
 	"reasonix/providers/phrase"
 )
 
-// PutProvider adds a provider to a TOML file, or updates the one of its name.
+// PutProvider adds a provider to a TOML file, or updates the one of its name and the
+// settings there that name its models.
 func PutProvider(file string, p Provider) error {
-	return editChecked(file, func(text string) (string, error) { return putProvider(text, p) })
+	return editChecked(file, func(was string) (string, error) {
+		text, err := putProvider(was, p)
+		if err != nil {
+			return "", err
+		}
+		return followModels(was, text)
+	})
 }
 
 func putProvider(text string, p Provider) (_ string, err error) {
@@ -90,7 +97,7 @@ func PutPlugin(file string, p Plugin) error {
 		return notSaved(phrase.New("MCP server %q has its variables expanded", p.Name))
 	}
 	if bad := cmp.Or(checkName(nil, p.Name, false), p.normalize(nil)); bad != nil {
-		return notSaved(bad.Phrase())
+		return refusal.OfValue("plugins."+bad.Path.String(), bad.Problem, notSaved(bad.Phrase()))
 	}
 	if isJSON(file) {
 		return editServers(file, func(text, key string, servers bind.Table) (string, error) {

@@ -97,13 +97,17 @@ func parseFile(path, text string, project bool) (*file, error) {
 
 // locate words a problem with the key at path as an error at its line.
 func (f *file) locate(bad *bind.Error) *Error {
-	var keys []string
+	return &Error{f.path, tomldoc.Line(f.text, bad.Path), problem(keysOf(bad), bad.Problem).Phrase()}
+}
+
+// keysOf is the path of a problem without the numbers of entries.
+func keysOf(bad *bind.Error) (keys tomldoc.Path) {
 	for _, key := range bad.Path {
 		if _, err := strconv.Atoi(key); err != nil {
 			keys = append(keys, key)
 		}
 	}
-	return &Error{f.path, tomldoc.Line(f.text, bad.Path), problem(keys, bad.Problem).Phrase()}
+	return keys
 }
 
 // entries takes an array of tables out of the tree.

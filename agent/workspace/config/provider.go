@@ -39,6 +39,8 @@ type Provider struct {
 	Price          *Price                   `toml:"price,omitempty"`
 	Prices         map[string]Price         `toml:"prices,omitempty"`
 	ModelOverrides map[string]ModelOverride `toml:"model_overrides,omitempty"`
+	// Renamed gives each model that has had another name, under that name.
+	Renamed map[string]string `toml:"renamed,omitempty"`
 
 	// Source is the file that declares it, or empty for a built-in one.
 	Source string `toml:"-"`

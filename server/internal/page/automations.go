@@ -82,6 +82,9 @@ func (p *Page) saveAutomation(w http.ResponseWriter, r *http.Request) error {
 func pageAddress(r *http.Request) string { return r.URL.Scheme + "://" + r.Host + ui.URL(r.Context()) }
 
 func getRuns(w http.ResponseWriter, r *http.Request, a automation.Automation) error {
+	if r.FormValue("inside") != "" {
+		return render(w, r, automations.Runs(a.Runs))
+	}
 	return render(w, r, automations.History(a))
 }
 

@@ -41,7 +41,7 @@ func label(r *http.Request, c *conversation.Conversation) error {
 		}
 		return nil
 	}
-	return c.SetLabel(conversation.LabelChange{Title: given(r, "title"), Pinned: flag("pinned"), Archived: flag("archived")})
+	return c.SetLabel(conversation.LabelChange{Title: given(r, "title"), Pinned: flag("pinned"), Archived: flag("archived"), UnseenFailure: flag("unseen")})
 }
 
 func (p *Page) postDelete(w http.ResponseWriter, r *http.Request) error {

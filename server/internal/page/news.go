@@ -33,6 +33,8 @@ func (before *statusWatch) report(ctx context.Context, u *update, list []catalog
 		var body string
 		switch {
 		case *before == nil:
+		case s.UnseenFailure && is != was:
+			body = ui.T(ctx, "The turn failed")
 		case is.waiting && is != was:
 			body = ui.T(ctx, "Needs you")
 		case is.timesEnded > was.timesEnded:

@@ -32,7 +32,7 @@ func (p *Page) handle(h handler) http.HandlerFunc {
 		} else if conflict, ok := errors.AsType[choice](err); ok {
 			err = render(w, r, web.Conflict(here(r), r.Form, conflict.Paths))
 		}
-		if err == nil {
+		if err == nil || fromScript(r) && refuseField(w, r, err) {
 			return
 		}
 		problem := *reply.ProblemOf(err)

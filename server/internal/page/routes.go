@@ -109,6 +109,7 @@ func (p *Page) Private(r chi.Router) {
 	r.Get("/ui/logout", p.show(web.LogOut))
 	r.Get("/usage", p.handle(p.getUsage))
 	r.Get("/setup", p.handle(p.getSetup))
+	r.Get("/setup/repair", p.handle(p.getRepair))
 	r.Get("/ui/setup/fields", p.handle(getSetupFields))
 	r.Post("/ui/setup/test", p.handle(p.testSetup))
 	r.Post("/ui/setup", p.handle(p.saveSetup))

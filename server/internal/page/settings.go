@@ -2,6 +2,7 @@ package page
 
 import (
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -56,6 +57,9 @@ func (p *Page) settingsChange(slug string, change func(*Page, *http.Request) err
 		}
 		if err := change(p, r); err != nil {
 			return err
+		}
+		if back := r.FormValue("back"); back != "" {
+			return redirect(w, r, "/s/"+url.PathEscape(back))
 		}
 		return redirect(w, r, p.place(r).Path(slug))
 	})

@@ -17,7 +17,7 @@ func (p *Page) memoryList(r *http.Request) (templ.Component, error) {
 func (p *Page) addFact(r *http.Request) error {
 	fact := typedFact(r)
 	if old, err := p.opened(r).Memory().Read(fact.Scope, fact.Name); err == nil {
-		return refusal.Invalid.Errorf("There is a fact named %s already. Choose another name, or edit that one.", old.Name)
+		return refusal.Of("name", refusal.Invalid.Errorf("There is a fact named %s already. Choose another name, or edit that one.", old.Name))
 	}
 	return p.editFact(r)
 }

@@ -44,12 +44,12 @@ func (p *Page) newProviderForm(r *http.Request) (templ.Component, error) {
 
 func (p *Page) providerForm(r *http.Request) (templ.Component, error) {
 	provider, err := p.savedProvider(r)
-	return settings.ProviderForm{Place: p.place(r), Provider: provider}.Screen(), err
+	return settings.ProviderForm{Place: p.place(r), Provider: provider, Back: r.FormValue("back")}.Screen(), err
 }
 
 func (p *Page) addProvider(r *http.Request) error {
 	provider, err := typedProvider(r, edit.Provider{Name: trimmed(r, "name")})
-	if err != nil {
+	if err = cmp.Or(checkModelsGiven(r), err); err != nil {
 		return err
 	}
 	return edit.AddProvider(r.Context(), p.Host.Home, provider, r.FormValue("key"))
@@ -60,10 +60,17 @@ func (p *Page) editProvider(r *http.Request) error {
 	if err == nil {
 		provider, err = typedProvider(r, provider)
 	}
-	if err != nil {
+	if err = cmp.Or(checkModelsGiven(r), err); err != nil {
 		return err
 	}
 	return edit.EditProvider(r.Context(), p.opened(r), provider, r.FormValue("key"))
+}
+
+func checkModelsGiven(r *http.Request) error {
+	if r.FormValue("kind") != "" && len(entries(r, "models")) == 0 {
+		return refusal.Of("models", refusal.Invalid.Errorf("Name at least one model. A test shows the models that the server lists."))
+	}
+	return nil
 }
 
 // typedProvider lays the form over a provider, if the form has its fields.
@@ -79,7 +86,7 @@ func typedProvider(r *http.Request, provider edit.Provider) (edit.Provider, erro
 	if text := trimmed(r, "window"); text != "" {
 		window, err := strconv.Atoi(strings.NewReplacer(",", "", "_", "", " ", "").Replace(text))
 		if err != nil {
-			return provider, refusal.Invalid.Errorf("“%s” is no context window. Write a number of tokens, such as 128000.", text)
+			return provider, refusal.Of("window", refusal.Invalid.Errorf("“%s” is no context window. Write a number of tokens, such as 128000.", text))
 		}
 		provider.ContextWindow = &window
 	}
@@ -94,13 +101,13 @@ func typedPrice(r *http.Request, old *config.Price) (*config.Price, error) {
 		return nil, nil
 	}
 	if trimmed(r, "input") == "" || trimmed(r, "output") == "" {
-		return nil, refusal.Invalid.Errorf("A price needs both its input and its output rate.")
+		return nil, refusal.Of("output", refusal.Invalid.Errorf("A price needs both its input and its output rate."))
 	}
 	price := *cmp.Or(old, &config.Price{})
 	for name, rate := range map[string]*float64{"input": &price.Input, "cached": &price.CacheHit, "output": &price.Output} {
 		var err error
 		if *rate, err = strconv.ParseFloat(cmp.Or(trimmed(r, name), "0"), 64); err != nil || math.IsNaN(*rate) || math.IsInf(*rate, 0) {
-			return nil, refusal.Invalid.Errorf("“%s” is no price. Write a number, such as 0.5.", trimmed(r, name))
+			return nil, refusal.Of(name, refusal.Invalid.Errorf("“%s” is no price. Write a number, such as 0.5.", trimmed(r, name)))
 		}
 	}
 	return &price, nil

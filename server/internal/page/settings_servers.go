@@ -98,9 +98,9 @@ func typedServer(r *http.Request, old config.Plugin) (server config.Plugin, err 
 		// It is unchanged, but a field of one line has dropped any line ends in it.
 		server.Command, server.Args = old.Command, old.Args
 	case !ok:
-		return server, refusal.Invalid.Errorf("A quote in the command is never closed.")
+		return server, refusal.Of("command", refusal.Invalid.Errorf("A quote in the command is never closed."))
 	case len(words) == 0:
-		return server, refusal.Invalid.Errorf("Give the command that starts the server.")
+		return server, refusal.Of("command", refusal.Invalid.Errorf("Give the command that starts the server."))
 	default:
 		server.Command, server.Args = words[0], words[1:]
 	}
@@ -117,7 +117,7 @@ func typedPairs(r *http.Request, field string) (map[string]string, error) {
 		}
 		at := strings.IndexAny(line, "=:")
 		if at < 1 || strings.ContainsAny(strings.TrimSpace(line[:at]), " \t") {
-			return nil, refusal.Invalid.Errorf("Line %d needs a name, then = or :, then a value.", i+1)
+			return nil, refusal.Of(field, refusal.Invalid.Errorf("Line %d needs a name, then = or :, then a value.", i+1))
 		}
 		if pairs == nil {
 			pairs = map[string]string{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"reasonix/agent/conversation"
@@ -17,10 +18,21 @@ import (
 
 func (p *Page) getSetup(w http.ResponseWriter, r *http.Request) error {
 	workspace, vendors := p.workspace(r), config.Vendors()
-	if _, err := p.Host.Workspace(workspace).Config(); err != nil {
+	cfg, err := p.Host.Workspace(workspace).Config()
+	if err != nil {
 		return render(w, r, web.BrokenSettings(phrase.Of(err)))
 	}
 	setup := web.Setup{Vendors: vendors, Vendor: vendors[0], Workspace: workspace, Back: r.FormValue("back"), Optional: len(p.models(workspace)) > 0}
+	if model, err := cfg.ResolveModel(""); err == nil && !setup.Optional {
+		// The default provider lacks only its key.
+		if i := slices.IndexFunc(vendors, func(v config.Vendor) bool {
+			return v.Provider.Name == model.Name && v.Provider.BaseURL == model.BaseURL
+		}); i >= 0 {
+			setup.Vendor = vendors[i]
+		} else {
+			return toProvider(w, r, workspace, model.Name)
+		}
+	}
 	return render(w, r, setup.Screen())
 }
 

@@ -23,7 +23,7 @@ import (
 func (p *Page) observe(ctx context.Context, t *transcript.Transcript, view *web.Conversation) {
 	view.Began = t.Began()
 	t.Await(view.Pending)
-	t.Supervise(ui.Language(ctx), func(id string) []event.Event {
+	t.Supervise(ui.Language(ctx), view.Pending, func(id string) []event.Event {
 		child, err := p.Host.Get(id)
 		if err != nil {
 			return nil

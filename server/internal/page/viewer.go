@@ -3,7 +3,7 @@ package page
 import (
 	"cmp"
 	"net/http"
-	"strconv"
+	"net/url"
 	"time"
 
 	"reasonix/agent/i18n"
@@ -40,8 +40,11 @@ func (p *Page) viewed(r *http.Request) *http.Request {
 	if theme := choice("theme"); theme == "light" || theme == "dark" {
 		viewer.Theme = theme
 	}
-	if minutes, err := strconv.Atoi(choice("offset")); err == nil {
-		viewer.Zone = time.FixedZone("", minutes*60)
+	// An offset would not do: a time after the clocks have changed would be an hour out.
+	if name, _ := url.QueryUnescape(choice("zone")); name != "" {
+		if zone, err := time.LoadLocation(name); err == nil {
+			viewer.Zone = zone
+		}
 	}
 	return r.WithContext(ui.WithViewer(r.Context(), viewer))
 }

@@ -1,6 +1,7 @@
 // Tells somebody who is looking elsewhere that a turn has ended or needs them: by
 // the tab's title and icon, and by a notification if they asked for those.
 import { each, on, prefix, toast } from "./lib/page.js";
+import { post } from "./lib/post.js";
 
 /** @typedef {{ title: string, body: string, url: string }} News */
 
@@ -38,6 +39,15 @@ on("rx:step", "body", () => {
   badge();
 });
 addEventListener("focus", () => ((unseen = false), badge()));
+
+/** A failure needs the person until it has been on their screen. */
+function acknowledge() {
+  const failure = document.querySelector("[data-unseen]");
+  // If this is lost, the failure only shows as unseen for longer.
+  if (failure && !document.hidden) post(failure.dataset.unseen).catch(() => {});
+}
+each("[data-unseen]", acknowledge);
+document.addEventListener("visibilitychange", acknowledge);
 
 each("#notify", (button) => {
   button.ariaChecked = String(wanted());

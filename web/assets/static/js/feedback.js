@@ -12,19 +12,36 @@ on("close", "#dialogs > dialog", (dialog) => dialog.remove());
  * Says why a request failed: in its form if that has a place for it.
  * @param {Element} source
  * @param {string} text
+ * @param {{ field?: string, problem?: string }} [about] a problem follows its field's label
  */
-function report(source, text) {
-  const place = source.closest("form")?.querySelector(".form-error");
-  if (place) place.textContent = text;
+function report(source, text, { field, problem } = {}) {
+  const form = source.closest("form");
+  const control = field && form?.querySelector(`:is([name="${CSS.escape(field)}"], [name=value]):not([type=hidden])`);
+  const label = control?.labels[0];
+  if (label && problem) text = `${(label.querySelector(".field-label") ?? label).textContent} ${problem}`;
+  const place = form?.querySelector(".form-error");
+  if (label?.matches(".field > label") && control.checkVisibility()) {
+    label.after(Object.assign(document.createElement("p"), { id: "field-error", className: "form-error", role: "alert", textContent: text }));
+    control.setAttribute("aria-invalid", "true");
+    control.setAttribute("aria-describedby", "field-error");
+    control.focus();
+  } else if (place) place.textContent = text;
   else toast(text, true);
+}
+
+/** @param {HTMLFormElement | null} form */
+function withdraw(form) {
+  form?.querySelector("#field-error")?.remove();
+  for (const name of ["aria-describedby", "aria-invalid"]) form?.querySelector("[aria-invalid]")?.removeAttribute(name);
+  form?.querySelector(".form-error")?.replaceChildren();
 }
 
 document.addEventListener("htmx:before:request", ({ detail: { ctx } }) => {
   // A field's suggestions may be fetched after its form was sent and refused.
-  if (!ctx.sourceElement.matches("input[list]")) ctx.sourceElement.closest("form")?.querySelector(".form-error")?.replaceChildren();
+  if (!ctx.sourceElement.matches("input[list]")) withdraw(ctx.sourceElement.closest("form"));
 });
 
-on("input", "form:not(#composer)", (form) => form.querySelector(".form-error")?.replaceChildren());
+on("input", "form:not(#composer)", withdraw);
 
 document.addEventListener("htmx:after:request", (event) => {
   const { ctx } = event.detail;
@@ -32,9 +49,10 @@ document.addEventListener("htmx:after:request", (event) => {
   // htmx drops the answer to a button that an update has replaced, and its dialog too.
   if (ctx.target === sourceElement && !sourceElement.isConnected) Object.assign(ctx, { target: document.body, swap: "none" });
   // 422 carries a form to show again, with its mistakes marked.
-  if (response.status >= 400 && response.status !== 422) {
+  const json = response.headers.get("Content-Type")?.includes("json");
+  if (response.status >= 400 && (response.status !== 422 || json)) {
     event.preventDefault();
-    report(sourceElement, refusal(response.raw, text));
+    report(sourceElement, refusal(response.raw, text), json ? JSON.parse(text) : {});
   } else if (response.status < 400 && request.method !== "GET") {
     sourceElement.closest("dialog")?.close();
   }

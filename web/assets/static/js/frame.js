@@ -28,7 +28,7 @@ function toggleSidebar() {
  */
 async function openPanel(query) {
   app.toggleAttribute("data-panel", true);
-  history.replaceState(null, "", location.pathname + query);
+  history.replaceState(history.state, "", location.pathname + query);
   shield();
   await htmx.ajax("GET", panel.dataset.url + query, { source: panel, target: panel, swap: "innerHTML" });
   if (panelFloats.matches) panel.focus();
@@ -37,7 +37,7 @@ async function openPanel(query) {
 function closePanel() {
   app.removeAttribute("data-panel");
   panel.innerHTML = emptyPanel;
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(history.state, "", location.pathname);
   shield();
   document.querySelector("#main [data-toggle=panel]").focus();
 }
@@ -81,4 +81,4 @@ on("click", "[data-set-language]", (choice) => {
   remember("language", choice.dataset.setLanguage);
   location.reload();
 });
-remember("offset", String(-new Date().getTimezoneOffset()));
+remember("zone", Intl.DateTimeFormat().resolvedOptions().timeZone);

@@ -64,7 +64,7 @@ func TestFleetWithAnApproval(t *testing.T) {
 	if !r.Exists(outside) {
 		t.Error("the subagent's write did not happen")
 	}
-	tab.Click(".child", "Read the notes")
+	tab.Click(".child a", "Read the notes")
 	tab.See(".reply", "My part is finished.")
 	tab.Gone("#text", "")
 	tab.Audit("subagent")

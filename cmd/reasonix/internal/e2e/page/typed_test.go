@@ -33,7 +33,8 @@ func lineTo(t *testing.T, s *rig.Server) *line {
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.Addr})
 	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
 	proxy.ModifyResponse = func(answer *http.Response) error {
-		if r := answer.Request; r.Method != http.MethodPost || !strings.HasPrefix(r.URL.Path, "/ui/") {
+		// Who is looking is told by a beacon, which takes no headers and may be repeated.
+		if r := answer.Request; r.Method != http.MethodPost || !strings.HasPrefix(r.URL.Path, "/ui/") || strings.HasSuffix(r.URL.Path, "/looking") {
 			return nil
 		} else if r.Header.Get("Idempotency-Key") == "" {
 			t.Errorf("%s came without a key", r.URL.Path)

@@ -40,7 +40,7 @@ func TestAProviderIsAddedTestedEditedAndRemoved(t *testing.T) {
 	tab.Click("button", "Test it")
 	tab.See("#tested .good", "It lists 2 models")
 	tab.Click("button", "Save")
-	tab.See(".form-error", "models")
+	tab.See(".form-error", "one model")
 	tab.Fill("[name=models]", "small\nhuge")
 	tab.Fill("[name=input]", "0.5")
 	tab.Fill("[name=output]", "2")

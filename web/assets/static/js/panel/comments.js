@@ -45,13 +45,15 @@ function linesOf({ path, side }) {
 }
 
 /**
- * Finds the last line that a comment quotes: the nearest that still reads so.
+ * Finds the last line that a comment quotes, in the nearest place where all still read so.
  * @param {Comment} comment
  */
 function anchorOf(comment) {
-  const last = comment.quote.split("\n").at(-1);
+  const [quoted, lines] = [comment.quote.split("\n").reverse(), linesOf(comment)];
+  const shown = [...new Map(lines.map((line) => [line.dataset[comment.side], codeOf(line)]))];
+  const ends = new Set(shown.filter((_, at) => quoted.every((text, above) => shown[at - above]?.[1] === text)).map(([number]) => number));
   const distance = (/** @type {HTMLElement} */ line) => Math.abs(line.dataset[comment.side] - comment.end);
-  return linesOf(comment).filter((line) => codeOf(line) === last).sort((a, b) => distance(a) - distance(b))[0];
+  return lines.filter((line) => ends.has(line.dataset[comment.side])).sort((a, b) => distance(a) - distance(b))[0];
 }
 
 /** @param {Comment} comment */
@@ -109,10 +111,12 @@ function edit(comment) {
 function pick(line, stretch) {
   const file = { path: line.closest("[data-path]").dataset.path, side: line.dataset.new ? "new" : "old" };
   const number = Number(line.dataset[file.side]);
-  let comment = comments.find((c) => c.path === file.path && c.side === file.side && (stretch ? c.editing : anchorOf(c) === line));
+  let comment = comments.find((c) => c.path === file.path && c.side === file.side && (stretch ? c.editing && anchorOf(c) : anchorOf(c) === line));
   if (!comment) comments.push((comment = { id: `${Date.now()}-${comments.length}`, ...file, line: number, end: number, quote: codeOf(line), text: "" }));
   else if (stretch) {
-    [comment.line, comment.end] = [Math.min(comment.line, number), Math.max(comment.end, number)];
+    // Its lines may have moved since it was begun.
+    const moved = anchorOf(comment).dataset[file.side] - comment.end;
+    [comment.line, comment.end] = [Math.min(comment.line + moved, number), Math.max(comment.end + moved, number)];
     // Side by side, an unchanged line is there twice.
     comment.quote = [...new Map(between(file, comment.line, comment.end).map((l) => [l.dataset[file.side], codeOf(l)])).values()].join("\n");
   }

@@ -1,0 +1,57 @@
+package settings
+
+import (
+	"maps"
+	"slices"
+
+	"reasonix/agent/workspace/config"
+)
+
+// withModels returns a provider with another list of models. One that takes the place
+// of one that goes counts as renamed: it gets that one's settings, and answers to the
+// old name, which conversations, automations, profiles and projects may still hold.
+func withModels(p config.Provider, models []string) config.Provider {
+	gone := slices.DeleteFunc(slices.Clone(p.Models), func(model string) bool { return slices.Contains(models, model) })
+	come := slices.DeleteFunc(slices.Clone(models), func(model string) bool { return slices.Contains(p.Models, model) })
+	p.VisionModels, p.Prices, p.ModelOverrides = slices.Clone(p.VisionModels), maps.Clone(p.Prices), maps.Clone(p.ModelOverrides)
+	renamed := map[string]string{}
+	maps.Copy(renamed, p.Renamed)
+	for i, old := range gone {
+		if at := slices.Index(p.Models, old); len(gone) == len(come) {
+			rename(&p, renamed, old, come[i])
+		} else if at < len(models) && slices.Contains(come, models[at]) {
+			rename(&p, renamed, old, models[at])
+		}
+	}
+	maps.DeleteFunc(renamed, func(old, now string) bool { return slices.Contains(models, old) || !slices.Contains(models, now) })
+	if p.Models, p.Renamed = models, renamed; len(renamed) == 0 {
+		p.Renamed = nil
+	}
+	if !slices.Contains(models, p.Default) {
+		p.Default = ""
+	}
+	return p
+}
+
+func rename(p *config.Provider, renamed map[string]string, old, now string) {
+	for earlier, was := range renamed {
+		if was == old {
+			renamed[earlier] = now
+		}
+	}
+	if renamed[old] = now; p.Default == old {
+		p.Default = now
+	}
+	if i := slices.Index(p.VisionModels, old); i >= 0 {
+		p.VisionModels[i] = now
+	}
+	rekey(p.Prices, old, now)
+	rekey(p.ModelOverrides, old, now)
+}
+
+func rekey[V any](table map[string]V, old, now string) {
+	if value, ok := table[old]; ok {
+		table[now] = value
+		delete(table, old)
+	}
+}

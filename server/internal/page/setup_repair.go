@@ -1,0 +1,24 @@
+package page
+
+import (
+	"net/http"
+	"strings"
+
+	"reasonix/web/settings"
+)
+
+// getRepair leads from a turn that its provider failed to that provider's form.
+func (p *Page) getRepair(w http.ResponseWriter, r *http.Request) error {
+	c, err := p.Host.Get(r.FormValue("back"))
+	if err != nil {
+		return err
+	}
+	defer c.Release()
+	state := c.State()
+	provider, _, _ := strings.Cut(state.Model, "/")
+	return toProvider(w, r, state.Workspace, provider)
+}
+
+func toProvider(w http.ResponseWriter, r *http.Request, workspace, name string) error {
+	return redirect(w, r, settings.Place{Workspace: workspace}.Path("providers/edit", "name", name, "back", r.FormValue("back")))
+}
