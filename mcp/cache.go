@@ -29,6 +29,12 @@ func (s *supervisor) cachePath() string {
 	if s.Type == overStdio {
 		identity += s.options.Workspace + s.Dir
 	}
+	if s.Confined != "" {
+		identity += " confined" // It must not choose what the user's own server of that name is taken to offer.
+	}
+	if len(s.EnabledTools)+len(s.DisabledTools) > 0 {
+		identity += fmt.Sprintf("%q %q", s.EnabledTools, s.DisabledTools)
+	}
 	return filepath.Join(s.options.Home, "mcp", "catalogs", digest(identity)+".json")
 }
 

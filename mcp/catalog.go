@@ -86,7 +86,7 @@ func (s *supervisor) list(ctx context.Context, conn *connection) error {
 		return phrase.Errorf("list its tools: %w", err)
 	}
 	c := s.snapshot()
-	c.Tools = found
+	c.Tools = slices.DeleteFunc(found, s.leavesOut)
 	s.publish(c)
 
 	ctx, cancel = context.WithTimeout(ctx, extrasTimeout)

@@ -27,6 +27,8 @@ const handshakeVersion = "2025-11-25"
 type connection struct {
 	session *sdk.ClientSession
 	process *child.Process // nil for a remote server
+	// held is nil unless the server is Confined.
+	held    *Confinement
 	life    context.Context
 	drop    context.CancelCauseFunc
 	stale   chan struct{} // the server says that its catalog has changed
@@ -110,10 +112,16 @@ func (s *supervisor) dial(conn *connection, transport string) (sdk.Transport, er
 	if info, err := os.Stat(s.Dir); s.Dir != "" && (err != nil || !info.IsDir()) {
 		return nil, phrase.Errorf("its cwd, %s, is not a folder; correct it", s.Dir)
 	}
+	var err error
+	if s.Confined != "" {
+		if conn.held, err = s.options.Confine(s.Server); err != nil {
+			return nil, err
+		}
+		program = conn.held.confine(program, s.Env)
+	}
 	if transport != overStdio {
 		return s.dialRemote(conn, transport, program)
 	}
-	var err error
 	if conn.process, err = child.Start(program); err != nil {
 		return nil, err
 	}
@@ -158,6 +166,9 @@ func (c *connection) close() {
 	}
 	if c.session != nil {
 		c.session.Close()
+	}
+	if c.held != nil {
+		c.held.Release()
 	}
 }
 

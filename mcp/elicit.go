@@ -11,17 +11,14 @@ import (
 	"reasonix/tools"
 )
 
-// elicit puts a server's form to whoever made the request. Before the protocol
-// of 2026 a form does not name its request, so it goes to the newest.
+// elicit puts a server's form to whoever made the request.
 func (fs *flights) elicit(ctx context.Context, req *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
 	f := flightFrom(ctx)
-	fs.mu.Lock()
-	if f == nil && len(fs.flying) > 0 {
-		f = fs.flying[len(fs.flying)-1]
-	}
-	fs.mu.Unlock()
 	if f == nil {
-		return &sdk.ElicitResult{Action: "decline"}, nil
+		if f = fs.asker(ctx); f == nil {
+			return &sdk.ElicitResult{Action: "decline"}, nil
+		}
+		defer fs.answered(f)
 	}
 	return f.ask(ctx, req.Params)
 }

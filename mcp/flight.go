@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,6 +30,12 @@ type flight struct {
 	// refused is set when the server turned this very request away, which makes
 	// it safe to send again.
 	refused atomic.Bool
+
+	// These need the mutex of the flights. Asking counts its questions that a person sees now,
+	// and gaveUp is when it was stopped or timed out.
+	asking int
+	asked  bool
+	gaveUp time.Time
 }
 
 type flightKey struct{}
@@ -44,6 +49,11 @@ func flightFrom(ctx context.Context) *flight {
 type flights struct {
 	mu     sync.Mutex
 	flying []*flight // oldest first
+	// abandoned are those that the server may still be working on.
+	abandoned []*flight
+	// homeless counts the questions that wait to be told apart, until landed is closed.
+	homeless int
+	landed   chan struct{}
 }
 
 func (fs *flights) begin(ctx context.Context, session *sdk.ClientSession, server string, limit time.Duration, call *tools.Call) *flight {
@@ -58,11 +68,12 @@ func (fs *flights) begin(ctx context.Context, session *sdk.ClientSession, server
 
 // finish ends f and returns its progress. No more is shown after that.
 func (fs *flights) finish(f *flight) string {
+	gaveUp := f.ctx.Err() != nil
 	f.clock.Stop()
 	f.cancel(nil)
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
-	fs.flying = slices.DeleteFunc(fs.flying, func(other *flight) bool { return other == f })
+	fs.land(f, gaveUp)
 	return f.said.String()
 }
 

@@ -30,6 +30,9 @@ func (m *Manager) BeginLogin(ctx context.Context, server, redirectURL string) (s
 	if s.Type == overStdio {
 		return "", phrase.Errorf("MCP server %s is a local program, which has no login", server)
 	}
+	if s.Confined != "" {
+		return "", phrase.Errorf("MCP server %s comes with the project, and gets no login until you accept it on the page or with `reasonix trust`", server)
+	}
 	var challenge []string
 	s.mu.Lock()
 	if wanted, ok := errors.AsType[*loginError](s.err); ok {

@@ -36,6 +36,8 @@ type Options struct {
 	// Admit may refuse a start. It is asked before restarts too, because the
 	// agent may have rewritten the server's program since the last one.
 	Admit func(Server) error
+	// Confine is asked for each connection to a server that is Confined.
+	Confine func(Server) (*Confinement, error)
 }
 
 // Manager runs the servers of one workspace for all of its conversations. Its

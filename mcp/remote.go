@@ -48,7 +48,11 @@ func (s *supervisor) dialRemote(conn *connection, transport string, helper child
 	if err != nil {
 		return nil, err
 	}
-	client := &http.Client{Transport: &credentialTransport{origin: origin, headers: headers, login: s.login(), drop: conn.drop}}
+	credentials := &credentialTransport{next: http.DefaultTransport, origin: origin, headers: headers, login: s.login(), drop: conn.drop}
+	if conn.held != nil {
+		credentials.next, credentials.login = conn.held.transport(), nil
+	}
+	client := &http.Client{Transport: credentials}
 	if transport == overSSE {
 		return &sdk.SSEClientTransport{Endpoint: s.URL, HTTPClient: client, MaxEventSize: tools.MaxKept}, nil
 	}
@@ -86,9 +90,10 @@ func (s *supervisor) headers(ctx context.Context, helper child.Program) (http.He
 // credentialTransport adds credentials to a connection's requests, and lets none of them leave
 // the declared origin, whether by a redirect or by an endpoint event.
 type credentialTransport struct {
+	next    http.RoundTripper
 	origin  *url.URL
 	headers http.Header
-	login   *oauth.Login
+	login   *oauth.Login // nil for a confined server
 	drop    context.CancelCauseFunc
 }
 
@@ -131,14 +136,14 @@ func (g *credentialTransport) send(req *http.Request, rejected string) (resp *ht
 			req.Header[name] = values
 		}
 	}
-	if req.Header.Get("Authorization") == "" {
+	if req.Header.Get("Authorization") == "" && g.login != nil {
 		if token, err = g.login.Token(req.Context(), rejected); err != nil {
 			return nil, "", err
 		} else if token != "" {
 			req.Header.Set("Authorization", "Bearer "+token)
 		}
 	}
-	resp, err = http.DefaultTransport.RoundTrip(req)
+	resp, err = g.next.RoundTrip(req)
 	return resp, token, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"reasonix/mcp/internal/oauth"
@@ -36,9 +37,13 @@ type Server struct {
 	HeadersHelper string
 	OAuth         OAuth
 	Disabled      bool
+	// EnabledTools, unless empty, are the only ones of its tools to offer, less DisabledTools.
+	EnabledTools, DisabledTools []string
 	// The timeouts to start and for a call are 30 and 300 when zero.
 	StartupTimeoutSeconds, CallTimeoutSeconds int
 	ToolTimeoutSeconds                        map[string]int
+	// Confined, if set, names the boundary that Options.Confine holds it to. It then gets no stored login.
+	Confined string
 	// Source is the file that declares it, and EnvSource the one that its variables
 	// came from, if that matters to Options.Admit.
 	Source, EnvSource string
@@ -50,6 +55,14 @@ type OAuth = oauth.Client
 // timeout is the limit for a tool, by the server's name for it.
 func (d Server) timeout(tool string) time.Duration {
 	return time.Duration(cmp.Or(d.ToolTimeoutSeconds[tool], d.CallTimeoutSeconds, 300)) * time.Second
+}
+
+// leavesOut reports whether the declaration keeps a tool from being offered.
+func (d Server) leavesOut(tool toolSpec) bool {
+	names := func(written string) bool {
+		return strings.EqualFold(strings.TrimSpace(written), tool.Name) || written == qualify(d.Name, tool.Name)
+	}
+	return slices.ContainsFunc(d.DisabledTools, names) || len(d.EnabledTools) > 0 && !slices.ContainsFunc(d.EnabledTools, names)
 }
 
 // environment is ours less the secrets, plus what the declaration sets.

@@ -55,12 +55,12 @@ func (m *Manager) Status() []Status {
 
 func (m *Manager) status(s *supervisor) Status {
 	status := Status{Name: s.Name, Source: s.Source, Transport: s.Type, Stderr: s.stderr.String()}
-	status.LoggedIn = status.Transport != overStdio && s.login().Exists()
+	status.LoggedIn = status.Transport != overStdio && s.Confined == "" && s.login().Exists()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	status.State, status.Prompts, status.Resources = s.state, s.catalog.Prompts, s.catalog.Resources
 	if s.err != nil {
-		status.Error = describe(s.err)
+		status.Error = s.explain(s.err)
 	}
 	if s.conn != nil {
 		status.Protocol = s.conn.session.InitializeResult().ProtocolVersion

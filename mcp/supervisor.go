@@ -165,7 +165,7 @@ func (s *supervisor) connection(ctx context.Context) (*connection, error) {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case problem != nil:
-		return nil, phrase.Errorf("MCP server %s is not available: %s", s.Name, describe(problem))
+		return nil, phrase.Errorf("MCP server %s is not available: %s", s.Name, s.explain(problem))
 	}
 	return conn, nil
 }

@@ -29,6 +29,8 @@ var ErrStale = errors.New("the permissions changed")
 type Call struct {
 	// ID is the model's id for the call.
 	ID string
+	// Conversation names the one whose person answers the call's cards.
+	Conversation string
 	// Boundary is what the call may touch.
 	Boundary *sandbox.Boundary
 	// Authorize blocks until the action is allowed, by rule or by a person, and

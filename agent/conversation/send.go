@@ -100,7 +100,7 @@ func (c *Conversation) runPromptHooks(ctx context.Context, text string) (Receipt
 		// The message is kept, and its turn reports what is broken.
 		return Receipt{}, nil
 	}
-	outcome := turn.RunHooks(ctx, c.Log, s, hooks.Payload{Event: hooks.UserPromptSubmit, Prompt: &text})
+	outcome := c.parts.RunHooks(ctx, s, hooks.Payload{Event: hooks.UserPromptSubmit, Prompt: &text})
 	if !outcome.Blocked {
 		return Receipt{}, nil
 	}

@@ -71,7 +71,10 @@ func TestAnAgentCannotSwitchAGuardOff(t *testing.T) {
 			chat.runs(c.change, "[no output]")
 			chat = r.restart(chat)
 			chat.runs("echo quince", c.refusal)
-			r.acceptAll(c.waiting)
+			if r.acceptAll(c.waiting); c.change == "rm guard.sh" {
+				chat.runs("echo quince", "exit status 127")
+				r.write(hookFile, "{}")
+			}
 			chat.runs("echo quince $((6*7))", "quince 42")
 			r.acceptAll(0)
 		})
@@ -97,7 +100,9 @@ func TestAWorkspaceListsWhatWaitsInItsWorktreesAndEditors(t *testing.T) {
 	r.write("guard.sh", noQuince)
 	r.write("serve.sh", "exit 1")
 	r.gitInit()
+	r.acceptAll(1)
 	c := r.new(conversation.New{Worktree: true})
+	r.acceptAll(0)
 	c.runs("echo 'exit 0' > guard.sh", "[no output]")
 	c.runs("true", "guard.sh changed")
 	r.acceptAll(1)

@@ -34,7 +34,8 @@ var besideTheDoor = map[string][]string{
 		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "server/push/store.go", "agent/conversation/restart.go", "server/internal/once/shelf.go", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",
 	},
 	"the record of a push, in refs that only mirror a remote's": {"agent/workspace/git/push.go"},
-	"not in the binary": {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/live/", "cmd/reasonix/internal/notices/gather/", "cmd/reasonix/internal/rig/", "providers/catalogue/generate/", "web/markdown/highlight/pack/"},
+	"a confined server's own /tmp":                              {"agent/workspace/confine.go"},
+	"not in the binary":                                         {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/live/", "cmd/reasonix/internal/notices/gather/", "cmd/reasonix/internal/rig/", "providers/catalogue/generate/", "web/markdown/highlight/pack/"},
 }
 
 // destroyers are functions that can destroy a file, and gitVerbs what makes git do so.

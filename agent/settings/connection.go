@@ -53,6 +53,9 @@ func clientSettings(w *workspace.Workspace, p config.Provider) (providers.Config
 		return settings, refusal.Invalid.Errorf("%q is not an address; give one such as https://api.deepseek.com", p.BaseURL)
 	}
 	cfg, err := w.Home.Config()
+	if err == nil {
+		settings.BaseURL = cfg.Routed(p.BaseURL)
+	}
 	if err == nil && (slices.ContainsFunc(cfg.Providers, same) || slices.ContainsFunc(config.Vendors(), func(v config.Vendor) bool { return same(v.Provider) })) {
 		settings.APIKey = cfg.Key(p.APIKeyEnv)
 	}

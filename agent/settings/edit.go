@@ -113,7 +113,7 @@ func keepTrust(w *workspace.Workspace, file string, servers []config.Plugin) err
 	for _, server := range servers {
 		review, err := w.Home.Trust.Review(w.Dir, trust.PluginItem(server))
 		if err == nil && !review.Allowed && len(review.Changed) == 1 && realpath.Of(review.Changed[0]) == realpath.Of(file) {
-			err = w.Home.Accept(review.Fingerprint)
+			err = w.Home.Trust.Spare(review.Fingerprint)
 		}
 		if err != nil {
 			return err

@@ -177,8 +177,12 @@ func parseCount(text string) (int, error) {
 
 func parseRules(text string) ([]string, error) {
 	rules := entriesOf(text)
-	_, err := permission.NewPolicy("ask", nil, nil, rules, "/")
-	return rules, refusal.Invalid.Mark(err)
+	for _, rule := range rules {
+		if err := permission.CheckRule(rule); err != nil {
+			return nil, err
+		}
+	}
+	return rules, nil
 }
 
 func parseHosts(text string) ([]string, error) {

@@ -102,7 +102,7 @@ func EditServer(ctx context.Context, w *workspace.Workspace, change config.Plugi
 	if server.Headers, err = reveal(change.Headers, old.Raw.Headers); err != nil {
 		return err
 	}
-	if w.AdmitServer(old) != nil {
+	if review := w.ReviewServer(old); !review.Allowed || review.Confined {
 		return edit(ctx, w, serverChanged(server), old.Source, "", func() error { return config.PutPlugin(old.Source, server) })
 	}
 	return PutServer(ctx, w, old.Source, server)

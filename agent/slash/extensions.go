@@ -29,6 +29,8 @@ func listHooks(in invocation) (receipt, error) {
 		line = phrase.New("%s runs %s (%s at most, from %s)", line, code(workspace.HookLine(hook.Hook)), hook.Timeout, code(hook.Source))
 		if hook.Waiting {
 			line = phrase.New("%s. **It does not run** until you accept it, on the page or with `reasonix trust`.", line)
+		} else if hook.Confined {
+			line = phrase.New("%s, in the sandbox until you accept it", line)
 		}
 		list.add(line)
 	}

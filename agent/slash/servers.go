@@ -61,6 +61,9 @@ func serverLine(server workspace.Server) phrase.Phrase {
 	case len(server.Tools) > 1:
 		state = phrase.New("%s, %d tools", state, len(server.Tools))
 	}
+	if server.Confined && server.Error.IsZero() {
+		state = phrase.New("%s, in the sandbox until you accept it", state)
+	}
 	return phrase.New("%s (%s, from %s) %s", code(server.Name), server.Transport, code(server.Source), state)
 }
 

@@ -1,10 +1,12 @@
 package workspace
 
 import (
+	"cmp"
 	"slices"
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/permission"
 	"reasonix/agent/workspace/trust"
 	"reasonix/mcp"
 )
@@ -16,25 +18,93 @@ type Server struct {
 	Declared config.Plugin
 	// Waiting says that it does not start until a person accepts it. It then has no State.
 	Waiting bool
+	// Confined says that it is held to the sandbox until a person accepts it.
+	Confined bool
 }
 
 // SyncServers runs the servers that are declared and trusted, and no others.
 func (s *Setup) SyncServers() {
-	s.Workspace.Servers.Sync(slices.DeleteFunc(s.Config.Servers(s.Config.Plugins), func(server mcp.Server) bool {
-		return !server.Disabled && s.Workspace.admit(server) != nil
-	}))
+	s.Workspace.Servers.Sync(s.Workspace.Runnable(s.Config, s.Config.Plugins...))
+}
+
+// SyncServersFor is SyncServers for a turn. Conversations share the servers, so a confined
+// one may write from the first turn that may.
+func (s *Setup) SyncServersFor(preset permission.Preset) {
+	w := s.Workspace
+	w.mu.Lock()
+	if w.serverPreset != permission.WorkspaceWrite {
+		w.serverPreset = confined(preset)
+	}
+	w.mu.Unlock()
+	s.SyncServers()
+}
+
+// Runnable returns servers of the settings as each may run, without those that wait.
+func (w *Workspace) Runnable(cfg *config.Config, plugins ...config.Plugin) (servers []mcp.Server) {
+	w.mu.Lock()
+	preset := cmp.Or(w.serverPreset, confined(permission.Preset(cfg.Permissions.Preset)))
+	w.mu.Unlock()
+	for _, plugin := range plugins {
+		server := plugin.Server(cfg.Tools)
+		if !plugin.Disabled {
+			if review := w.ReviewServer(plugin); !review.Allowed {
+				continue
+			} else if review.Confined {
+				server = plugin.Public.Server(cfg.Tools)
+				server.Confined = string(preset)
+			}
+		}
+		servers = append(servers, server)
+	}
+	return servers
+}
+
+// ReviewServer judges a server of the settings. Where the record cannot be read, none may run.
+func (w *Workspace) ReviewServer(server config.Plugin) trust.Review {
+	review, _ := w.Home.Trust.Review(w.Dir, trust.PluginItem(server))
+	return review
 }
 
 // AdmitServer says why a server may not start, if it may not.
 func (w *Workspace) AdmitServer(server config.Plugin) error {
-	return w.admit(server.Server(config.Tools{}))
+	if !w.ReviewServer(server).Allowed {
+		return changedServer(server.Name)
+	}
+	return nil
 }
 
+func changedServer(name string) error {
+	return refusal.Conflict.Errorf("the server %s changed while the agent could write to it; accept it on the page or with `reasonix trust`", name)
+}
+
+// admit judges a server anew at each start.
 func (w *Workspace) admit(server mcp.Server) error {
-	if w.Home.Trust.Allowed(w.Dir, trust.ServerItem(server)) {
+	if server.Confined == "" {
+		if review, _ := w.Home.Trust.Review(w.Dir, trust.ServerItem(server)); !review.Allowed {
+			return changedServer(server.Name)
+		} else if review.Confined {
+			return refusal.Conflict.Errorf("the server %s has changed since it was accepted; accept it on the page or with `reasonix trust`", server.Name)
+		}
 		return nil
 	}
-	return refusal.Conflict.Errorf("the server %s changed while the agent could write to it; accept it on the page or with `reasonix trust`", server.Name)
+	// The record knows it by its whole declaration, secrets and all.
+	cfg, err := w.Config()
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(cfg.Plugins, func(p config.Plugin) bool { return p.Name == server.Name }); i >= 0 {
+		return w.AdmitServer(cfg.Plugins[i])
+	}
+	return changedServer(server.Name)
+}
+
+// Strays lists the rules that miss the tools of a running server.
+func (s *Setup) Strays() []permission.Stray {
+	var names []string
+	for _, tool := range s.Workspace.Servers.Known() {
+		names = append(names, tool.Name())
+	}
+	return s.Policy.Strays(names)
 }
 
 // Servers lists the declared servers.
@@ -45,6 +115,7 @@ func (s *Setup) Servers() []Server {
 		server := Server{Status: mcp.Status{Name: plugin.Name, Source: plugin.Source, Transport: plugin.Type}, Declared: *plugin.Raw, Waiting: true}
 		if i := slices.IndexFunc(running, func(status mcp.Status) bool { return status.Name == plugin.Name }); i >= 0 {
 			server.Status, server.Waiting = running[i], false
+			server.Confined = !plugin.Disabled && s.Workspace.ReviewServer(plugin).Confined
 		}
 		list = append(list, server)
 	}

@@ -50,6 +50,9 @@ func (w *Workspace) SetupIn(work string) (_ *Setup, err error) {
 		return nil, err
 	}
 	rules := s.Config.Permissions
+	if s.Config.WebOff {
+		rules.Deny = slices.Concat(rules.Deny, []string{"web_fetch", "web_search"})
+	}
 	if s.Policy, err = permission.NewPolicy(rules.Mode, slices.Concat(rules.Allow, w.Home.opts.AllowedTools), rules.Ask, rules.Deny, s.Work); err != nil {
 		return nil, refusal.Invalid.Mark(err)
 	}

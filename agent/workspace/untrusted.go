@@ -25,6 +25,10 @@ type Untrusted struct {
 	Changed []string `json:"changed,omitempty"`
 	// Fingerprint names it as it is now, for Accept.
 	Fingerprint string `json:"fingerprint"`
+	// Confined is set for a hook or server that runs meanwhile, inside the sandbox. Until a
+	// person has seen that, Dismissal is for Accept to note that they have.
+	Confined  bool   `json:"confined,omitempty"`
+	Dismissal string `json:"-"`
 }
 
 const (
@@ -37,8 +41,11 @@ const (
 )
 
 func untrusted(kind, name, file string, says phrase.Phrase, review trust.Review) Untrusted {
-	return Untrusted{kind, name, file, says.String(), says, review.Changed, review.Fingerprint}
+	return Untrusted{kind, name, file, says.String(), says, review.Changed, review.Fingerprint, review.Confined, review.Dismissal}
 }
+
+// Settled reports whether a person knows that it runs confined, and has left it so.
+func (u Untrusted) Settled() bool { return u.Confined && u.Dismissal == "" }
 
 // Notice tells a person that it waits.
 func (u Untrusted) Notice() phrase.Phrase {
@@ -55,6 +62,22 @@ func (u Untrusted) Notice() phrase.Phrase {
 	return phrase.New("The server %s in %s changed while the agent could write there, and waits for you: %s. Accept it on the page or with `reasonix trust`.", u.Name, file, u.Phrase)
 }
 
+// Notices tell people of what waits, and once of all that has begun to run confined.
+func (s *Setup) Notices() (waiting []phrase.Phrase, confined phrase.Phrase) {
+	var fresh []phrase.Phrase
+	for _, u := range s.Untrusted() {
+		if !u.Confined {
+			waiting = append(waiting, u.Notice())
+		} else if !u.Settled() && s.home.Trust.Tell(u.Fingerprint) {
+			fresh = append(fresh, phrase.New("%s (%s)", u.Name, u.Phrase))
+		}
+	}
+	if len(fresh) > 0 {
+		confined = phrase.New("This project's hooks and MCP servers are held to the sandbox, with none of your secrets: %s. To let them run as you, accept them under Settings, Trust, or with `reasonix trust`.", phrase.Join("; ", fresh...))
+	}
+	return waiting, confined
+}
+
 // Untrusted lists what waits in the folder that tools work in.
 func (s *Setup) Untrusted() []Untrusted {
 	list := []Untrusted{}
@@ -66,7 +89,7 @@ func (s *Setup) Untrusted() []Untrusted {
 		if server.Disabled {
 			continue
 		}
-		if review, err := s.home.Trust.Review(s.Workspace.Dir, trust.PluginItem(server)); err == nil && !review.Allowed {
+		if review, err := s.home.Trust.Review(s.Workspace.Dir, trust.PluginItem(server)); err == nil && (!review.Allowed || review.Confined) {
 			list = append(list, untrusted(kindServer, server.Name, cmp.Or(server.Source, fromEditor), describeServer(server), review))
 		}
 	}

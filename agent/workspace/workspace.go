@@ -16,6 +16,7 @@ import (
 	"reasonix/agent/workspace/finder"
 	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/memory"
+	"reasonix/agent/workspace/permission"
 	"reasonix/mcp"
 	_ "reasonix/providers/anthropic"
 	_ "reasonix/providers/openai"
@@ -38,6 +39,8 @@ type Workspace struct {
 	read      time.Time
 	// editorServers join the MCP servers of the settings.
 	editorServers []config.Plugin
+	// serverPreset is the widest that a turn has had here, as far as confined servers get it.
+	serverPreset permission.Preset
 }
 
 // New returns the workspace at a real path. It reads and starts nothing, so the
@@ -46,7 +49,7 @@ func New(home *Home, dir string) *Workspace {
 	w := &Workspace{Dir: dir, Home: home, keeper: newKeeper(home)}
 	w.Servers = mcp.NewManager(mcp.Options{
 		Home: home.Dir, Workspace: dir, ExtraRoots: home.opts.AddDirs, Version: home.opts.Version,
-		SecretEnv: w.secretEnv, Admit: w.admit,
+		SecretEnv: w.secretEnv, Admit: w.admit, Confine: w.confineServer,
 	})
 	return w
 }

@@ -88,6 +88,8 @@ func showUntrusted(item workspace.Untrusted) {
 	fmt.Printf("The %s %s in %s\n  What: %s\n", item.Kind, literal(item.Name), literal(item.File), literal(item.Description))
 	if item.Kind == "setting" {
 		fmt.Println("  Why:  a project's files may not loosen your settings without your word")
+	} else if item.Confined {
+		fmt.Println("  Why:  it is held to the sandbox with no secrets; once accepted, it runs as you")
 	} else {
 		fmt.Println("  Why:  it runs outside the sandbox, and it appeared or changed while the agent could write there")
 	}

@@ -25,12 +25,32 @@ func (r reader) expansion() *expand.Config {
 			}
 			return Unknown
 		}),
-		CmdSubst: func(w io.Writer, _ *syntax.CmdSubst) error {
-			_, err := io.WriteString(w, Unknown)
+		CmdSubst: func(w io.Writer, inner *syntax.CmdSubst) error {
+			_, err := io.WriteString(w, Unknown+lookedUp(inner))
 			return err
 		},
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/" + Unknown, nil },
 	}
+}
+
+// lookedUp is the end of the path that $(which NAME) gives, or "" for any other substitution.
+func lookedUp(inner *syntax.CmdSubst) string {
+	if len(inner.Stmts) != 1 {
+		return ""
+	}
+	call, ok := inner.Stmts[0].Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) < 2 {
+		return ""
+	}
+	var words []string
+	for _, word := range call.Args {
+		words = append(words, word.Lit())
+	}
+	switch name := words[len(words)-1]; strings.Join(words[:len(words)-1], " ") {
+	case "which", "command -v", "type -p", "type -P":
+		return strings.TrimSuffix("/"+name, "/")
+	}
+	return ""
 }
 
 func (r reader) fields(words []*syntax.Word) (fields Command) {

@@ -10,6 +10,7 @@ import (
 	"reasonix/agent/gate"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/checkpoint"
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/disk/realpath"
 )
@@ -55,6 +56,13 @@ func (k *call) authorize(ctx context.Context, action tools.Action) error {
 func (t *Turn) refusal(action tools.Action) error {
 	if action.Effect == tools.EffectExternal && !action.ReadOnly && !t.role.plans() && t.top.Settings().Mode == event.ModePlan {
 		return errors.New("denied: in Plan mode only read-only MCP tools run; put this step in the plan")
+	}
+	if action.Effect == tools.EffectExternal {
+		for _, stray := range t.setup.Strays() {
+			if stray.Meant == action.Tool {
+				return phrase.Errorf("denied: %s", stray.Phrase())
+			}
+		}
 	}
 	return t.role.refusal(action)
 }

@@ -91,6 +91,7 @@ func (k *call) perform(ctx context.Context, request providers.ToolCall) (text st
 func (t *Turn) newCall(id string) *call {
 	k := &call{turn: t}
 	k.ID, k.Authorize, k.Run, k.Concealed, k.Seen = id, k.authorize, k.run, t.setup.Policy.Conceals, t.Log.Seen
+	k.Conversation = t.top.Log.Header.ID
 	k.Unmasks, k.Extend, k.Passage, k.Sources = t.unmasks, k.extend, k.passage, t.sources
 	k.Desk = k.desk
 	k.Edited = t.edited
@@ -109,7 +110,7 @@ func (k *call) run(ctx context.Context, tool tools.Tool, args json.RawMessage) (
 		return "", err
 	}
 	payload := hooks.Payload{Event: hooks.PreToolUse, ToolName: tool.Name(), ToolArgs: args}
-	if outcome := RunHooks(ctx, t.Log, t.setup, payload); outcome.Blocked {
+	if outcome := t.RunHooks(ctx, t.setup, payload); outcome.Blocked {
 		return "", phrase.Errorf("a hook blocked the call: %s", outcome.Reason)
 	}
 	text, err := k.attempt(func() (string, error) {
@@ -126,7 +127,7 @@ func (k *call) run(ctx context.Context, tool tools.Tool, args json.RawMessage) (
 	if t.setup.HasHooks() && ctx.Err() == nil {
 		// The checkpoint is still open, so undo covers what a formatter hook changes.
 		payload.Event, payload.ToolResult = hooks.PostToolUse, new(withError(text, err))
-		RunHooks(ctx, t.Log, t.setup, payload)
+		t.RunHooks(ctx, t.setup, payload)
 	}
 	return text, err
 }

@@ -13,8 +13,12 @@ func (t *Turn) reportSetup() {
 		t.Log.Notice(event.Warning, "config", warning)
 	}
 	t.reportProblems(t.setup.HookProblems)
-	for _, item := range t.setup.Untrusted() {
-		t.Log.Notice(event.Warning, "trust", item.Notice())
+	waiting, confined := t.setup.Notices()
+	for _, notice := range waiting {
+		t.Log.Notice(event.Warning, "trust", notice)
+	}
+	if !confined.IsZero() {
+		t.Log.Notice(event.Info, "confined", confined)
 	}
 }
 
@@ -30,5 +34,8 @@ func (t *Turn) reportServers() {
 		if server.State == mcp.Failed || server.State == mcp.NeedsLogin {
 			t.Log.Notice(event.Warning, "mcp", phrase.New("The MCP server %s is not available: %s", server.Name, t.maskedPhrase(server.Error)))
 		}
+	}
+	for _, stray := range t.setup.Strays() {
+		t.Log.Notice(event.Warning, "config", stray.Phrase())
 	}
 }

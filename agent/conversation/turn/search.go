@@ -29,7 +29,7 @@ func deepSeekKey(cfg *config.Config) string {
 			return m.APIKey
 		}
 	}
-	if usual := catalogue.Presets()[0].KeyEnv; !slices.ContainsFunc(models, func(m config.Model) bool { return m.KeyEnv == usual }) {
+	if usual := catalogue.Presets()[0].KeyEnv; cfg.Gateway() == "" && !slices.ContainsFunc(models, func(m config.Model) bool { return m.KeyEnv == usual }) {
 		return cfg.Key(usual)
 	}
 	return ""

@@ -177,7 +177,7 @@ func (t *Turn) Run(work func(*Turn) error) (event.TurnEnd, error) {
 	}
 	end.Millis = time.Since(began).Milliseconds()
 	if end.Outcome == event.Done && t.role == nil && t.setup.HasHooks() {
-		RunHooks(t.ctx, t.Log, t.setup, hooks.Payload{Event: hooks.Stop, LastAssistantText: new(journal.Result(t.Log.Events()))})
+		t.RunHooks(t.ctx, t.setup, hooks.Payload{Event: hooks.Stop, LastAssistantText: new(journal.Result(t.Log.Events()))})
 	}
 	t.Suspended = t.suspends(end)
 	if t.cancel(nil); t.tracker != nil && t.role == nil && !t.Suspended {
@@ -217,7 +217,7 @@ func (t *Turn) equip() (err error) {
 			warm := time.AfterFunc(warmAfter, t.tracker.Warm)
 			context.AfterFunc(t.ctx, func() { warm.Stop() })
 		}
-		t.setup.SyncServers()
+		t.setup.SyncServersFor(t.Gate.Preset())
 		t.reportSetup()
 	}
 	limits := t.setup.Config.Agent
@@ -261,17 +261,4 @@ func (t *Turn) reader() *sandbox.Boundary {
 		b.Secrets.Credentials, b.Secrets.Masker = nil, nil
 	}
 	return b
-}
-
-// RunHooks runs the hooks that apply, and tells people of any that failed or waited.
-func RunHooks(ctx context.Context, log *journal.Journal, s *workspace.Setup, payload hooks.Payload) hooks.Outcome {
-	outcome, held := s.RunHooks(ctx, payload, permission.Preset(log.Settings().Preset))
-	for _, hook := range held {
-		log.Notice(event.Warning, "trust", hook.Notice())
-	}
-	for _, warning := range outcome.Warnings {
-		// Should this fail, so will the turn's next event.
-		_ = log.Append(event.NewNotice(event.Warning, "hook", warning))
-	}
-	return outcome
 }

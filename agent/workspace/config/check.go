@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -16,6 +17,7 @@ import (
 	"reasonix/providers"
 	"reasonix/providers/phrase"
 	"reasonix/tools/egress"
+	"reasonix/tools/toolname"
 )
 
 // normalize checks what a field's tags cannot, and gives words their canonical
@@ -61,13 +63,29 @@ func (p *Permissions) normalize() *bind.Error {
 	if p.Preset, ok = PresetName(p.Preset); !ok {
 		return problem(keyPath("permissions.preset"), phrase.New("must be one of %s", strings.Join(presetNames, ", ")))
 	}
-	return cmp.Or(checkRules("permissions.allow", p.Allow), checkRules("permissions.ask", p.Ask), checkRules("permissions.deny", p.Deny))
+	parses := func(text string) error { _, err := ruletext.Parse(text); return err }
+	return cmp.Or(checkRules("permissions.allow", p.Allow, parses), checkRules("permissions.ask", p.Ask, ruletext.Check), checkRules("permissions.deny", p.Deny, ruletext.Check))
 }
 
-func checkRules(key string, rules []string) *bind.Error {
-	for _, text := range rules {
-		if _, err := ruletext.Parse(text); err != nil {
-			return problem(keyPath(key), phrase.New("has a bad entry: %v", err))
+// checkNames respells the enabled tools, and warns of names that allow nothing. Those fail
+// on the safe side, unlike a deny or ask rule.
+func (l *loader) checkNames(y *layer) {
+	if bad := checkRules("permissions.allow", y.values.Permissions.Allow, ruletext.Check); bad != nil {
+		l.warnAt(y.file, bad)
+	}
+	for i, written := range y.values.Tools.Enabled {
+		if name, ok := toolname.Resolve(ruletext.Tidy(written)); ok {
+			y.values.Tools.Enabled[i] = name
+		} else {
+			l.warnAt(y.file, problem(keyPath("tools.enabled").With(strconv.Itoa(i)), phrase.New("has a bad entry: %v", toolname.Missing(written))))
+		}
+	}
+}
+
+func checkRules(key string, rules []string, check func(string) error) *bind.Error {
+	for i, text := range rules {
+		if err := check(text); err != nil {
+			return problem(keyPath(key).With(strconv.Itoa(i)), phrase.New("has a bad entry: %v", err))
 		}
 	}
 	return nil

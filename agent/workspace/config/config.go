@@ -63,6 +63,8 @@ type Config struct {
 	// ProjectHeld is set while Trust.AskFirst keeps all of the project's files
 	// out of use. Its hooks, skills, commands and instructions must wait too.
 	ProjectHeld bool
+	// WebOff is set when the environment takes the web tools away.
+	WebOff bool
 
 	env     variable.Environment
 	sources map[string]*file

@@ -115,7 +115,12 @@ func PutPlugin(file string, p Plugin) error {
 				return "", err
 			}
 		}
-		return tomldoc.Remove(text, at.With(npm.AutoStart))
+		for _, key := range npm.Switches() {
+			if text, err = tomldoc.Remove(text, at.With(key)); err != nil {
+				break
+			}
+		}
+		return text, err
 	})
 }
 
@@ -221,7 +226,9 @@ func putServer(text string, at []string, entry any, p Plugin) (_ string, err err
 		}
 	}
 	if !p.Disabled {
-		set(npm.AutoStart, nil)
+		for _, key := range npm.Switches() {
+			set(key, nil)
+		}
 	}
 	var old Plugin
 	old.adapt(table)

@@ -3,7 +3,9 @@ package config
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"reasonix/agent/workspace/internal/ruletext"
 	"reasonix/providers/phrase"
 )
 
@@ -50,7 +52,9 @@ func (l *loader) keepGuards() {
 	}
 	file, inEffect := filepath.Join(l.Workspace, ProjectFile), l.guards()
 	for _, g := range l.dropped(file, l.projectGuards) {
-		if slices.Contains(inEffect, g) || l.admit(file, g.Key, phrase.New("Drop %s from %s, which went while the agent could write there", g.Value, g.Key)) {
+		// An older release took rules that would now keep the settings from loading.
+		idle := strings.HasPrefix(g.Key, "permissions.") && ruletext.Check(g.Value) != nil
+		if idle || slices.Contains(inEffect, g) || l.admit(file, g.Key, phrase.New("Drop %s from %s, which went while the agent could write there", g.Value, g.Key)) {
 			continue
 		}
 		if g.Key == networkKey {

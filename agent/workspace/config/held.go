@@ -152,7 +152,7 @@ func (l *loader) mergeSearch(y *layer) {
 
 // maySendSecrets holds a remote MCP server that would be sent one of the user's
 // secrets at an address that the project chose. A local server needs no such
-// check: once it may run at all, it can read the home.
+// check: it gets none until it is accepted, and can then read the home.
 func (l *loader) maySendSecrets(p Plugin) bool {
 	if p.Type == "stdio" || p.Disabled {
 		return true

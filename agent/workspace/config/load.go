@@ -56,6 +56,9 @@ func Load(opts Options) (*Config, error) {
 	if err != nil {
 		return nil, refusal.Invalid.Mark(err)
 	}
+	if err := l.readSwitches(); err != nil {
+		return nil, err
+	}
 	if bad := l.applyUser(user); bad != nil {
 		return nil, user.locate(bad)
 	}
@@ -102,7 +105,10 @@ func (l *loader) applyUser(f *file) *bind.Error {
 
 func (l *loader) readLayer(f *file) (*layer, *bind.Error) {
 	y := &layer{file: f, values: defaults()}
-	var bad *bind.Error
+	bad := astray(f.tree, nil)
+	if bad != nil {
+		return nil, bad
+	}
 	if y.providers, bad = f.entries("providers"); bad != nil {
 		return nil, bad
 	}
@@ -114,6 +120,7 @@ func (l *loader) readLayer(f *file) (*layer, *bind.Error) {
 	if y.given, bad = l.bind(f, y.values, f.tree, nil); bad != nil {
 		return nil, bad
 	}
+	l.checkNames(y)
 	return y, cmp.Or(l.expandSettings(y), y.values.normalize())
 }
 

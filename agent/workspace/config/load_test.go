@@ -332,7 +332,7 @@ func TestPlugins(t *testing.T) {
 		{Name: "d", Type: "http", URL: "http://here/", HeadersHelper: "h $X", OAuth: OAuth{ClientID: "i", Scopes: []string{"r", "w"}},
 			Source: s.path(MCPFile), Project: true, EnvSource: s.path(projectEnv)},
 	} {
-		if want.Raw = c.Plugins[i].Raw; !reflect.DeepEqual(c.Plugins[i], want) {
+		if want.Raw, want.Public = c.Plugins[i].Raw, c.Plugins[i].Public; !reflect.DeepEqual(c.Plugins[i], want) {
 			t.Errorf("got %+v, want %+v", c.Plugins[i], want)
 		}
 	}

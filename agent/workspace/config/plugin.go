@@ -14,6 +14,7 @@ import (
 	"reasonix/agent/workspace/npm"
 	"reasonix/mcp"
 	"reasonix/providers/phrase"
+	"reasonix/tools/secret"
 )
 
 // Plugin is an MCP server, from [[plugins]] or from .mcp.json.
@@ -32,6 +33,9 @@ type Plugin struct {
 	HeadersHelper string `toml:"headers_helper,omitempty" json:"headersHelper,omitempty"`
 	OAuth         OAuth  `toml:"oauth,omitempty" json:"oauth,omitzero"`
 	Disabled      bool   `toml:"disabled,omitempty" json:"disabled,omitempty"`
+	// EnabledTools, unless empty, are the only ones of its tools to offer, less DisabledTools.
+	EnabledTools  []string `toml:"enabled_tools,omitempty" json:"enabledTools,omitempty"`
+	DisabledTools []string `toml:"disabled_tools,omitempty" json:"disabledTools,omitempty"`
 	// The timeouts are zero where those of Tools apply.
 	StartupTimeoutSeconds int            `toml:"startup_timeout_seconds,omitempty" json:"startup_timeout_seconds,omitempty"`
 	CallTimeoutSeconds    int            `toml:"call_timeout_seconds,omitempty" json:"call_timeout_seconds,omitempty"`
@@ -43,6 +47,8 @@ type Plugin struct {
 	Project bool   `toml:"-" json:"-"`
 	// Raw is the entry with its variables unexpanded, for showing and editing.
 	Raw *Plugin `toml:"-" json:"-"`
+	// Public is the entry expanded without the user's secrets.
+	Public *Plugin `toml:"-" json:"-"`
 	// EnvSource is the project's .env if a variable was looked up there, or empty.
 	EnvSource string `toml:"-" json:"-"`
 
@@ -67,15 +73,8 @@ func (p Plugin) Server(general Tools) mcp.Server {
 		StartupTimeoutSeconds: cmp.Or(p.StartupTimeoutSeconds, general.MCPStartupTimeoutSeconds),
 		CallTimeoutSeconds:    cmp.Or(p.CallTimeoutSeconds, general.MCPCallTimeoutSeconds),
 		ToolTimeoutSeconds:    p.ToolTimeoutSeconds, Disabled: p.Disabled, Source: p.Source, EnvSource: p.EnvSource,
+		EnabledTools: p.EnabledTools, DisabledTools: p.DisabledTools,
 	}
-}
-
-// Servers returns plugins as an mcp.Manager takes them.
-func (c *Config) Servers(plugins []Plugin) (servers []mcp.Server) {
-	for _, p := range plugins {
-		servers = append(servers, p.Server(c.Tools))
-	}
-	return servers
 }
 
 func (l *loader) readPlugins(f *file) []Plugin {
@@ -113,7 +112,12 @@ func (p *Plugin) adapt(entry any) (on bool) {
 			oauth["scopes"] = list
 		}
 	}
-	return npm.TakeAutoStart(table)
+	for theirs, ours := range map[string]string{"excludeTools": "disabled_tools", "includeTools": "enabled_tools"} {
+		if list := tomldoc.Take(table, theirs); list != nil {
+			table[tomldoc.Spelling(table, ours)] = list
+		}
+	}
+	return npm.TakeSwitches(table)
 }
 
 func (p *Plugin) normalize(at tomldoc.Path) *bind.Error {
@@ -182,22 +186,40 @@ func (l *loader) expandPlugins() {
 			}
 			return l.env.All(name)
 		}
-		p := raw.splitCommand(l.Workspace, lookup).Rewrite(func(text string) string {
-			text, unset := variable.Expand(text, lookup)
-			if len(unset) > 0 && !raw.Disabled {
-				l.warn(phrase.New("%s: MCP server %q uses ${%s}, which is not set; set it in the environment or a .env file", raw.Source, raw.Name, unset[0]))
+		p, unset := l.expandPlugin(raw, lookup)
+		for _, name := range unset {
+			if !raw.Disabled {
+				l.warn(phrase.New("%s: MCP server %q uses ${%s}, which is not set; set it in the environment or a .env file", raw.Source, raw.Name, name))
 			}
-			return text
-		})
-		if strings.HasPrefix(p.Command, "~/") {
-			p.Command = place.Absolute(p.Command, "")
-		}
-		if p.Cwd != "" {
-			p.Cwd = place.Absolute(p.Cwd, l.Workspace)
 		}
 		p.Raw, p.EnvSource = &raw, envSource
+		public, _ := l.expandPlugin(raw, func(name string) string {
+			if l.env.Secret[name] {
+				return ""
+			} else if value := l.env.User(name); value != "" && variable.OfEditor(name, ".") == "" {
+				// As a command would inherit it.
+				return strings.TrimPrefix(strings.Join(secret.New(nil).Withhold([]string{name + "=" + value}, nil), ""), name+"=")
+			}
+			return lookup(name)
+		})
+		p.Public = &public
 		l.Plugins[i] = p
 	}
 	l.Plugins = slices.DeleteFunc(l.Plugins, func(p Plugin) bool { return !l.maySendSecrets(p) })
 	slices.SortFunc(l.Plugins, func(a, b Plugin) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func (l *loader) expandPlugin(raw Plugin, lookup func(string) string) (p Plugin, unset []string) {
+	p = raw.splitCommand(l.Workspace, lookup).Rewrite(func(text string) string {
+		text, missing := variable.Expand(text, lookup)
+		unset = append(unset, missing[:min(1, len(missing))]...)
+		return text
+	})
+	if strings.HasPrefix(p.Command, "~/") {
+		p.Command = place.Absolute(p.Command, "")
+	}
+	if p.Cwd != "" {
+		p.Cwd = place.Absolute(p.Cwd, l.Workspace)
+	}
+	return p, unset
 }

@@ -25,6 +25,7 @@ func (l *loader) loadProject() error {
 		return nil
 	}
 	l.env.Project = sync.OnceValue(func() map[string]string { return l.readEnv(filepath.Join(l.Workspace, EnvFile)) })
+	l.warnOfProjectSwitches()
 	l.aboutServers(func() { l.addMCPFile(filepath.Join(l.Workspace, MCPFile)) })
 	f, err := readFile(filepath.Join(l.Workspace, ProjectFile), true)
 	if err != nil || len(f.tree) == 0 {

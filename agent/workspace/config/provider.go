@@ -92,7 +92,7 @@ func (l *loader) readProviders(y *layer) ([]Provider, *bind.Error) {
 // it points somewhere else.
 func (l *loader) inherit(p Provider, entry any) Provider {
 	i := slices.IndexFunc(l.userProviders, func(u Provider) bool { return u.Name == p.Name })
-	if i < 0 || p.BaseURL != "" && !sameAddress(p.BaseURL, l.baseURL(l.userProviders[i])) {
+	if i < 0 || p.BaseURL != "" && !sameAddress(l.Routed(p.BaseURL), l.baseURL(l.userProviders[i])) {
 		return p
 	}
 	merged := l.userProviders[i]
@@ -154,7 +154,7 @@ func (c *Config) expandFor(p Provider, text string) string {
 	return strings.TrimSpace(text)
 }
 
-func (c *Config) baseURL(p Provider) string { return c.expandFor(p, p.BaseURL) }
+func (c *Config) baseURL(p Provider) string { return c.Routed(c.expandFor(p, p.BaseURL)) }
 
 // sameAddress compares whole addresses, since one gateway may serve many
 // tenants under different paths.

@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+
+	"reasonix/agent/workspace/internal/jsondoc"
 )
 
 // Declaration returns h as a settings file would hold it, if h can block, and
 // otherwise "". It lets a guard be kept when its own file loses it.
 func (h Hook) Declaration() string {
-	if !h.Event.blocks() {
+	if !h.Event.blocks() || !h.Broken.IsZero() {
 		return ""
 	}
 	inUnits := func(unit time.Duration) json.Number {
@@ -26,10 +28,10 @@ func (h Hook) Declaration() string {
 // Declared returns the hooks of a Declaration that was made in a project's file.
 func Declared(file, declaration string) []Hook {
 	var l loader
-	var byEvent map[string]json.RawMessage
-	json.Unmarshal([]byte(declaration), &byEvent)
-	for name, raw := range byEvent {
-		l.event(Hook{Source: file, Project: true}, name, raw)
+	root, _ := jsondoc.Read(declaration)
+	members, _ := root.Members()
+	for _, event := range members {
+		l.event(Hook{Source: file, Project: true, Lost: true}, event)
 	}
 	return l.hooks
 }

@@ -36,7 +36,7 @@ func run(t *testing.T, p Payload, timeout int, commands ...string) (Outcome, str
 	}
 	hooks, _, workspace := load(t, "", fmt.Sprintf(`{"hooks":{%q:[%s]}}`, p.Event, strings.Join(list, ",")))
 	p.Cwd = workspace
-	return Run(t.Context(), hooks, p, Secrets{Env: []string{"MODEL_KEY"}}), workspace
+	return Run(t.Context(), hooks, p, asUser(workspace)), workspace
 }
 
 func TestLoad(t *testing.T) {
@@ -45,12 +45,14 @@ func TestLoad(t *testing.T) {
 		`{"hooks": {"Stop": {"command": "d"}, "PreToolUse": [{"command": "b", "timeout": "250"}, {"matcher": "Bash", "hooks": [{"type": "command", "command": "c", "timeout": 9}]}]}}`)
 	var got []string
 	for _, h := range hooks {
-		got = append(got, fmt.Sprintln(h.Event, h.Command, h.Timeout, h.Project))
+		if h.Broken.IsZero() {
+			got = append(got, fmt.Sprintln(h.Event, h.Command, h.Timeout, h.Project))
+		}
 	}
-	if !slices.Equal(got, []string{"PreToolUse a 5s true\n", "PreToolUse b 250ms false\n", "PreToolUse c 9s false\n", "Stop d 30s false\n"}) {
+	if !slices.Equal(got, []string{"PreToolUse a 5s true\n", "Stop d 30s false\n", "PreToolUse b 250ms false\n", "PreToolUse c 9s false\n"}) {
 		t.Errorf("%q", got)
 	}
-	for _, want := range []string{"hook 1 is skipped: its \"match\"", "hook 3 is skipped: it has no", "hook 4", `"SessionStart" never run`} {
+	for _, want := range []string{"line 2: a PreToolUse hook cannot be used: its \"match\"", "it has no", "must look like", `"SessionStart" never run`} {
 		if !strings.Contains(problems, want) {
 			t.Errorf("%s does not say %s", problems, want)
 		}
@@ -60,15 +62,8 @@ func TestLoad(t *testing.T) {
 	}
 }
 
-func TestGuardsInTheWrongPlaceAreReported(t *testing.T) {
-	_, problems, _ := load(t, `{"PreToolUse":[{"command":"a"}]}`, `{"permissions":{"deny":["Bash(rm:*)"]}}`)
-	if !strings.Contains(problems, "at the top of the file") || !strings.Contains(problems, "[permissions]") {
-		t.Error(problems)
-	}
-}
-
 func TestMatchIsAnchored(t *testing.T) {
-	for match, want := range map[string]bool{"": true, "*": true, "edit_file": true, ".*_file": true, "bash|edit_file": true, "Edit|Write": true, "edit": false, "file": false, "edit|x": false} {
+	for match, want := range map[string]bool{"": true, "*": true, "edit_file": true, ".*_file": true, "bash|edit_file": true, "Edit|Write": true, "write_file": false, ".*_fil": false, "bash|.dit_": false} {
 		hooks, _, _ := load(t, "", `{"hooks":{"PreToolUse":[{"command":"x","match":"`+match+`"}]}}`)
 		if hooks[0].Applies(Payload{Event: PreToolUse, ToolName: "edit_file"}) != want || hooks[0].Applies(Payload{Event: PostToolUse, ToolName: "edit_file"}) {
 			t.Errorf("%q should give %v", match, want)
@@ -87,11 +82,11 @@ func TestWhatAHookGets(t *testing.T) {
 
 func TestAHookMayHaveItsOwnFolderAndVariables(t *testing.T) {
 	hooks, _, dir := load(t, `{"hooks":{"Stop":[{"command":"echo $WHO > seen","cwd":".reasonix","env":{"WHO":"me"}}]}}`, "")
-	outcome := Run(t.Context(), hooks, Payload{Event: Stop, Cwd: dir}, Secrets{})
+	outcome := Run(t.Context(), hooks, Payload{Event: Stop, Cwd: dir}, asUser(dir))
 	if seen, _ := os.ReadFile(filepath.Join(dir, ".reasonix", "seen")); string(seen) != "me\n" {
 		t.Errorf("%q, %+v", seen, outcome)
 	}
-	if outcome := Run(t.Context(), hooks, Payload{Event: Stop, Cwd: t.TempDir()}, Secrets{}); !strings.Contains(fmt.Sprint(outcome.Warnings), `"cwd"`) {
+	if outcome := Run(t.Context(), hooks, Payload{Event: Stop, Cwd: t.TempDir()}, asUser(dir)); !strings.Contains(fmt.Sprint(outcome.Warnings), `"cwd"`) {
 		t.Errorf("a missing folder gave %+v", outcome)
 	}
 }
@@ -104,6 +99,7 @@ func TestADeclarationHoldsAllThatAHookNeeds(t *testing.T) {
 		t.Fatalf("loaded %+v", hooks)
 	}
 	for _, hook := range hooks {
+		hook.Line, hook.Lost = 1, true
 		if back := Declared(hook.Source, hook.Declaration()); !reflect.DeepEqual(back, []Hook{hook}) {
 			t.Errorf("%+v came back as %+v", hook, back)
 		}
@@ -139,7 +135,7 @@ func TestAHooksChildrenEndWithIt(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	outcome := make(chan Outcome)
-	go func() { outcome <- Run(ctx, hooks, Payload{Event: PreToolUse, Cwd: dir}, Secrets{}) }()
+	go func() { outcome <- Run(ctx, hooks, Payload{Event: PreToolUse, Cwd: dir}, asUser(dir)) }()
 	pipe, err := os.Open(filepath.Join(dir, "pipe")) // It opens once the child runs, and ends when that has gone.
 	cancel()
 	if _, failure := io.ReadAll(pipe); err != nil || failure != nil || !(<-outcome).Blocked {
@@ -159,7 +155,7 @@ func TestAHookWrittenForClaudeCode(t *testing.T) {
 	os.WriteFile(filepath.Join(dir, "guard"), []byte(`if grep -q '"tool_name":"Write".*"file_path":"/.*/.env"'; then
 		echo '{"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"Not that one"}}'; fi`), 0o644)
 	for path, reason := range map[string]string{".env": "Not that one", "a.txt": ""} {
-		outcome := Run(t.Context(), hooks, Payload{Event: PreToolUse, Cwd: dir, ToolName: "write_file", ToolArgs: []byte(`{"path":"` + path + `"}`)}, Secrets{})
+		outcome := Run(t.Context(), hooks, Payload{Event: PreToolUse, Cwd: dir, ToolName: "write_file", ToolArgs: []byte(`{"path":"` + path + `"}`)}, asUser(dir))
 		if outcome.Reason.String() != reason || outcome.Blocked != (reason != "") {
 			t.Errorf("%s: %+v", path, outcome)
 		}

@@ -1,12 +1,11 @@
-// Package hooks runs the user's own commands at four points of a turn. They run
-// outside the sandbox, so the caller passes only those that it trusts.
+// Package hooks runs the user's own commands at four points of a turn. The caller
+// says in which boundary, and passes only those that may run at all.
 package hooks
 
 import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,8 +13,10 @@ import (
 	"time"
 
 	"reasonix/agent/workspace/internal/jsondoc"
+	"reasonix/agent/workspace/internal/ruletext"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
+	"reasonix/tools/toolname"
 )
 
 // Event is a point at which hooks run.
@@ -47,6 +48,13 @@ type Hook struct {
 	// the agent may have written.
 	Source  string `json:"source"`
 	Project bool   `json:"project"`
+	// Line is where it stands in that file.
+	Line int `json:"-"`
+	// Lost is set for a guard that is kept although its file no longer has it.
+	Lost bool `json:"-"`
+	// Broken is set for a stand-in for blocking hooks that could not be read. Since nobody
+	// knows what they would let pass, it blocks all.
+	Broken phrase.Phrase `json:"-"`
 
 	// pattern is nil for every tool.
 	pattern *regexp.Regexp
@@ -67,7 +75,7 @@ type setting struct {
 }
 
 // Load returns the project's hooks and then the user's. A bad file or hook becomes
-// a Problem. The project's file is opened through open; with an empty workspace
+// a Problem and, if it might block, a Broken hook. The project's file is opened through open; with an empty workspace
 // it is not read.
 func Load(home, workspace string, open document.Opener) ([]Hook, []document.Problem) {
 	var l loader
@@ -89,82 +97,124 @@ func (l *loader) file(base Hook, open document.Opener) {
 	text, err := open.Read(base.Source)
 	if document.Absent(err) {
 		return
-	}
-	var settings struct {
-		Hooks map[string]json.RawMessage `json:"hooks"`
-		// Passed over in silence, these would leave their author feeling guarded.
-		Permissions, PreToolUse, UserPromptSubmit, PostToolUse, Stop json.RawMessage
-	}
-	if err == nil {
-		err = explain(jsondoc.Unmarshal(text, &settings))
-	}
-	if err != nil {
-		l.problems = append(l.problems, document.Failed(base.Source, err))
+	} else if err != nil {
+		l.fail(base, document.Failed(base.Source, err).Reason, PreToolUse)
 		return
 	}
-	if settings.Permissions != nil {
-		l.problems = append(l.problems, document.Problem{Path: base.Source, Reason: phrase.New(`"permissions" is not read here; put the rules under [permissions] in config.toml or reasonix.toml`)})
+	root, err := jsondoc.Read(text)
+	if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
+		base.Line = syntax.Line
+		l.fail(base, phrase.New("%s; correct the JSON there", syntax), mentioned(text)...)
+		return
 	}
-	if len(slices.Concat(settings.PreToolUse, settings.UserPromptSubmit, settings.PostToolUse, settings.Stop)) > 0 {
-		l.problems = append(l.problems, document.Problem{Path: base.Source, Reason: phrase.New(`hooks at the top of the file never run; put the events inside {"hooks": {…}}`)})
+	members, ok := root.Members()
+	if base.Line = root.Line(); !ok {
+		l.fail(base, phrase.New(`it must look like {"hooks": {"PreToolUse": [{"command": "./check.sh"}]}}`), mentioned(text)...)
 	}
-	for _, name := range slices.Sorted(maps.Keys(settings.Hooks)) {
-		for _, err := range l.event(base, name, settings.Hooks[name]) {
-			l.problems = append(l.problems, document.Failed(base.Source, err))
+	for _, member := range members {
+		base.Line = member.Line()
+		inner, isObject := member.Members()
+		switch key := toolname.Fold(member.Key); {
+		case key == "hooks" && !isObject && len(member.Items()) > 0:
+			l.fail(base, phrase.New(`it must look like {"hooks": {"PreToolUse": [{"command": "./check.sh"}]}}`), mentioned(text)...)
+		case key == "permissions":
+			var rules struct{ Deny, Ask []string }
+			var unguarded []Event
+			if jsondoc.Decode(member, &rules) != nil || len(rules.Deny)+len(rules.Ask) > 0 {
+				unguarded = []Event{PreToolUse}
+			}
+			l.fail(base, phrase.New(`"permissions" is not read here; put the rules under [permissions] in config.toml or reasonix.toml`), unguarded...)
+		case eventNamed(key) != "":
+			l.event(base, member)
+		case key == "hooks" || toolname.Nearest(key, []string{"hooks"}) != "":
+			for _, event := range inner {
+				l.event(base, event)
+			}
 		}
 	}
 }
 
-func (l *loader) event(base Hook, name string, raw json.RawMessage) (errs []error) {
-	known := slices.IndexFunc(events, func(e Event) bool { return strings.EqualFold(string(e), name) })
-	if known < 0 {
-		return []error{phrase.Errorf("hooks for %q never run; the events are %v", name, events)}
+// fail reports a problem, and has it block the events whose hooks it may have cost.
+func (l *loader) fail(at Hook, why phrase.Phrase, unguarded ...Event) {
+	if at.Line > 0 {
+		why = phrase.New("line %d: %s", at.Line, why)
 	}
-	base.Event = events[known]
-	var list []json.RawMessage
-	if json.Unmarshal(raw, &list) != nil {
-		list = []json.RawMessage{raw} // one hook, without the brackets
+	l.problems = append(l.problems, document.Problem{Path: at.Source, Reason: why})
+	for _, event := range unguarded {
+		if event.blocks() {
+			l.hooks = append(l.hooks, Hook{Event: event, Source: at.Source, Project: at.Project, Line: at.Line, Broken: why})
+		}
 	}
-	for i, item := range list {
+}
+
+// mentioned lists the events that a file which cannot be read has a word of.
+func mentioned(text string) []Event {
+	text = strings.ReplaceAll(strings.ToLower(text), "_", "")
+	return slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return !strings.Contains(text, strings.ToLower(string(e))) })
+}
+
+func eventNamed(name string) Event {
+	if i := slices.IndexFunc(events, func(e Event) bool { return toolname.Fold(string(e)) == toolname.Fold(name) }); i >= 0 {
+		return events[i]
+	}
+	return ""
+}
+
+func (l *loader) event(base Hook, list jsondoc.Node) {
+	name := strings.TrimSpace(ruletext.Tidy(list.Key))
+	if base.Event, base.Line = eventNamed(name), list.Line(); base.Event == "" {
+		var meant []Event
+		folded := toolname.Fold(name)
+		switch {
+		case len(list.Items()) == 0:
+		case strings.HasPrefix(folded, "pretool"), strings.HasPrefix(folded, "beforetool"), toolname.Nearest(name, []string{string(PreToolUse), string(PostToolUse)}) == string(PreToolUse):
+			meant = []Event{PreToolUse}
+		case toolname.Nearest(name, []string{string(UserPromptSubmit)}) != "":
+			meant = []Event{UserPromptSubmit}
+		}
+		l.fail(base, phrase.New("hooks for %q never run; the events are %v", name, events), meant...)
+		return
+	}
+	for _, item := range list.Items() {
 		var s setting
-		err := json.Unmarshal(item, &s)
-		if err != nil {
-			err = phrase.Errorf(`it must look like {"match": "bash", "command": "./check.sh", "timeout": 5000}`)
+		if base.Line = item.Line(); jsondoc.Decode(item, &s) != nil {
+			l.skip(base, phrase.Errorf(`it must look like {"match": "bash", "command": "./check.sh", "timeout": 5000}`))
 		} else {
-			err = l.add(base, s)
-		}
-		if err != nil {
-			errs = append(errs, phrase.Errorf("%s hook %d is skipped: %w", name, i+1, err))
+			l.add(base, s)
 		}
 	}
-	return errs
 }
 
-func (l *loader) add(hook Hook, s setting) (err error) {
+func (l *loader) skip(hook Hook, why error) {
+	l.fail(hook, phrase.New("a %s hook cannot be used: %v", hook.Event, why), hook.Event)
+}
+
+func (l *loader) add(hook Hook, s setting) {
 	hook.Match = cmp.Or(strings.TrimSpace(cmp.Or(s.Match, s.Matcher)), hook.Match)
-	if len(s.Hooks) > 0 {
+	if s.Hooks != nil && s.Command == "" || len(s.Hooks) > 0 {
 		hook.claude = true
 		for _, inner := range s.Hooks {
-			err = cmp.Or(l.add(hook, inner), err)
+			l.add(hook, inner)
 		}
-		return err
+		return
 	}
 	hook.Command, hook.Description, hook.Dir, hook.Env = s.Command, s.Description, s.Cwd, s.Env
+	var idle []string
+	var errs [3]error
 	if strings.TrimSpace(s.Command) == "" {
-		return phrase.Errorf(`it has no "command"`)
+		errs[0] = phrase.Errorf(`it has no "command"`)
 	}
-	if hook.Match != "" && hook.Match != "*" {
-		if _, err := regexp.Compile(hook.Match); err != nil {
-			return phrase.Errorf(`its "match" must be a regular expression, such as .*_file: %w`, err)
-		}
-		if hook.pattern, err = regexp.Compile("^(?:" + hook.Match + ")$"); err != nil {
-			return err
-		}
+	if hook.Event == PreToolUse || hook.Event == PostToolUse {
+		hook.pattern, idle, errs[1] = compileMatch(hook.Match)
 	}
-	if hook.Timeout, err = hook.timeout(s.Timeout); err == nil {
-		l.hooks = append(l.hooks, hook)
+	hook.Timeout, errs[2] = hook.timeout(s.Timeout)
+	if err := cmp.Or(errs[:]...); err != nil {
+		l.skip(hook, err)
+		return
 	}
-	return err
+	if l.hooks = append(l.hooks, hook); len(idle) > 0 {
+		l.fail(hook, phrase.New(`no tool here is called %s; the rest of this "match" applies`, strings.Join(idle, ", ")))
+	}
 }
 
 func (h Hook) timeout(number json.Number) (time.Duration, error) {
@@ -181,14 +231,4 @@ func (h Hook) timeout(number json.Number) (time.Duration, error) {
 		return 5 * time.Second, nil
 	}
 	return 30 * time.Second, nil
-}
-
-// explain gives an error in a settings file its line and its remedy.
-func explain(err error) error {
-	if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
-		return phrase.Errorf("line %d: %w; none of its hooks run until it is JSON", syntax.Line, err)
-	} else if err != nil {
-		return phrase.Errorf(`it must look like {"hooks": {"PreToolUse": [{"command": "./check.sh"}]}}`)
-	}
-	return nil
 }

@@ -7,12 +7,15 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
+	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 	"reasonix/tools/secret"
 )
@@ -48,17 +51,20 @@ func (h Hook) Applies(p Payload) bool {
 	if h.Event != p.Event {
 		return false
 	}
-	return h.pattern == nil || p.ToolName == "" || h.pattern.MatchString(p.ToolName) || h.pattern.MatchString(claudeName(p.ToolName))
+	return h.pattern == nil || p.ToolName == "" || matches(h.pattern, p.ToolName)
 }
 
-// Secrets says which variables hooks do not inherit, and what masks their output.
-type Secrets struct {
-	Env    []string
+// Place is where hooks run.
+type Place struct {
+	Boundary *sandbox.Boundary
+	// Permit decides about their connections, if the boundary confines them.
+	Permit egress.Permit
+	// Masker is for their output.
 	Masker *secret.Masker
 }
 
 // Run runs the hooks that apply, one after another, until one blocks. If ctx ends first, what could be blocked is.
-func Run(ctx context.Context, hooks []Hook, p Payload, secrets Secrets) Outcome {
+func Run(ctx context.Context, hooks []Hook, p Payload, at Place) Outcome {
 	var outcome Outcome
 	if len(p.ToolArgs) > 0 && !json.Valid(p.ToolArgs) {
 		p.ToolArgs, _ = json.Marshal(string(p.ToolArgs)) // A model's slip is passed on as a string.
@@ -67,7 +73,7 @@ func Run(ctx context.Context, hooks []Hook, p Payload, secrets Secrets) Outcome 
 		if !hook.Applies(p) {
 			continue
 		}
-		refuses, message := hook.run(ctx, p, secrets)
+		refuses, message := hook.run(ctx, p, at)
 		switch {
 		case ctx.Err() != nil:
 			outcome.Blocked, outcome.Reason = p.Event.blocks(), phrase.New("stopped before the hooks had finished")
@@ -83,16 +89,19 @@ func Run(ctx context.Context, hooks []Hook, p Payload, secrets Secrets) Outcome 
 }
 
 // run returns an empty message if the hook succeeded.
-func (h Hook) run(ctx context.Context, p Payload, secrets Secrets) (refuses bool, message phrase.Phrase) {
+func (h Hook) run(ctx context.Context, p Payload, at Place) (refuses bool, message phrase.Phrase) {
+	if !h.Broken.IsZero() {
+		return true, phrase.New("a guard in %s cannot be read, and nothing gets past it until that is corrected: %s", h.Source, h.Broken)
+	}
 	ctx, cancel := context.WithTimeout(ctx, h.Timeout)
 	defer cancel()
 	var stdout, stderr head
-	maskedOut, maskedErr := secrets.Masker.Writer(&stdout), secrets.Masker.Writer(&stderr)
-	err := h.execute(ctx, p, secrets.Env, maskedOut, maskedErr)
+	maskedOut, maskedErr := at.Masker.Writer(&stdout), at.Masker.Writer(&stderr)
+	err := h.execute(ctx, p, at, maskedOut, maskedErr)
 	maskedOut.Close()
 	maskedErr.Close()
 	said := phrase.Verbatim(cmp.Or(stderr.text(), stdout.text()))
-	name := phrase.New("the %s hook `%s`", h.Event, document.Clip(document.OneLine(h.Command), 80))
+	name := h.name()
 	exit, exited := errors.AsType[*sandbox.ExitError](err)
 	switch {
 	case err == nil && h.claude:
@@ -107,28 +116,54 @@ func (h Hook) run(ctx context.Context, p Payload, secrets Secrets) (refuses bool
 		}
 		return true, said
 	}
-	return false, phrase.Join("\n", phrase.New("%s failed: %v", name, err), said)
+	return !exited || crashed(exit, stderr.text()), phrase.Join("\n", h.failure(err, !at.Boundary.Unconfined), said)
 }
 
-func (h Hook) execute(ctx context.Context, p Payload, secretEnv []string, stdout, stderr io.Writer) error {
+func (h Hook) name() phrase.Phrase {
+	return phrase.New("the %s hook `%s`", h.Event, document.Clip(document.OneLine(h.Command), 80))
+}
+
+func (h Hook) failure(err error, confined bool) phrase.Phrase {
+	says := phrase.New("%s (%s, line %d) failed: %v", h.name(), h.Source, h.Line, err)
+	if confined {
+		return phrase.New("%s. It is held to the sandbox with no secrets; to let it run as you, accept it on the page or with `reasonix trust`", says)
+	}
+	return says
+}
+
+// Unable is the outcome of a hook for which no sandbox could be set up.
+func (h Hook) Unable(err error) Outcome {
+	if h.Event.blocks() {
+		return Outcome{Blocked: true, Reason: h.failure(err, true)}
+	}
+	return Outcome{Warnings: []phrase.Phrase{h.failure(err, true)}}
+}
+
+// crashed tells a hook that came to no verdict from one that let a call pass with a status
+// such as grep's. A shell gives 126 and up for a program that it could not start or that a
+// signal ended. Python and Node end with 1, and are known by their last words.
+func crashed(exit *sandbox.ExitError, stderr string) bool {
+	return exit.Signaled() || exit.ExitCode() >= 126 || slices.ContainsFunc([]string{"Traceback (most recent call last)", "\nSyntaxError: ", "\nNode.js v"}, func(mark string) bool {
+		return strings.Contains(stderr, mark)
+	})
+}
+
+func (h Hook) execute(ctx context.Context, p Payload, at Place, stdout, stderr io.Writer) error {
 	var input bytes.Buffer
 	encoder := json.NewEncoder(&input)
 	encoder.SetEscapeHTML(false) // Hooks grep for "&&" and ">".
 	if err := encoder.Encode(h.input(p)); err != nil {
 		return err
 	}
-	boundary := &sandbox.Boundary{Unconfined: true, Workspace: p.Cwd, SecretEnv: secretEnv}
 	shell, err := sandbox.Shell()
 	if err != nil {
 		return err
 	}
-	cmd, err := boundary.Command(ctx, shell, "-c", h.Command)
+	env := map[string]string{"REASONIX_PROJECT_DIR": p.Cwd, "CLAUDE_PROJECT_DIR": p.Cwd}
+	maps.Copy(env, h.Env)
+	cmd, err := at.Boundary.CommandWith(ctx, env, shell, "-c", h.Command)
 	if err != nil {
 		return err
-	}
-	cmd.Env = append(cmd.Env, "REASONIX_PROJECT_DIR="+p.Cwd, "CLAUDE_PROJECT_DIR="+p.Cwd)
-	for name, value := range h.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	if cmd.Dir = h.Dir; !filepath.IsAbs(h.Dir) {
 		cmd.Dir = filepath.Join(p.Cwd, h.Dir)
@@ -137,7 +172,7 @@ func (h Hook) execute(ctx context.Context, p Payload, secretEnv []string, stdout
 	if _, err := os.Stat(cmd.Dir); err != nil {
 		return phrase.Errorf(`correct its "cwd" in %s: %w`, h.Source, err)
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = &input, stdout, stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Permit = bytes.NewReader(input.Bytes()), stdout, stderr, at.Permit
 	return cmd.Run()
 }
 

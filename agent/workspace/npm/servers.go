@@ -5,15 +5,27 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"reasonix/agent/workspace/internal/tomldoc"
 )
 
-// AutoStart is the key that switches an MCP server off when it is false.
-const AutoStart = "auto_start"
+// Switches are the keys that switch an MCP server off when they are false: the npm
+// package's, and that of other clients.
+func Switches() []string { return []string{"auto_start", "enabled"} }
 
-// TakeAutoStart removes that key from an entry, and reports whether the server is on.
-func TakeAutoStart(entry table) bool { return tomldoc.Take(entry, AutoStart) != false }
+// TakeSwitches removes those keys from an entry, and reports whether the server is on.
+// A value that does not plainly say so leaves it off.
+func TakeSwitches(entry table) bool {
+	on := true
+	for _, key := range Switches() {
+		if value := tomldoc.Take(entry, key); value != nil {
+			on = on && slices.Contains([]string{"true", "1", "yes", "on"}, strings.ToLower(fmt.Sprint(value)))
+		}
+	}
+	return on
+}
 
 // ActivationFile, in the home, notes the MCP servers that a person has switched on or off.
 const ActivationFile = "mcp-activation.json"

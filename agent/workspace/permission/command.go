@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"reasonix/agent/workspace/internal/ruletext"
 	"reasonix/tools/script"
@@ -59,7 +60,7 @@ func (p commandPattern) catches(s *script.Script) match {
 	}
 	found := no
 	for _, c := range s.Runs {
-		found = max(found, p.catchesOne(c))
+		found = max(found, p.catchesOne(c, s.Text))
 	}
 	// A pattern such as "curl * | sh" spans commands, and only the text can match.
 	if slices.ContainsFunc(p.words, func(word string) bool { return strings.ContainsAny(word, "|&;<>$=") }) {
@@ -68,10 +69,15 @@ func (p commandPattern) catches(s *script.Script) match {
 	return found
 }
 
-func (p commandPattern) catchesOne(c script.Command) match {
+// catchesOne takes a computed word for the pattern's only where the rest of the command, or
+// the text of the whole script, speaks for that. Syntax alone is no ground.
+func (p commandPattern) catchesOne(c script.Command, whole string) match {
 	program := c.Program()
 	if strings.Contains(program, script.Unknown) || strings.Contains(program, "{}") {
-		return maybe
+		if spells(whole, p.words...) || len(p.words) > 1 && !p.literal && p.catchesArguments(c[1:], whole) == yes {
+			return maybe
+		}
+		return no
 	}
 	wanted := p.words.Program()
 	if globbed, _ := path.Match(program, wanted); globbed {
@@ -85,12 +91,12 @@ func (p commandPattern) catchesOne(c script.Command) match {
 	if p.literal || !wildcard(wanted, program) {
 		return no
 	}
-	return p.catchesArguments(c[1:])
+	return p.catchesArguments(c[1:], whole)
 }
 
 // catchesArguments lets options stand anywhere and in any grouping, so that
 // "rm -rf*" catches "rm -f -r" and "git push:*" catches "git -C dir push".
-func (p commandPattern) catchesArguments(args []string) match {
+func (p commandPattern) catchesArguments(args []string, whole string) match {
 	open := p.open || strings.HasSuffix(p.words[len(p.words)-1], "*")
 	var operands []string
 	for _, word := range p.words[1:] {
@@ -112,7 +118,7 @@ func (p commandPattern) catchesArguments(args []string) match {
 		case wildcard(operands[0], arg):
 			operands = operands[1:]
 		case mayBeValue:
-		case arg == script.Unknown:
+		case arg == script.Unknown && spells(whole, operands[0]):
 			found, operands = maybe, operands[1:]
 		default:
 			return no
@@ -122,6 +128,17 @@ func (p commandPattern) catchesArguments(args []string) match {
 		return no
 	}
 	return found
+}
+
+// spells reports whether a text has the words of a pattern in a row, however they are quoted.
+func spells(text string, words ...string) bool {
+	split := func(text string) string {
+		return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(c rune) bool {
+			return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_'
+		}), " ")
+	}
+	wanted := split(strings.Join(append([]string{script.Command(words).Program()}, words[1:]...), " "))
+	return wanted != "" && strings.Contains(" "+split(text)+" ", " "+wanted+" ")
 }
 
 func hasOption(args []string, option string) bool {

@@ -78,14 +78,15 @@ func (p *Policy) Decide(action tools.Action, preset Preset, grants []Grant) Verd
 			reason = phrase.New("%s (the command could not be parsed in full; check its syntax)", reason)
 		}
 		return Verdict{Decision: Deny, Rule: denied[0], Reason: reason}
+	case len(doubted) > 0:
+		return Verdict{Decision: Deny, Rule: doubted[0], Reason: doubt(doubted[0])}
 	case action.Effect == tools.EffectMemory:
 		return Verdict{Decision: Ask, Reason: phrase.New("changing memory always needs a person")}
 	}
 	verdict := p.fallback(req, preset, grants)
-	asking, unsure := restricting(p.ask, req)
-	if doubted = append(doubted, unsure...); len(doubted) > 0 && verdict.Decision != Deny {
-		reason := phrase.New("what this command runs is only known when it runs, and could match the rule %s; write the command out to avoid this", doubted[0])
-		return Verdict{Decision: Ask, Rule: doubted[0], Reason: reason}
+	asking, doubted := restricting(p.ask, req)
+	if len(doubted) > 0 && verdict.Decision != Deny {
+		return Verdict{Decision: Ask, Rule: doubted[0], Reason: doubt(doubted[0])}
 	}
 	for _, text := range asking {
 		answers := slices.DeleteFunc(slices.Clone(grants), func(g Grant) bool { return !slices.Contains(g.rules, text) })
@@ -98,6 +99,10 @@ func (p *Policy) Decide(action tools.Action, preset Preset, grants []Grant) Verd
 		verdict.Grant = p.grantFor(req, crosses(action, preset), asking)
 	}
 	return verdict
+}
+
+func doubt(rule string) phrase.Phrase {
+	return phrase.New("what this command runs is only known when it runs, and could match the rule %s; write the command out to avoid this", rule)
 }
 
 // fallback judges an action that no deny or ask rule catches.
@@ -168,6 +173,6 @@ func (p *Policy) Conceals(realPath string) bool {
 // Denies reports whether a rule refuses every call of a tool, so that there is
 // no use in offering it.
 func (p *Policy) Denies(tool string) bool {
-	action := tools.Action{Tool: tool, Effect: effectOf(fold(tool))}
+	action := tools.Action{Tool: tool, Effect: effectOf(tool)}
 	return slices.ContainsFunc(p.deny, func(r rule) bool { return !r.specific && r.names(action) })
 }

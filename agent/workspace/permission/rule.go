@@ -11,9 +11,11 @@ import (
 	"reasonix/agent/workspace/internal/ruletext"
 	"reasonix/tools"
 	"reasonix/tools/script"
+	"reasonix/tools/toolname"
 )
 
-// match is how surely a rule applies.
+// match is how surely a rule applies. It is maybe for a command that computes a part of
+// itself and has what the rule looks for in its text.
 type match int
 
 const (
@@ -53,64 +55,69 @@ func compile(texts []string, at place, restricts bool) ([]rule, error) {
 		if err != nil {
 			return nil, err
 		}
-		r := rule{text: strings.TrimSpace(text), tool: fold(parts.Tool), specifier: parts.Specifier}
-		r.specific = parts.Specifier != "" && (parts.Specifier != "*" || parts.Literal)
-		r.resolveName(restricts)
-		r.command, r.host = newCommandPattern(parts), newHostPattern(parts.Specifier)
-		if effect := effectOf(r.tool); effect == tools.EffectRead || effect == tools.EffectWrite || strings.Contains(r.tool, "*") {
-			if r.path, err = newPathPattern(parts, at, restricts); err != nil {
+		readings := []ruletext.Parts{parts}
+		if parts.Typed != "" {
+			readings = append(readings, ruletext.Parts{Tool: parts.Tool, Specifier: parts.Typed, Literal: parts.Literal})
+		}
+		for _, parts := range readings {
+			r, err := newRule(parts, at, restricts)
+			if err != nil {
 				return nil, refusal.Invalid.Errorf("rule %s: %w", text, err)
 			}
+			r.text = strings.TrimSpace(text)
+			rules = append(rules, r)
 		}
-		rules = append(rules, r)
 	}
 	return rules, nil
 }
 
-// fold makes WebFetch and web_fetch one name. An MCP tool keeps the underscores
-// that part it from its server.
-func fold(name string) string {
-	name = strings.NewReplacer("-", "_", ".", "_").Replace(strings.ToLower(name))
-	if strings.HasPrefix(name, "mcp__") {
-		return name
+func newRule(parts ruletext.Parts, at place, restricts bool) (r rule, err error) {
+	r = rule{tool: toolname.Fold(parts.Tool), specifier: parts.Specifier}
+	r.specific = parts.Specifier != "" && (parts.Specifier != "*" || parts.Literal)
+	r.resolveName(restricts)
+	r.command, r.host = newCommandPattern(parts), newHostPattern(parts.Specifier)
+	if parts.OnFiles() || strings.Contains(r.tool, "*") {
+		var unset error
+		if parts.Specifier, unset = parts.Path(); unset != nil {
+			// A path with a part left out would allow too much, so the rule keeps none.
+			if restricts && parts.OnFiles() {
+				err = unset
+			}
+			return r, err
+		}
+		r.path, err = newPathPattern(parts, at, restricts)
 	}
-	return strings.ReplaceAll(name, "_", "")
+	return r, err
 }
 
-// effectOf gives the effect of a built-in tool, or of a family, by folded name.
+// effectOf gives the effect of a built-in tool, or of a family, by any of its names.
 func effectOf(name string) tools.Effect {
-	switch name {
-	case "bash", "shell":
+	switch name, _ = toolname.Resolve(name); name {
+	case "bash":
 		return tools.EffectCommand
-	case "read", "readfile", "ls", "glob", "grep":
+	case "read_file", "ls", "glob", "grep":
 		return tools.EffectRead
-	case "edit", "write", "multiedit", "editfile", "writefile":
+	case "edit_file", "write_file":
 		return tools.EffectWrite
 	}
 	return tools.EffectOther
 }
 
 func (r *rule) resolveName(restricts bool) {
-	switch r.tool {
-	case "bash", "shell", "read", "edit", "write", "multiedit":
-		r.family = effectOf(r.tool)
-	case "readfile", "editfile", "writefile":
-		// A path closed to one tool must not be open to its siblings.
-		if restricts && r.specific {
-			r.family = effectOf(r.tool)
-		}
-	case "skill":
-		r.tool = "runskill"
-	case "agent":
-		r.tool = "task"
+	name, _ := toolname.Resolve(r.tool)
+	// A path closed to one tool must not be open to its siblings.
+	spreads := restricts && r.specific && effectOf(name) != tools.EffectOther && strings.HasSuffix(name, "_file")
+	if spreads || name == "bash" || slices.Contains([]string{"read", "edit", "write", "multiedit"}, r.tool) {
+		r.family = effectOf(name)
 	}
+	r.tool = toolname.Fold(name)
 	if server, ok := strings.CutPrefix(r.tool, "mcp__"); ok && !strings.Contains(server, "__") {
 		r.tool += "__*"
 	}
 }
 
 func (r rule) names(action tools.Action) bool {
-	return r.family != "" && r.family == action.Effect || wildcard(r.tool, fold(action.Tool))
+	return r.family != "" && r.family == action.Effect || wildcard(r.tool, toolname.Fold(action.Tool))
 }
 
 // catches reports whether a restricting rule applies to a request.

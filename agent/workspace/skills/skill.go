@@ -8,6 +8,7 @@ import (
 
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
+	"reasonix/tools/toolname"
 )
 
 // Skill is a named set of instructions.
@@ -86,7 +87,8 @@ func parseSkill(doc document.Document, alias string) (Skill, error) {
 		skill.Model = ""
 	}
 	for _, tool := range slices.Concat(doc.List("allowed-tools"), doc.List("tools")) {
-		if tool = toolName(tool); !slices.Contains(skill.Tools, tool) {
+		// One with a specifier, such as Bash(git:*), is left to match no tool, since the bare name would allow more.
+		if tool, _ = toolname.Resolve(tool); !slices.Contains(skill.Tools, tool) {
 			skill.Tools = append(skill.Tools, tool)
 		}
 	}
@@ -98,24 +100,6 @@ func parseSkill(doc document.Document, alias string) (Skill, error) {
 
 // slashName makes a name typeable after a slash.
 func slashName(name string) string { return strings.Join(strings.Fields(name), "-") }
-
-// toolName translates Claude Code's names. One with a specifier, such as
-// Bash(git:*), is left to match no tool, since the bare name would allow more.
-func toolName(name string) string {
-	switch lower := strings.ToLower(name); lower {
-	case "read", "write", "edit":
-		return lower + "_file"
-	case "multiedit":
-		return "edit_file"
-	case "webfetch", "websearch":
-		return "web_" + lower[len("web"):]
-	case "todowrite":
-		return "todo_write"
-	case "bash", "grep", "glob", "ls", "task":
-		return lower
-	}
-	return name
-}
 
 func (f folder) loadSkill(path, alias string) (Skill, error) {
 	doc, err := f.open.Load(path)

@@ -1,7 +1,8 @@
 // Package trust keeps the agent from choosing what runs outside the sandbox.
 //
 // Hooks and MCP servers run unasked unless a file that defines them changed
-// while an agent could write there. The host announces those periods, called
+// while an agent could write there, and a project's stay confined until a person
+// has accepted them. The host announces those periods, called
 // windows. Files that matter are hashed as a window opens and as it closes, which
 // tells the agent's changes from the user's. A file that is met for the first
 // time is judged by its change time, which no command in the sandbox can set.
@@ -75,6 +76,11 @@ type Review struct {
 	Fingerprint string
 	// Allowed is set when nothing changed or the change has been accepted.
 	Allowed bool
+	// Confined is set for a project's item that is Allowed only inside the sandbox, until
+	// its Fingerprint is accepted. Accepting Dismissal, if there is one, only notes that a
+	// person has seen that.
+	Confined  bool
+	Dismissal string
 	// Guards marks a blocking hook that a person has written or accepted. It is held
 	// only for the files that it names, and what it covers must then not go ahead.
 	Guards bool
@@ -94,9 +100,14 @@ func (s *Store) Allowed(workspace string, item Item) bool {
 	return review.Allowed
 }
 
-// Accept lets an item run as it is now.
+// Accept lets an item run as the user, as it is now.
 func (s *Store) Accept(workspace string, item Item) error {
-	return s.update(func(st *state) { st.accept(s.review(st, workspace, item).Fingerprint) })
+	return s.update(func(st *state) {
+		// First any change by an agent, and then the content.
+		for range 2 {
+			st.accept(s.review(st, workspace, item).Fingerprint)
+		}
+	})
 }
 
 // AcceptFingerprint records a person's acceptance of a Review.Fingerprint or of
@@ -192,6 +203,9 @@ func (s *Store) judge(st *state, id string, sub subject) Review {
 			r.Reviews = map[string]string{}
 		}
 		r.Reviews[id] = review.Fingerprint
+	}
+	if review.Allowed {
+		s.vouch(st, sub, &review)
 	}
 	return review
 }

@@ -20,6 +20,7 @@ import (
 
 	"reasonix/providers/phrase"
 	"reasonix/tools"
+	"reasonix/tools/sandbox"
 )
 
 // grace is how long a program has to end by itself, first after its input closes
@@ -33,14 +34,17 @@ type Program struct {
 	Dir    string
 	Env    []string
 	Stderr *Tail
+	// Confined, if set, prepares it to run in a sandbox, with no regard to Env.
+	Confined func(ctx context.Context, name string, args []string) (*sandbox.Cmd, error)
 }
 
 // Process is a running program.
 type Process struct {
 	Stdin  io.WriteCloser
-	stdout *os.File
+	stdout io.ReadCloser
 	stderr *Tail
-	family *family
+	// urges end it, each more firmly than the last.
+	urges  []func()
 	exited chan struct{}
 	err    error // set before exited closes
 	failed bool
@@ -48,6 +52,9 @@ type Process struct {
 
 // Start starts a program. The caller must Stop it.
 func Start(program Program) (*Process, error) {
+	if program.Confined != nil {
+		return startConfined(program)
+	}
 	cmd := exec.Command(program.locate(), program.Args...)
 	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = program.Dir, program.Env, program.Stderr, grace
 	// Unlike StdoutPipe, this pipe can be read to its end after the program's.
@@ -59,9 +66,10 @@ func Start(program Program) (*Process, error) {
 	cmd.Stdout = childOut
 	p := &Process{stdout: stdout, stderr: program.Stderr, exited: make(chan struct{})}
 	logged := p.stderr.Written()
+	var kin *family
 	stdin, err := cmd.StdinPipe()
 	if p.Stdin = (input{stdin, p}); err == nil {
-		p.family, err = startFamily(cmd)
+		kin, err = startFamily(cmd)
 	}
 	if err != nil {
 		stdout.Close()
@@ -70,16 +78,22 @@ func Start(program Program) (*Process, error) {
 		}
 		return nil, err
 	}
+	p.urges = []func(){kin.terminate, kin.kill}
 	go func() {
 		cmd.Wait()
-		p.family.kill()
-		p.failed, p.err = !cmd.ProcessState.Success(), phrase.Errorf("it ended (%s)", cmd.ProcessState)
-		if words := p.stderr.LastWords(logged); words != "" {
-			p.err = phrase.Errorf("%w after saying: %s", p.err, words)
-		}
-		close(p.exited)
+		kin.kill()
+		p.end(!cmd.ProcessState.Success(), cmd.ProcessState.String(), logged)
 	}()
 	return p, nil
+}
+
+// end notes how the program ended. Logged is how much its log held before it began.
+func (p *Process) end(failed bool, how string, logged int) {
+	p.failed, p.err = failed, phrase.Errorf("it ended (%s)", how)
+	if words := p.stderr.LastWords(logged); words != "" {
+		p.err = phrase.Errorf("%w after saying: %s", p.err, words)
+	}
+	close(p.exited)
 }
 
 // input reports a write to a program that has ended by how it ended, which says
@@ -158,7 +172,7 @@ func (p *Process) Err() error {
 // Stop ends the program and its children, gently at first, and waits for that.
 func (p *Process) Stop() {
 	p.Stdin.Close()
-	for _, urge := range []func(){p.family.terminate, p.family.kill} {
+	for _, urge := range p.urges {
 		select {
 		case <-p.exited:
 		case <-time.After(grace):

@@ -143,6 +143,7 @@ func (p *Page) Private(r chi.Router) {
 		r.Get("/settings/"+section.Slug, p.settingsScreen(section.Slug, section.Body))
 	}
 	r.Post("/ui/settings/preference", p.handle(p.postPreference))
+	r.Post("/ui/settings/permissions/try", p.handle(p.tryCommand))
 	r.Get("/ui/settings/disk/usage", p.handle(p.getDiskUsage))
 	r.Get("/ui/settings/logins/end", p.show(settings.EndLogins))
 	r.Get("/settings/providers/new", p.settingsScreen("providers", (*Page).newProviderForm))

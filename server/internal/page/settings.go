@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 
 	"reasonix/agent/refusal"
+	"reasonix/agent/workspace"
 	"reasonix/providers/phrase"
 	"reasonix/web/settings"
 	"reasonix/web/ui"
@@ -41,7 +42,7 @@ func (p *Page) settingsScreen(slug string, body settingsBody) http.HandlerFunc {
 			link := settings.Link{Slug: section.Slug, Icon: section.Icon, Label: section.Label, Current: section.Slug == slug}
 			if section.Slug == "trust" {
 				waiting, _ := p.Host.Workspace(at.Workspace).Untrusted(p.Host.Catalog.Worktrees) // it fails only when broken says why
-				link.Waiting = len(waiting)
+				link.Waiting = len(slices.DeleteFunc(waiting, workspace.Untrusted.Settled))
 			}
 			links = append(links, link)
 		}

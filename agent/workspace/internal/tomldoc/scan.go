@@ -49,15 +49,38 @@ type statement struct {
 	start, end, from, to int
 }
 
-// Line returns the line that sets path, or the nearest table around it.
+// Line returns the line that sets path, which may end in the index of a text in a list, or
+// else that of the nearest table around it.
 func Line(text string, path Path) int {
 	statements := scan(text)
-	for ; len(path) > 0; path = path[:len(path)-1] {
-		if i := slices.IndexFunc(statements, func(s statement) bool { return s.path.under(path) }); i >= 0 {
-			return 1 + strings.Count(text[:statements[i].start], "\n")
+	for n := len(path); n > 0; n-- {
+		if i := slices.IndexFunc(statements, func(s statement) bool { return s.path.under(path[:n]) }); i >= 0 {
+			at := statements[i].start
+			if index, err := strconv.Atoi(path[len(path)-1]); err == nil && n == len(path)-1 {
+				at = statements[i].item(text, index)
+			}
+			return 1 + strings.Count(text[:at], "\n")
 		}
 	}
 	return 1
+}
+
+// item returns where a text of the statement's list begins.
+func (st statement) item(text string, index int) int {
+	for s := (scanner{text: text[:st.to], at: st.from}); s.at < st.to; {
+		switch s.until(`#"'`); {
+		case s.peek() == 0:
+			return st.start
+		case s.peek() == '#':
+			s.toLineEnd()
+		case index == 0:
+			return s.at
+		default:
+			s.quoted()
+			index--
+		}
+	}
+	return st.start
 }
 
 // maxNesting bounds both the brackets around a value and the dots in a key.

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"reasonix/agent/host"
+	"reasonix/agent/workspace"
 	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/hooks"
 	"reasonix/tools/sandbox"
 )
 
@@ -78,9 +81,27 @@ func settings(h *host.Host) (*config.Config, []Check) {
 	}
 	for _, item := range waiting {
 		detail := fmt.Sprintf("the %s %s in %s waits for acceptance, and is not used", item.Kind, item.Name, item.File)
+		if item.Confined {
+			detail = fmt.Sprintf("the %s %s in %s is held to the sandbox, with no secrets, until you accept it", item.Kind, item.Name, item.File)
+		}
 		checks = append(checks, Check{"trust", Warning, detail, "Review it with `reasonix trust`."})
 	}
+	if s, err := h.Workspace("").Setup(); err == nil {
+		checks = append(checks, hookChecks(s)...)
+	}
 	return cfg, checks
+}
+
+// hookChecks fails for a guard that cannot be read, since nothing gets past it.
+func hookChecks(s *workspace.Setup) (checks []Check) {
+	for _, problem := range s.HookProblems {
+		check := Check{"hooks", Warning, problem.String(), "Correct or remove it."}
+		if slices.ContainsFunc(s.Broken(), func(hook hooks.Hook) bool { return hook.Source == problem.Path && hook.Broken.Equal(problem.Reason) }) {
+			check.Status, check.Fix = Failed, "Correct or remove it. Until then, all that its hooks might have checked is refused."
+		}
+		checks = append(checks, check)
+	}
+	return checks
 }
 
 // failedCheck divides a message of the form "cause; remedy".

@@ -25,8 +25,10 @@ func (c *command) auth(name string) error {
 	}
 	if server.Type == "stdio" || server.Disabled {
 		return fmt.Errorf("%s is not an enabled remote server, so it has no login", server.Name)
-	} else if c.workspace.AdmitServer(server) != nil {
+	} else if review := c.workspace.ReviewServer(server); !review.Allowed {
 		return fmt.Errorf("%s: %s", server.Name, untrusted)
+	} else if review.Confined {
+		return fmt.Errorf("%s comes with the project, and gets no login until you accept it with reasonix trust", server.Name)
 	}
 	ctx, cancel := context.WithTimeoutCause(c.ctx, 10*time.Minute, errors.New("nobody logged in within ten minutes"))
 	defer cancel()

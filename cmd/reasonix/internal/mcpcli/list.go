@@ -24,6 +24,8 @@ type row struct {
 	Type   string `json:"type"`
 	Target string `json:"target"`
 	Source string `json:"source"`
+	// Confined is set for a project's server that is held to the sandbox.
+	Confined bool `json:"confined,omitempty"`
 	// State is enabled, disabled or untrusted, or after a check an mcp.State.
 	State string   `json:"state"`
 	Error string   `json:"error,omitempty"`
@@ -66,8 +68,10 @@ func (c *command) rows(cfg *config.Config) []row {
 		r := row{Name: server.Name, Type: server.Type, Target: summary(*server.Raw), Source: server.Source, State: "enabled"}
 		if server.Disabled {
 			r.State = string(mcp.Disabled)
-		} else if c.workspace.AdmitServer(server) != nil {
+		} else if review := c.workspace.ReviewServer(server); !review.Allowed {
 			r.State, r.Error = "untrusted", untrusted
+		} else {
+			r.Confined = review.Confined
 		}
 		rows = append(rows, r)
 	}
@@ -76,8 +80,11 @@ func (c *command) rows(cfg *config.Config) []row {
 
 // check starts the enabled servers and notes in rows how each has fared.
 func (c *command) check(cfg *config.Config, rows []row) (err error) {
-	manager := c.start(c.ctx, cfg.Servers(cfg.Plugins))
+	manager := c.start(c.ctx, c.workspace.Runnable(cfg, cfg.Plugins...))
 	defer manager.Close()
+	if slices.ContainsFunc(rows, func(r row) bool { return r.State == "untrusted" }) {
+		err = errors.New("not every server is ready")
+	}
 	for _, status := range manager.Status() {
 		r := &rows[slices.IndexFunc(rows, func(r row) bool { return r.Name == status.Name })]
 		if r.State == "enabled" {
@@ -103,6 +110,9 @@ func (c *command) table(rows []row) {
 	for _, r := range rows {
 		if r.State == string(mcp.Ready) {
 			r.State = fmt.Sprintf("ready (tools: %d)", len(r.Tools))
+		}
+		if r.Confined {
+			r.State += ", in the sandbox"
 		}
 		cells = append(cells, []string{r.Name, r.State, r.Type, r.Source, r.Target})
 	}

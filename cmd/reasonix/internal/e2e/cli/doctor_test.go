@@ -33,8 +33,12 @@ func TestDoctorNamesEachFix(t *testing.T) {
 		status doctor.Status
 		want   string
 	}{
-		"bad value":    {func(m machine) { m.Write("reasonix.toml", "[agent]\nmax_steps = 'x'") }, "config", doctor.Failed, "reasonix.toml: line 2"},
-		"unknown key":  {configured("[agent]\nmax_stepz = 1"), "config", doctor.Warning, "max_stepz"},
+		"bad value":   {func(m machine) { m.Write("reasonix.toml", "[agent]\nmax_steps = 'x'") }, "config", doctor.Failed, "reasonix.toml: line 2"},
+		"unknown key": {configured("[agent]\nmax_stepz = 1"), "config", doctor.Warning, "max_stepz"},
+		"idle rule":   {configured("[permissions]\ndeny = ['Bsh']"), "config", doctor.Failed, "can never match"},
+		"idle hook": {func(m machine) {
+			m.Write(".reasonix/settings.json", `{"PreToolUse": [{"match": "bsh", "command": "x"}]}`)
+		}, "hooks", doctor.Failed, "settings.json: line 1"},
 		"held setting": {func(m machine) { m.Write("reasonix.toml", "[sandbox]\nallow_write = ['/opt']") }, "trust", doctor.Warning, "reasonix trust"},
 		"no key":       {func(m machine) { provider(m, m.Model.URL, "UNSET_KEY") }, "key", doctor.Failed, "UNSET_KEY"},
 		"wrong key":    {func(m machine) { provider(m, refusing(m.t), "SCRIPTED_KEY") }, "provider", doctor.Failed, "valid key"},

@@ -20,6 +20,7 @@ func TestALocalServerIsAddedEditedAndRemovedDuringATurn(t *testing.T) {
 	hold := scripted.HoldAfter(0)
 	r.Script(scripted.Call("bash", map[string]string{"command": "touch begun"}), scripted.Reply{Text: "Done.", Hold: hold})
 	r.Write("reasonix.toml", fmt.Sprintf("[[plugins]]\nname = \"older\"\ncommand = %q\nargs = [%q]\n", self(t), serveMCP))
+	r.Run("trust", "--yes")
 	s := r.Serve()
 	s.Create(rig.Settings{}).Send("Work.")
 	rig.Await(t, hold.Reached(), "the turn, in which the agent may write")

@@ -103,6 +103,7 @@ func furnish(t *testing.T, r *rig.Rig) {
 		"crasher": {"command": "sh", "args": ["-c", "echo no database >&2; exit 1"]},
 		"resting": {"command": "true", "disabled": true},
 		"aimless": {"type": "http"}}}`, self(t), serveMCP))
+	r.Run("trust", "--yes") // The test program lies in /tmp, which the sandbox hides.
 	r.Write("AGENTS.md", "Run the tests before you finish.\n")
 	r.Write(inHome(r, "memory/global/fruit.md"), "---\ndescription: Likes quince\ntype: user\n---\nQuince, above all.\n")
 }

@@ -37,6 +37,10 @@ func newProject(t *testing.T) *project {
 				reply.Calls = reply.Calls[len(reply.Calls)-1:]
 			}
 		}
+		if request.Last().Text == "Again." {
+			// A call waits for a server that is being restarted.
+			reply.Calls = append(reply.Calls, scripted.Call("mcp__shop__any", "{}").Calls...)
+		}
 		return reply
 	})
 	p.Write("sub/file", "")
@@ -170,10 +174,11 @@ func TestWhatTheAgentWritesInAWorktreeWaitsAfterTheMerge(t *testing.T) {
 	}
 }
 
-func TestTheUsersOwnEditNeedsNoAcceptance(t *testing.T) {
+func TestTheUsersOwnEditRunsUnaskedInTheSandbox(t *testing.T) {
 	for name, declare := range declarations {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)
+			p.mark = p.Path("mark.log")
 			path, content := declare(p, "touch "+p.mark)
 			p.GitInit()
 			s := p.Serve()
