@@ -35,7 +35,7 @@ test: build test-tools $(NPM_INSTALLED)
 
 # The end-to-end suites that drive a browser take too long under the race detector
 # for every change. RACE=./... includes them.
-RACE ?= $(shell go list ./... | grep -Ev '/e2e/(automation|page|remote|review|settings)$$')
+RACE ?= $(shell go list ./... | grep -Ev '/e2e/(automation|page|remote|review|settings|workday)$$')
 RACE_FLAGS = -race -gcflags=all=-dwarf=false
 race: test-tools $(NPM_INSTALLED)
 	@.ci/need cc

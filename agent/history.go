@@ -92,6 +92,8 @@ func (h *History) apply(e event.Event, measure bool) {
 		h.add(entry{seq: e.Seq, asked: true, skill: skills.NameIn(p.Prompt)}, &providers.Message{Role: providers.RoleUser, Content: cmp.Or(p.Prompt, p.Text), Images: h.images(p.Attachments)})
 	case event.Note:
 		h.add(entry{seq: e.Seq, topic: p.Topic}, &providers.Message{Role: providers.RoleUser, Content: hostNote(p.Text), Images: h.images(p.Attachments)})
+	case event.Ran:
+		h.add(entry{seq: e.Seq}, &providers.Message{Role: providers.RoleUser, Content: hostNote(ranNote(p))})
 	case event.Assistant:
 		h.addReply(e.Seq, p)
 	case event.ToolResult:

@@ -193,6 +193,47 @@ paths:
   /api/v1/sessions/{id}/cancel:
     parameters: [*id]
     post: {summary: Stop the turn, responses: *done}
+  /api/v1/sessions/{id}/shell:
+    parameters: [*id]
+    post:
+      summary: Run a command as the user, outside the sandbox. It starts no turn; the model gets its masked output with the next request.
+      requestBody:
+        content:
+          application/json:
+            schema: {required: [command], properties: {command: {type: string}}}
+      responses:
+        "200": {description: "`{id, command, text, ms, exitCode}`, if it ends within 10 seconds"}
+        "202": {description: "`{id}`; it goes on, and ends as an event of type `shell`"}
+  /api/v1/sessions/{id}/shell/{command}:
+    parameters: [*id, {name: command, in: path, required: true, schema: {type: string}}]
+    delete: {summary: Stop such a command, responses: *done}
+  /api/v1/sessions/{id}/terminals:
+    parameters: [*id]
+    get:
+      summary: List the terminals
+      responses:
+        "200": {description: "`{terminals: [{id, exitCode}]}`"}
+    post:
+      summary: Start the user's shell on a pseudo-terminal, by default of 80 by 24
+      requestBody:
+        content:
+          application/json:
+            schema: {properties: {cols: {type: integer}, rows: {type: integer}}}
+      responses:
+        "201": {description: "`{id}`"}
+  /api/v1/sessions/{id}/terminals/{terminal}:
+    parameters: [*id, {name: terminal, in: path, required: true, schema: {type: string}}]
+    get:
+      summary: A WebSocket to a terminal, which first gives the screen so far
+      responses:
+        "101": {description: "Binary frames are the terminal's bytes, both ways. A text frame `{cols, rows}` sets or reports the size, and `{exitCode}` reports the end."}
+    delete: {summary: Hang a terminal up, responses: *done}
+  /api/v1/sessions/{id}/previews:
+    parameters: [*id]
+    get:
+      summary: The ports that the conversation's jobs and terminals listen on
+      responses:
+        "200": {description: "`{previews: [{port, url}]}`. Each url is a path on this server, which needs the login and leads to the app."}
   /api/v1/sessions/{id}/approvals/{card}:
     parameters: [*id, {name: card, in: path, required: true, schema: {type: string}}]
     post:

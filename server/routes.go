@@ -15,6 +15,7 @@ import (
 	"reasonix/server/internal/api"
 	"reasonix/server/internal/front"
 	"reasonix/server/internal/reply"
+	"reasonix/server/preview"
 )
 
 // The most bytes in a request's body. The margins are for the encoding around a
@@ -53,10 +54,11 @@ func (s *Server) route() *chi.Mux {
 	r.Method(http.MethodPost, "/hooks/{id}", s.webhook())
 	s.page.Public(r)
 
-	private := r.With(s.requireLogin, s.once.Wrap, reply.Keeping)
+	private := r.With(front.Unembedded, s.requireLogin, s.once.Wrap, reply.Keeping)
 	private.Method(http.MethodPost, "/logout", reply.Handler(s.postLogout))
 	private.Get("/metrics", s.metrics)
 	api.Routes(private, s.options.Host, s.options.Version)
+	private.Method(http.MethodGet, preview.Route, reply.Handler(s.previews.Open))
 	s.older.Routes(private)
 	s.push.Routes(private)
 	s.page.Private(private)
@@ -75,6 +77,7 @@ func (s *Server) guard(routes *chi.Mux) http.Handler {
 	}
 	h = front.Unprefix(s.options.BasePath, routes, h)
 	h = s.requests.Watch(routes, h)
+	h = s.previews.Divert(h)
 	h = front.Resolve(s.options.BehindProxy, h)
 	return front.Harden(h)
 }

@@ -24,6 +24,7 @@ import (
 	"reasonix/server/internal/observe"
 	"reasonix/server/internal/once"
 	"reasonix/server/internal/page"
+	"reasonix/server/preview"
 	"reasonix/server/push"
 	"reasonix/tools/egress"
 )
@@ -45,8 +46,11 @@ type Options struct {
 	BasePath string
 	// TLSCert and TLSKey are PEM files. Without them the server speaks plain HTTP.
 	TLSCert, TLSKey string
-	Version         string
-	Logger          *slog.Logger
+	// PreviewDomain and PreviewPorts are those of preview.Options.
+	PreviewDomain string
+	PreviewPorts  []int
+	Version       string
+	Logger        *slog.Logger
 }
 
 // Server serves one host.
@@ -59,6 +63,7 @@ type Server struct {
 	automations *automation.Runner
 	page        *page.Page
 	push        *push.Service
+	previews    *preview.Server
 	routes      *chi.Mux
 	handler     http.Handler
 }
@@ -78,6 +83,7 @@ func New(o Options) (*Server, error) {
 	s.once = once.New(o.Host.Life, o.Host.Home.Path("serve", "answers"))
 	s.page = page.New(page.Options{Host: o.Host, Automations: s.automations, Auth: o.Gate.Mode(), Version: o.Version, Logger: o.Logger})
 	s.push = push.New(o.Host.Home.Path("serve"), o.Logger)
+	s.previews = preview.New(preview.Options{Host: o.Host, Gate: o.Gate, Domain: o.PreviewDomain, Ports: o.PreviewPorts, Logger: o.Logger})
 	s.routes = s.route()
 	s.handler = s.guard(s.routes)
 	return s, nil
@@ -98,16 +104,18 @@ func (s *Server) URL(addr net.Addr) string {
 // Serve answers on l until ctx ends, and then stops gracefully. The caller
 // closes the host afterwards.
 func (s *Server) Serve(ctx context.Context, l net.Listener) error {
-	if address, ok := l.Addr().(*net.TCPAddr); ok {
-		egress.Guard(address.AddrPort().Port())
+	listeners, err := s.withPreviewPorts(l)
+	if err != nil {
+		return err
+	}
+	for _, l := range listeners {
+		if address, ok := l.Addr().(*net.TCPAddr); ok {
+			egress.Guard(address.AddrPort().Port())
+		}
 	}
 	go s.push.Run(ctx, s.options.Host.News)
 	s.options.Host.Life.Go(s.options.Host.ResumeAll)
 	s.automations.Start(ctx)
-	l = front.WithWriteDeadline(l)
-	if s.tls != nil {
-		l = tls.NewListener(l, s.tls)
-	}
 	// Shutdown neither ends nor waits for sockets, so base and handlers do.
 	base, endSockets := context.WithCancel(context.WithoutCancel(ctx))
 	var handlers sync.RWMutex
@@ -123,9 +131,14 @@ func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(s.options.Logger.Handler(), slog.LevelWarn),
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(l) }()
-	var err error
+	failed := make(chan error, len(listeners))
+	for _, l := range listeners {
+		l = front.WithWriteDeadline(l)
+		if s.tls != nil {
+			l = tls.NewListener(l, s.tls)
+		}
+		go func() { failed <- web.Serve(l) }()
+	}
 	select {
 	case err = <-failed:
 	case <-ctx.Done():

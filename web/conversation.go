@@ -25,6 +25,10 @@ type Conversation struct {
 	Untrusted []workspace.Untrusted
 	// Began is when the running turn started, in Unix milliseconds.
 	Began int64
+	// Beside is what runs beside the turns.
+	Beside Running
+	// Terminals offers to start a new conversation with a terminal.
+	Terminals bool
 	// InRepository offers a new conversation a worktree of its own.
 	InRepository bool
 	// Found has the ids of the elements at which a search hit opens it.

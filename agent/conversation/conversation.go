@@ -10,6 +10,7 @@ import (
 
 	"reasonix/agent"
 	"reasonix/agent/conversation/account"
+	"reasonix/agent/conversation/console"
 	"reasonix/agent/conversation/jobs"
 	"reasonix/agent/conversation/journal"
 	"reasonix/agent/conversation/turn"
@@ -32,6 +33,7 @@ type Conversation struct {
 	Gate      *gate.Gate
 	Account   *account.Account
 	Jobs      *jobs.Set
+	Console   *console.Console
 	Scratch   turn.Scratch
 	// Automation holds the name of the one that follows a run here.
 	Automation atomic.Pointer[string]
@@ -61,6 +63,10 @@ func Open(shared *Shared, w *workspace.Workspace, log *store.Log, lease Lease) *
 	c.Account = &account.Account{Log: c.Log, Home: w.Home, Ledger: c.Ledger, Counted: c.Counters.request}
 	c.Jobs = jobs.New(c.presence.announce)
 	c.Scratch = turn.Scratch(c.Catalog.Store.Tmp(cmp.Or(c.Log.Header.Parent, c.ID())))
+	c.Console = console.New(console.Options{
+		Allowed: shared.Terminals, Log: c.Log, Jobs: c.Jobs, Dir: c.Dir, Setup: c.Setup, Tmp: string(c.Scratch),
+		Changed: func() { c.presence.setShells(c.Console.Busy) },
+	})
 	c.parts = turn.Parts{
 		Options: shared.Options, Log: c.Log, History: agent.NewHistory(log), Workspace: w, Gate: c.Gate, Account: c.Account,
 		Jobs: c.Jobs, Scratch: c.Scratch, Catalog: c.Catalog, Children: c, Changed: c.presence.announce, Called: c.Counters.call,
@@ -128,10 +134,10 @@ func (c *Conversation) Go(work func()) bool {
 	return started
 }
 
-// HoldsUnsavedState reports whether the conversation has what its log cannot keep: grants or jobs.
+// HoldsUnsavedState reports whether the conversation has what its log cannot keep: grants, jobs or shells.
 func (c *Conversation) HoldsUnsavedState() bool {
 	_, grants := c.Gate.Open()
-	return len(grants) > 0 || c.Jobs.Running()
+	return len(grants) > 0 || c.Jobs.Running() || c.Console.Busy()
 }
 
 // Close ends the turn and the jobs, and lets go of the log.
@@ -148,6 +154,7 @@ func (c *Conversation) Close() error {
 		active.Cancel(turn.ErrStopped)
 		<-active.done
 	}
+	c.Console.Close()
 	if news := c.Jobs.Close(); news != "" {
 		_ = c.Log.Tell("job", news) // The model can do without it.
 	}

@@ -19,6 +19,7 @@ type presence struct {
 
 	mu                     sync.Mutex
 	running, waiting, gone bool
+	shells                 bool
 	// problem is why the last turn's end could not be saved.
 	problem error
 	// copying says what a wait for the checkpoints is about.
@@ -36,6 +37,9 @@ func (p *presence) setWaiting(waiting bool) {
 		p.waiting = waiting
 	})
 }
+
+// setShells asks under the lock, so that of two changes the later one stays.
+func (p *presence) setShells(busy func() bool) { p.set(func() { p.shells = busy() }) }
 
 func (p *presence) setCopying(says phrase.Phrase) { p.set(func() { p.copying = says }) }
 
@@ -77,5 +81,7 @@ func (p *presence) describe(waiting bool) catalog.Summary {
 	}
 	meta := p.log.Meta()
 	meta.Problem = phrase.Of(p.problem)
-	return catalog.SummaryOf(meta, status)
+	summary := catalog.SummaryOf(meta, status)
+	summary.Shells = p.shells
+	return summary
 }

@@ -20,6 +20,8 @@ type Shared struct {
 	Interactive bool
 	// Served says that people come and go, so that a turn may fail with nobody looking.
 	Served bool
+	// Terminals lets people have terminals, and run commands as themselves.
+	Terminals bool
 
 	Host     Opener
 	Catalog  *catalog.Catalog

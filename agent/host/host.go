@@ -32,6 +32,8 @@ type Options struct {
 	Interactive bool
 	// Resumes has turns go on after a restart where they safely can, as a server's do.
 	Resumes bool
+	// Terminals lets people have terminals, and run commands as themselves.
+	Terminals bool
 	// Link, if set, gives the address at which a conversation is shown.
 	Link func(id string) string
 	// Logger gets no secret and no content. Nil discards.
@@ -64,7 +66,7 @@ func Open(opts Options) (*Host, error) {
 	h.Shared = &conversation.Shared{
 		Options: turn.Options{Model: opts.Model, Effort: opts.Effort, MaxSteps: opts.MaxSteps, Resumes: opts.Resumes, Logger: logger},
 		Working: conversation.Working(home.Path("serve", "working")), News: make(chan conversation.News, maxNews),
-		Interactive: opts.Interactive, Host: h, Life: conversation.NewLifetime(), Counters: &conversation.Counters{},
+		Interactive: opts.Interactive, Terminals: opts.Terminals, Host: h, Life: conversation.NewLifetime(), Counters: &conversation.Counters{},
 		Catalog: catalog.New(&store.Store{Dir: home.Path("conversations"), Link: opts.Link}, home.Path("index"), logger), Ledger: usage.Open(home.Dir),
 	}
 	if h.Dir, err = workspace.RealFolder(opts.Dir); err != nil {

@@ -54,6 +54,7 @@ func (s *serving) run(cmd *cobra.Command, args []string) error {
 	o := s.options
 	o.Interactive, o.SecretFiles, o.Logger = true, s.flags.secretFiles(), s.log
 	o.Resumes = !s.flags.installService
+	o.Terminals = s.flags.Terminal
 	o.Link = func(id string) string { return s.page + "s/" + id }
 	return withHost(o, s.serve)(cmd, nil)
 }
@@ -107,6 +108,7 @@ func (s *serving) serve(ctx context.Context, h *host.Host, _ []string) error {
 	f := s.flags
 	web, err := server.New(server.Options{
 		Host: h, Gate: s.gate, BehindProxy: f.BehindProxy, BasePath: f.BasePath, TLSCert: f.TLSCert, TLSKey: f.TLSKey,
+		PreviewDomain: f.PreviewDomain, PreviewPorts: f.PreviewPorts,
 		Version: buildVersion(), Logger: s.log,
 	})
 	if err != nil {

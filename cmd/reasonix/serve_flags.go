@@ -64,6 +64,7 @@ func (f *serveFlags) inherit(user config.Serve) {
 		f.BehindProxy = user.BehindProxy
 	}
 	f.PasswordHash, f.LoginDays = user.PasswordHash, user.LoginDays
+	f.Terminal, f.PreviewDomain, f.PreviewPorts = user.Terminal, user.PreviewDomain, user.PreviewPorts
 }
 
 // mode is the login mode. A secret given by flag implies its own, and is never

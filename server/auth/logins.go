@@ -92,7 +92,7 @@ func (l *logins) hold(parent context.Context, cookie string) (context.Context, f
 	if err := check(path); err != nil {
 		return nil, nil, err
 	}
-	ctx, end := context.WithCancelCause(parent)
+	ctx, end := context.WithCancelCause(context.WithValue(parent, loginKey{}, Login{cookie}))
 	endIfLoggedOut := func() {
 		if errors.Is(check(path), ErrNoLogin) {
 			end(ErrNoLogin)

@@ -126,7 +126,11 @@ func (c *Cmd) start() error {
 		return err
 	}
 	if !c.layout.confines() {
-		return c.startPlain()
+		err := c.startPlain()
+		if n := c.layout.of.Net; err == nil && n != nil {
+			c.atEnd(n.Adopt(c.process.Process.Pid))
+		}
+		return err
 	}
 	if err := c.layout.makeOwnFolders(); err != nil {
 		return err

@@ -15,6 +15,8 @@ import (
 // nothing until one starts, and is safe for concurrent use.
 type Network struct {
 	route *egress.Route
+	// adopted has the ids of the processes given to Adopt.
+	adopted sync.Map
 
 	mu     sync.Mutex
 	closed bool

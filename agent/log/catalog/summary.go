@@ -39,6 +39,8 @@ type Summary struct {
 	Problem string `json:"problem,omitempty"`
 	// ProblemPhrase is Problem with its key.
 	ProblemPhrase phrase.Phrase `json:"problemPhrase,omitzero"`
+	// Shells says that a person's terminal or command runs in it.
+	Shells bool `json:"-"`
 	// TimesEnded counts, in a List, the times that its work has ended in this process.
 	// A watcher can miss a short turn's Status, but not this.
 	TimesEnded int `json:"-"`

@@ -15,6 +15,7 @@ func (User) Type() Type       { return "user" }
 func (Queued) Type() Type     { return "queued" }
 func (Withdrawn) Type() Type  { return "withdrawn" }
 func (Note) Type() Type       { return "note" }
+func (Ran) Type() Type        { return "shell" }
 func (Assistant) Type() Type  { return "assistant" }
 func (ToolResult) Type() Type { return "tool_result" }
 func (Billed) Type() Type     { return "usage" }
@@ -43,7 +44,7 @@ func (Changed) Type() Type    { return "state" }
 
 var kinds = []kind{
 	kindOf[Prefix](), kindOf[Configured]("settings"), kindOf[Labelled]("label"), kindOf[User](),
-	kindOf[Queued](), kindOf[Withdrawn](), kindOf[Note](), kindOf[Assistant](),
+	kindOf[Queued](), kindOf[Withdrawn](), kindOf[Note](), kindOf[Ran]("command"), kindOf[Assistant](),
 	kindOf[ToolResult](), kindOf[Billed]("request"), kindOf[Asked]("card"), kindOf[Decided]("card", "answer"),
 	kindOf[Notice](), kindOf[Compacted]("compaction"), kindOf[Rewound](), kindOf[Undone](),
 	kindOf[Redone](), kindOf[Amended](), kindOf[TurnEnd](), kindOf[GoalSet]("goal"), kindOf[Routed]("route"),

@@ -73,7 +73,7 @@ func draw[P Payload]() *rapid.Generator[Payload] {
 
 func TestAnyEventSurvivesTheRoundTrip(t *testing.T) {
 	payloads := rapid.OneOf(draw[Prefix](), draw[Configured](), draw[Labelled](), draw[User](), draw[Queued](), draw[Withdrawn](),
-		draw[Note](), draw[Assistant](), draw[ToolResult](), draw[Billed](), draw[Asked](), draw[Decided](), draw[Notice](),
+		draw[Note](), draw[Ran](), draw[Assistant](), draw[ToolResult](), draw[Billed](), draw[Asked](), draw[Decided](), draw[Notice](),
 		draw[Compacted](), draw[Rewound](), draw[Undone](), draw[Redone](), draw[TurnEnd](), draw[GoalSet](), draw[Routed](),
 		draw[Planned](), draw[Amended](), draw[Spawned](), draw[Returned](), draw[Branched](), draw[Harvested](),
 		draw[Delta](), draw[Thinking](), draw[Discarded](), draw[Progress](), draw[Changed]())

@@ -63,6 +63,16 @@ type Note struct {
 	Sightings []tools.Sighting `json:"sightings,omitempty"`
 }
 
+// Ran is a command that a person ran as themselves, once it has ended. Both texts are masked.
+type Ran struct {
+	Command string `json:"command"`
+	// Text is the output.
+	Text   string `json:"text,omitempty"`
+	Millis int64  `json:"ms,omitempty"`
+	// ExitCode is nil if it was stopped, or could not start.
+	ExitCode *int `json:"exitCode,omitempty"`
+}
+
 // Assistant is one reply of the model.
 type Assistant struct {
 	Text          string               `json:"text,omitempty"`

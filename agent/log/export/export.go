@@ -65,6 +65,8 @@ func markdownOf(title string, events []event.Event) string {
 			if p.Text != "" {
 				say("Reasonix", p.Text)
 			}
+		case event.Ran:
+			say("You", markdown.Fenced("sh", "!"+p.Command), markdown.Fenced("text", p.Text))
 		case event.Planned:
 			say("Reasonix", p.Text)
 		case event.ToolResult:

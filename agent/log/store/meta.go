@@ -49,6 +49,11 @@ func (m *Meta) apply(e event.Event) bool {
 		m.Messages++
 		m.Updated, m.Asking, m.Stalled = e.Time, false, false
 		return true
+	case event.Ran:
+		// A conversation of commands alone is listed and kept too.
+		m.Messages++
+		m.Updated = e.Time
+		return true
 	case event.TurnEnd:
 		m.Updated, m.Asking = e.Time, m.Asking && p.Outcome == event.Interrupted
 		m.Stalled = p.Code == event.CodeStalled && !m.Asking && e.Seq > m.Inherited

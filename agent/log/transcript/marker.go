@@ -47,6 +47,14 @@ func Compaction(l i18n.Language, m event.Compacted) string {
 	return l.T("Old tool results shortened, %s → %s tokens", before, after)
 }
 
+// Ending words how a person's command ended.
+func Ending(l i18n.Language, m event.Ran) string {
+	if m.ExitCode == nil {
+		return l.T("did not finish")
+	}
+	return l.T("exit %d", *m.ExitCode)
+}
+
 // Rewind words the place that a conversation was taken back to.
 func Rewind(l i18n.Language, m event.Rewound) string {
 	switch {

@@ -108,7 +108,7 @@ func (t *Transcript) Add(e event.Event) {
 	case event.Rewound:
 		t.turn = nil
 		t.mark(e)
-	case event.Notice, event.Compacted, event.Routed, event.Planned, event.Branched, event.Harvested:
+	case event.Notice, event.Ran, event.Compacted, event.Routed, event.Planned, event.Branched, event.Harvested:
 		t.mark(e)
 	}
 }

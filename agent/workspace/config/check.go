@@ -107,7 +107,7 @@ func (s *Serve) check() *bind.Error {
 	if s.PasswordHash != "" && !strings.HasPrefix(s.PasswordHash, "$2") {
 		return problem(keyPath("serve.password_hash"), phrase.New("is not a bcrypt hash; make one with `reasonix serve --hash-password`"))
 	}
-	return checkPositive("serve.login_days", float64(s.LoginDays))
+	return cmp.Or(checkPositive("serve.login_days", float64(s.LoginDays)), s.normalizePreviews())
 }
 
 func (w *WebSearch) check() *bind.Error {

@@ -104,6 +104,12 @@ type Serve struct {
 	TLSKey       string `toml:"tls_key"`
 	// LoginDays is how long a browser stays logged in.
 	LoginDays int `toml:"login_days" max:"400"`
+	// Terminal gives whoever logs in terminals and !commands.
+	Terminal bool `toml:"terminal"`
+	// Away from localhost, a preview is served at a subdomain of PreviewDomain, or else at
+	// one of PreviewPorts.
+	PreviewDomain string `toml:"preview_domain"`
+	PreviewPorts  []int  `toml:"preview_ports"`
 }
 
 // DefaultCapMB is the default of Checkpoints.MaxMB.
@@ -150,7 +156,7 @@ func defaults() *Config {
 			WebSearch: WebSearch{Engine: "auto"},
 		},
 		Permissions: Permissions{Preset: "workspace-write", Mode: "ask"},
-		Serve:       Serve{Addr: "127.0.0.1:8787", AuthMode: "token", LoginDays: 30},
+		Serve:       Serve{Addr: "127.0.0.1:8787", AuthMode: "token", LoginDays: 30, Terminal: true},
 		Checkpoints: Checkpoints{MaxMB: DefaultCapMB},
 		sources:     map[string]*file{},
 	}

@@ -62,6 +62,13 @@ func Routes(r chi.Router, h *host.Host, version string) {
 	session("DELETE", "/files/*", deleteFile)
 	session("GET", "/jobs/{job}", jobOutput)
 	session("DELETE", "/jobs/{job}", stopJob)
+	session("POST", "/shell", reply.Taking(runCommand))
+	session("DELETE", "/shell/{command}", stopCommand)
+	session("GET", "/terminals", listTerminals)
+	session("POST", "/terminals", reply.Taking(openTerminal))
+	session("GET", "/terminals/{terminal}", watchTerminal)
+	session("DELETE", "/terminals/{terminal}", closeTerminal)
+	session("GET", "/previews", listPreviews)
 	session("POST", "/worktree/merge", reviewing(mergeWorktree))
 	session("DELETE", "/worktree", discardWorktree)
 }

@@ -30,11 +30,31 @@ func SameOrigin(next http.Handler) http.Handler {
 	})
 }
 
+// FromElsewhere reports whether the browser says that a page of another origin made a request.
+func FromElsewhere(r *http.Request) bool {
+	from := r.Header.Get("Sec-Fetch-Site")
+	return from == "same-site" || from == "cross-site"
+}
+
+// Unembedded lets a page of another origin do no more than link here. A preview may be of
+// the same site, and then its fetches, scripts and images come with the cookie.
+func Unembedded(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Over plain HTTP browsers do not say who asks, but they do obey this.
+		w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
+		if FromElsewhere(r) && r.Header.Get("Sec-Fetch-Mode") != "navigate" {
+			reply.Error(w, &reply.Problem{Status: http.StatusForbidden, Code: "cross_origin", Cause: phrase.New("a page of another origin may only link to this address")})
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
 // LoopbackOnly refuses requests for any name but this machine's own. Without a
 // login, a site that points its own name at 127.0.0.1 would otherwise get in.
 func LoopbackOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
+		if !IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
 			reply.Error(w, &reply.Problem{Status: http.StatusForbidden, Code: "foreign_host", Cause: phrase.New(
 				"a server without a login answers only as localhost, not as %q; start it with --auth token", r.Host)})
 			return
@@ -43,7 +63,8 @@ func LoopbackOnly(next http.Handler) http.Handler {
 	})
 }
 
-func isLoopback(name string) bool {
+// IsLoopback reports whether a host's name means this machine to itself.
+func IsLoopback(name string) bool {
 	addr, err := netip.ParseAddr(name)
 	return err == nil && addr.IsLoopback() || strings.EqualFold(name, "localhost")
 }

@@ -4,16 +4,25 @@
 package front
 
 import (
+	"context"
 	"net/http"
 	"net/netip"
 	"strings"
 )
 
+type directHostKey struct{}
+
+// DirectHost is a request's Host as it arrived, before Resolve.
+func DirectHost(ctx context.Context) string {
+	host, _ := ctx.Value(directHostKey{}).(string)
+	return host
+}
+
 // Resolve makes a request's RemoteAddr, Host and URL.Scheme those of the
 // browser's own connection. Only behindProxy does it believe forwarded headers.
 func Resolve(behindProxy bool, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r = r.Clone(r.Context())
+		r = r.Clone(context.WithValue(r.Context(), directHostKey{}, r.Host))
 		r.URL.Scheme = "http"
 		if r.TLS != nil {
 			r.URL.Scheme = "https"

@@ -48,7 +48,7 @@ func (p *Page) models(workspace string) []string {
 // unstarted describes the conversation that a first message would start.
 func (p *Page) unstarted(workspace string, settings event.Settings) web.Conversation {
 	view := web.Conversation{Sandbox: sandbox.Probe(), Models: p.models(workspace), InRepository: inRepository(workspace)}
-	view.Workspace, view.Settings = workspace, settings
+	view.Workspace, view.Settings, view.Terminals = workspace, settings, p.Host.Terminals
 	view.Untrusted, _ = p.Host.Workspace(workspace).Untrusted(p.Host.Catalog.Worktrees)
 	return view
 }

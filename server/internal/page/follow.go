@@ -20,6 +20,7 @@ type follower struct {
 	events       *store.Subscription
 	transcript   *transcript.Transcript
 	view         web.Conversation
+	running      runningWatch
 	// seq is the last stored event in the transcript.
 	seq int
 	// regions holds the HTML last sent for each, and is nil at first.
@@ -54,9 +55,10 @@ func (f *follower) ready() <-chan struct{} {
 	return f.events.Ready()
 }
 
-// poll fires while subagents work, whose steps are in logs of their own.
+// poll fires while subagents work, whose steps are in logs of their own, and while
+// anything runs beside the turns.
 func (f *follower) poll() <-chan time.Time {
-	if len(f.transcript.Children) == 0 {
+	if len(f.transcript.Children) == 0 && !f.running.mayChange(f.conversation) {
 		return nil
 	}
 	return time.After(500 * time.Millisecond)
@@ -89,12 +91,14 @@ func (f *follower) report(ctx context.Context, u *update) error {
 		f.view = f.page.viewOf(f.conversation)
 		u.Signals = append(u.Signals, "rx:turn")
 	}
-	if stateDue {
+	portsChanged, commandsChanged := f.running.look(f.conversation)
+	f.view.Beside = f.running.Running
+	if stateDue = stateDue || portsChanged; stateDue {
 		f.view.State = f.conversation.State()
 		u.Seq, u.Signals = f.seq, append(u.Signals, "rx:step")
 	}
 	f.page.observe(ctx, f.transcript, &f.view)
-	if err := u.add(ctx, append(patches, f.transcript.Patches(ctx)...)...); err != nil || !stateDue {
+	if err := u.add(ctx, append(patches, f.transcript.Patches(ctx)...)...); err != nil || !stateDue && !commandsChanged {
 		return err
 	}
 	return u.addChanged(ctx, f.view.Regions(), f.regions)

@@ -26,6 +26,9 @@ func placeOf(r *http.Request, c *conversation.Conversation) panel.Place {
 	query.Del("refresh")
 	place := panel.Place{Conversation: c.ID(), Query: query, Refresh: refresh}
 	for _, tab := range panelTabs(r.Context()) {
+		if tab.slug == "terminal" && !c.Console.Offered() {
+			continue
+		}
 		place.AddTab(r.Context(), tab.slug, tab.label, tab.slug == tabOf(r).slug)
 	}
 	return place

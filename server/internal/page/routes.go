@@ -93,6 +93,16 @@ func (p *Page) Private(r chi.Router) {
 	r.Post("/ui/s/{id}/files/delete", p.inConversation(postDeleteFile))
 	r.Put("/ui/s/{id}/files/upload", p.inConversation(putUpload))
 
+	// What the person runs as themselves.
+	r.Post("/ui/new/shell", p.startWith(runCommand, ""))
+	r.Post("/ui/new/terminal", p.startWith(openTerminal, "?tab=terminal"))
+	r.Post("/ui/s/{id}/shell", p.inConversation(postCommand))
+	r.Post("/ui/s/{id}/shell/{command}/stop", p.act(stopCommand))
+	r.Post("/ui/s/{id}/panel/terminals", p.inConversation(postTerminal))
+	r.Get("/ui/s/{id}/panel/terminals/{terminal}", p.inConversation(getTerminalFrame))
+	r.Post("/ui/s/{id}/panel/terminals/{terminal}/close", p.act(closeTerminal))
+	r.Post("/ui/s/{id}/panel/quote", p.act(sendQuote))
+
 	// The frame around them.
 	r.Get("/ui/live", p.live)
 	r.Get("/ui/ping", ping)
@@ -194,6 +204,8 @@ func panelTabs(ctx context.Context) []panelTab {
 	return []panelTab{
 		{"changes", ui.T(ctx, "Changes"), getChanges},
 		{"files", ui.T(ctx, "Files"), getFiles},
+		{"preview", ui.T(ctx, "Preview"), getPreviews},
+		{"terminal", ui.T(ctx, "Terminal"), getTerminals},
 		{"activity", ui.T(ctx, "Activity"), getActivity},
 	}
 }

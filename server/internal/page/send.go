@@ -65,14 +65,7 @@ func asksToCommit(r *http.Request) bool {
 // sendFirst starts a conversation. A command such as /help or /plan needs one to
 // run in, but leaves none behind: the settings that it made go to the pickers.
 func (p *Page) sendFirst(w http.ResponseWriter, r *http.Request) error {
-	if err := readForm(r); err != nil {
-		return err
-	}
-	chosen := chosenSettings(r)
-	c, err := p.Host.Create(conversation.New{
-		Workspace: p.workspace(r), Worktree: r.FormValue("worktree") != "",
-		Preset: chosen.Preset, Mode: string(chosen.Mode), Model: chosen.Model, Effort: chosen.Effort,
-	})
+	c, err := p.createChosen(r)
 	if err != nil {
 		return err
 	}
@@ -95,6 +88,18 @@ func (p *Page) sendFirst(w http.ResponseWriter, r *http.Request) error {
 		return redirect(w, r, "/s/"+receipt.Open)
 	}
 	return render(w, r, web.Receipt(receipt), p.unstarted(state.Workspace, state.Settings).Repicked())
+}
+
+// createChosen starts a conversation as the composer's form says.
+func (p *Page) createChosen(r *http.Request) (*conversation.Conversation, error) {
+	if err := readForm(r); err != nil {
+		return nil, err
+	}
+	chosen := chosenSettings(r)
+	return p.Host.Create(conversation.New{
+		Workspace: p.workspace(r), Worktree: r.FormValue("worktree") != "",
+		Preset: chosen.Preset, Mode: string(chosen.Mode), Model: chosen.Model, Effort: chosen.Effort,
+	})
 }
 
 func chosenSettings(r *http.Request) event.Settings {

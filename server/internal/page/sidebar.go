@@ -68,7 +68,7 @@ func (p *Page) list(workspace string, list web.List, pages int) web.List {
 		// On its own page a failure is in plain sight.
 		s.UnseenFailure = s.UnseenFailure && s.ID != list.Current
 		atWork := (s.Status != catalog.Idle || s.NeedsPerson()) && !list.Archived
-		filed := s.Workspace == workspace && s.Archived == list.Archived && (s.Messages > 0 || s.Title != "" || s.Problem != "" || s.ID == list.Current)
+		filed := s.Workspace == workspace && s.Archived == list.Archived && (s.Messages > 0 || s.Shells || s.Title != "" || s.Problem != "" || s.ID == list.Current)
 		switch {
 		case atWork, filed && (s.Pinned || s.ID == list.Current):
 		case !filed:

@@ -1,6 +1,6 @@
 //lint:file-ignore SA1019 The module has moved, and this is the one file to change when we follow it.
 
-// Package socket is a WebSocket of text messages that keeps itself alive, notices
+// Package socket is a WebSocket that keeps itself alive, notices
 // a peer that is gone, and says why it closes.
 package socket
 
@@ -42,6 +42,11 @@ type Conn struct {
 // Accept upgrades a request to a socket that only sends. On an error it has
 // already answered. The caller must Close the Conn.
 func Accept(w http.ResponseWriter, r *http.Request) (*Conn, error) {
+	return AcceptReading(w, r, func([]byte, bool) {})
+}
+
+// AcceptReading is Accept for a socket that also receives, one message at a time.
+func AcceptReading(w http.ResponseWriter, r *http.Request, receive func(message []byte, binary bool)) (*Conn, error) {
 	if !r.ProtoAtLeast(1, 1) || !mentions(r, "Upgrade", "websocket") || !mentions(r, "Connection", "upgrade") {
 		err := &reply.Problem{Status: http.StatusUpgradeRequired, Code: "no_upgrade",
 			Cause: phrase.New("this is a WebSocket; a proxy must speak HTTP/1.1 and pass on the Upgrade and Connection headers (see docs/remote-box.md)")}
@@ -55,7 +60,7 @@ func Accept(w http.ResponseWriter, r *http.Request) (*Conn, error) {
 	ws.SetReadLimit(readLimit)
 	c := &Conn{ws: ws}
 	c.ctx, c.cancel = context.WithCancelCause(r.Context())
-	go c.read()
+	go c.read(receive)
 	go c.ping()
 	return c, nil
 }
@@ -68,11 +73,16 @@ func mentions(r *http.Request, header, word string) bool {
 func (c *Conn) Context() context.Context { return c.ctx }
 
 // Send writes one text message. The listener's write deadline bounds the wait.
-func (c *Conn) Send(message []byte) error {
+func (c *Conn) Send(message []byte) error { return c.write(websocket.MessageText, message) }
+
+// SendBinary is Send for a binary message.
+func (c *Conn) SendBinary(message []byte) error { return c.write(websocket.MessageBinary, message) }
+
+func (c *Conn) write(kind websocket.MessageType, message []byte) error {
 	if err := c.ctx.Err(); err != nil {
 		return err
 	}
-	return c.ws.Write(c.ctx, websocket.MessageText, message)
+	return c.ws.Write(c.ctx, kind, message)
 }
 
 // Close ends the socket, and tells the peer whether to come back.
@@ -85,13 +95,18 @@ func (c *Conn) Close() {
 	c.cancel(nil)
 }
 
-// read handles pongs and the peer's close, and drops any message. It outlives the context,
+// read handles pongs and the peer's close, and passes messages on. It outlives the context,
 // since a cancelled read would cut the connection before Close could give its reason.
-func (c *Conn) read() {
+func (c *Conn) read(receive func(message []byte, binary bool)) {
 	for {
-		if _, _, err := c.ws.Read(context.Background()); err != nil {
+		kind, message, err := c.ws.Read(context.Background())
+		if err != nil {
 			c.cancel(err)
 			return
+		}
+		// A peer whose login has ended may keep sending.
+		if c.ctx.Err() == nil {
+			receive(message, kind == websocket.MessageBinary)
 		}
 	}
 }

@@ -20,18 +20,22 @@ type Events struct {
 
 // Events opens the conversation's socket after the event with that number.
 func (s *Session) Events(after int) *Events {
-	c := s.c
+	s.c.t.Helper()
+	return &Events{s.c.t, s.c.Socket(fmt.Sprintf("%s/events?after=%d", s.Path, after))}
+}
+
+// Socket opens a WebSocket, which is closed when the test ends.
+func (c *Client) Socket(path string) *websocket.Conn {
 	c.t.Helper()
 	scheme, rest, _ := strings.Cut(c.URL, "://")
 	host, _, _ := strings.Cut(rest, "/")
-	target := fmt.Sprintf("ws%s%s/events?after=%d", strings.TrimPrefix(c.URL, "http"), s.Path, after)
-	config, err := websocket.NewConfig(target, scheme+"://"+host)
+	config, err := websocket.NewConfig("ws"+strings.TrimPrefix(c.URL, "http")+path, scheme+"://"+host)
 	must(c.t, err)
 	config.Header, config.TlsConfig = c.Header, c.tls
 	ws, err := websocket.DialConfig(config)
 	must(c.t, err)
 	c.t.Cleanup(func() { ws.Close() })
-	return &Events{c.t, ws}
+	return ws
 }
 
 // Next waits for one event. The error is io.EOF once the server has closed.

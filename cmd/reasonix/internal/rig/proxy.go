@@ -14,8 +14,14 @@ import (
 // of old and new text in the manual's config.
 func (r *Rig) Nginx(s *Server, edits ...string) *Client {
 	r.t.Helper()
+	return r.NginxWith(s, "", edits...)
+}
+
+// NginxWith is Nginx with more lines after the manual's, which are edited likewise.
+func (r *Rig) NginxWith(s *Server, more string, edits ...string) *Client {
+	r.t.Helper()
 	addr := FreeAddr(r.t)
-	site := r.fromManual("nginx", s, append(edits, "listen 443", "listen "+addr, "server_name example.com", "server_name localhost"))
+	site := r.fromManual("nginx", more, s, append(edits, "listen 443", "listen "+addr, "server_name example.com", "server_name localhost"))
 	// The default folders for spilled bodies are root's.
 	var folders string
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
@@ -32,9 +38,15 @@ func (r *Rig) Nginx(s *Server, edits ...string) *Client {
 // Caddy is Nginx with the manual's config for Caddy.
 func (r *Rig) Caddy(s *Server) *Client {
 	r.t.Helper()
+	return r.CaddyWith(s, "")
+}
+
+// CaddyWith is Caddy with more lines after the manual's.
+func (r *Rig) CaddyWith(s *Server, more string) *Client {
+	r.t.Helper()
 	addr := FreeAddr(r.t)
 	_, port, _ := net.SplitHostPort(addr)
-	site := r.fromManual("caddyfile", s, []string{"example.com {", "localhost:" + port + " {\nbind 127.0.0.1"})
+	site := r.fromManual("caddyfile", more, s, []string{"example.com {", "localhost:" + port + " {\nbind 127.0.0.1"})
 	conf := r.Write(filepath.Join(r.Root, "Caddyfile"), "{\nadmin off\nauto_https off\n}\n"+site)
 	r.Start(r.Program(Need(r.t, "caddy"), "run", "--config", conf, "--adapter", "caddyfile")).Stderr.Await("serving initial configuration")
 	return r.through(addr)
@@ -45,7 +57,7 @@ func (r *Rig) through(addr string) *Client {
 }
 
 // fromManual returns the manual's code block in a language, pointed at s.
-func (r *Rig) fromManual(language string, s *Server, edits []string) string {
+func (r *Rig) fromManual(language, more string, s *Server, edits []string) string {
 	r.t.Helper()
 	manual := r.Read(filepath.Join(Source(r.t), "docs", "remote-box.md"))
 	block := regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindStringSubmatch(manual)
@@ -59,5 +71,5 @@ func (r *Rig) fromManual(language string, s *Server, edits []string) string {
 			r.t.Fatalf("the manual's %s block has no %q", language, edits[i])
 		}
 	}
-	return strings.NewReplacer(edits...).Replace(block[1])
+	return strings.NewReplacer(edits...).Replace(block[1] + more)
 }

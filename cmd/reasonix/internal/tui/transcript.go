@@ -67,6 +67,8 @@ func (t *transcript) take(e event.Event) {
 		t.decided(p)
 	case event.Notice:
 		t.notice(p.Level, p.Text)
+	case event.Ran:
+		t.remark(joined("You ran "+headline(p.Command), fold.Ending(i18n.English, p)))
 	case event.Planned:
 		t.showPlan(p.Text)
 	case event.Spawned:

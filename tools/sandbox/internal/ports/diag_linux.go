@@ -18,9 +18,18 @@ const (
 // Listening asks the network that open makes sockets in. Reading /proc/net/tcp instead would
 // walk every connection of the machine, and this runs whenever a command connects.
 func Listening(open func(domain, kind, protocol int) (int, error)) (ports []uint16) {
+	eachListener(open, func(ip netip.Addr, port uint16, _ []byte) {
+		if ip.Unmap().IsLoopback() || ip.Unmap().IsUnspecified() {
+			ports = append(ports, port)
+		}
+	})
+	return ports
+}
+
+func eachListener(open func(domain, kind, protocol int) (int, error), each func(ip netip.Addr, port uint16, message []byte)) {
 	socket, err := open(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
 	if err != nil {
-		return nil
+		return
 	}
 	defer unix.Close(socket)
 	for _, family := range []struct {
@@ -28,12 +37,10 @@ func Listening(open func(domain, kind, protocol int) (int, error)) (ports []uint
 		size   int
 	}{{unix.AF_INET, 4}, {unix.AF_INET6, 16}} {
 		dump(socket, family.number, func(found []byte) {
-			if ip, _ := netip.AddrFromSlice(found[addressAt:][:family.size]); ip.Unmap().IsLoopback() || ip.Unmap().IsUnspecified() {
-				ports = append(ports, binary.BigEndian.Uint16(found[portAt:]))
-			}
+			ip, _ := netip.AddrFromSlice(found[addressAt:][:family.size])
+			each(ip, binary.BigEndian.Uint16(found[portAt:]), found)
 		})
 	}
-	return ports
 }
 
 func dump(socket int, family byte, each func(found []byte)) {

@@ -10,6 +10,9 @@ const touch = matchMedia("(pointer: coarse)");
 /** @param {string[]} texts */
 const joined = (...texts) => texts.filter(Boolean).join("\n");
 
+/** A sent message that comes back to the box, which others may have written, must not become a command. */
+const asMessage = (/** @type {string} */ text) => text.replace(/^!/, " !");
+
 /** @param {HTMLFormElement} form */
 function setUp(form) {
   /** @type {HTMLTextAreaElement} */
@@ -29,6 +32,7 @@ function setUp(form) {
   /** How far back in the history the box is; 0 is the person's own text. */
   let back = 0;
   let [loaded, inComposition, lull] = [false, false, 0];
+  const commands = document.getElementById("command-hint")?.dataset.url;
 
   function changed() {
     const messages = [...sending.values()].map(({ message }) => message);
@@ -38,6 +42,7 @@ function setUp(form) {
     clearTimeout(lull);
     if (destination && !sending.size && !inComposition) lull = setTimeout(() => location.assign(destination), box.value ? 600 : 0);
     document.getElementById("send").disabled = !box.value.trim() && !form.querySelector("#attached > *");
+    form.toggleAttribute("data-command", Boolean(commands) && /^!(?![![])/.test(box.value));
     // The form keeps its height during the measuring, or the transcript would scroll.
     form.style.minHeight = `${form.offsetHeight}px`;
     box.style.height = "0";
@@ -53,7 +58,7 @@ function setUp(form) {
 
   /** @param {number} step 1 for older, -1 for newer */
   function recall(step) {
-    const shown = [...document.querySelectorAll(".message [data-copy]")].map((button) => button.dataset.copy);
+    const shown = [...document.querySelectorAll(".message [data-copy]")].map((button) => asMessage(button.dataset.copy));
     const history = ["", ...new Set([...shown, ...sent()].reverse())];
     back = Math.max(0, Math.min(back + step, history.length - 1));
     fill(history[back]);
@@ -109,6 +114,7 @@ function setUp(form) {
 
   form.addEventListener("htmx:config:request", ({ target, detail: { ctx } }) => {
     if (target !== form) return;
+    if ("command" in form.dataset) ctx.request.action = commands;
     const [text, files] = [box.value, attached.files()];
     const names = files.map(({ name }) => name);
     const again = unsure.find((message) => message.text === text && String(message.files) === String(names));
@@ -148,7 +154,7 @@ function setUp(form) {
   });
   // A rewind hands the message back.
   each("[data-handed-back]", (holder) => {
-    fill(joined(holder.dataset.handedBack, box.value));
+    fill(joined(asMessage(holder.dataset.handedBack), box.value));
     box.focus();
   });
 

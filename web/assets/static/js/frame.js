@@ -34,6 +34,12 @@ async function openPanel(query) {
   if (panelFloats.matches) panel.focus();
 }
 
+function toggleWide() {
+  const wide = app.toggleAttribute("data-wide");
+  sessionStorage.setItem("reasonix panel", wide ? "wide" : "");
+  document.getElementById(wide ? "narrow" : "widen").focus();
+}
+
 function closePanel() {
   app.removeAttribute("data-panel");
   panel.innerHTML = emptyPanel;
@@ -45,6 +51,8 @@ function closePanel() {
 if (app) {
   on("click", "[data-toggle=sidebar]", toggleSidebar);
   on("click", "[data-toggle=panel]", () => ("panel" in app.dataset ? closePanel() : openPanel("?tab=changes")));
+  on("click", "[data-toggle=wide]", toggleWide);
+  app.toggleAttribute("data-wide", sessionStorage.getItem("reasonix panel") === "wide");
   on("click", "[data-dismiss]", () => ("panel" in app.dataset ? closePanel() : toggleSidebar()));
   on("click", "a[data-panel]", (link, event) => {
     if (!panel || event.ctrlKey || event.metaKey || event.shiftKey) return;

@@ -152,7 +152,9 @@ func (r *Result) fillList(v reflect.Value, value any, path tomldoc.Path) *Error 
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
 	for i, item := range items {
-		if err := r.fillItem(v.Index(i), item, path); err != nil {
+		if err := r.fillItem(v.Index(i), item, path); err != nil && v.Type().Elem().Kind() == reflect.Int {
+			return &Error{path, phrase.New("must list only whole numbers")}
+		} else if err != nil {
 			return &Error{path, phrase.New("must list only text in quotes")}
 		}
 	}

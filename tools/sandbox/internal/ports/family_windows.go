@@ -1,0 +1,4 @@
+package ports
+
+// OfFamilies finds nothing on Windows.
+func OfFamilies([]int) Listeners { return nil }
