@@ -29,7 +29,7 @@ func TestAnOpenPhoneGetsItsCardBackAndCarriesOnWithOneButton(t *testing.T) {
 	tab.Click(".card .primary", "")
 	rig.Await(t, hold.Reached(), "the request after the call")
 	restart()
-	tab.See("#stalled", "A restart broke off")
+	tab.See("#stalled", "Stopped by a restart")
 	tab.Audit("stalled")
 	tab.Click("#stalled button", "Carry on")
 	tab.See(".reply", "Finished.")

@@ -15,7 +15,7 @@ class Editor {
   /** @type {import("./code.js").Code} */
   code;
   /** Set when the browser could not store the unsaved text. */
-  atRisk = false;
+  #noRoom = false;
   /** Whether the stored draft is this editor's, and not another tab's. */
   #stored = false;
   /** Requests go one after the other, so that each starts from the version that the last left. */
@@ -28,6 +28,12 @@ class Editor {
 
   get dirty() {
     return this.code.text() !== this.#base.text;
+  }
+
+  /** Whether leaving would lose text: there was no room for it, or another tab has stored its own. */
+  get atRisk() {
+    const { dir, file } = this.root.dataset;
+    return this.#noRoom || (this.root.isConnected && this.code && this.dirty && draftOf(dir, file)?.text !== this.code.text());
   }
 
   get #draft() {
@@ -77,8 +83,8 @@ class Editor {
     const { root, dirty } = this;
     if (dirty || this.#stored) {
       const room = store(root.dataset.dir, root.dataset.file, dirty ? this.#draft : undefined);
-      if (!room && !this.atRisk) toast(root.dataset.unstored, true);
-      [this.atRisk, this.#stored] = [!room, dirty];
+      if (!room && !this.#noRoom) toast(root.dataset.unstored, true);
+      [this.#noRoom, this.#stored] = [!room, dirty];
     }
     const status = root.querySelector("[role=status]");
     const says = dirty ? status.dataset.unsaved : this.#base.version ? status.dataset.saved : "";
