@@ -23,7 +23,7 @@ import (
 var besideTheDoor = map[string][]string{
 	"the door, and the safe write that it uses": {"agent/kept/", "tools/disk/"},
 	"changes that run inside Store.Do": {
-		"agent/automation/", "agent/host/delete.go", "agent/workspace/config/edit.go", "agent/workspace/memory/", "agent/workspace/skills/profile.go",
+		"agent/automation/", "agent/settings/documents.go", "agent/settings/hooks.go", "agent/host/delete.go", "agent/workspace/config/edit.go", "agent/workspace/memory/", "agent/workspace/skills/profile.go",
 		"agent/workspace/git/holdings.go", "agent/workspace/git/merge.go", "agent/workspace/git/revert.go",
 		"agent/review/arrange.go", "cmd/reasonix/serve_service.go",
 	},

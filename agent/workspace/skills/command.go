@@ -71,10 +71,17 @@ func (c *Commands) load(f folder, scan *scan, under []string) {
 	}
 }
 
+func checkCommand(doc document.Document) error {
+	if doc.Body == "" {
+		return phrase.Errorf("it is empty; write the prompt below the frontmatter")
+	}
+	return nil
+}
+
 func (c *Commands) add(f folder, path, name string) {
 	doc, err := f.open.Load(path)
-	if err == nil && doc.Body == "" {
-		err = phrase.Errorf("it is empty; write the prompt below the frontmatter")
+	if err == nil {
+		err = checkCommand(doc)
 	}
 	command := Command{name, doc.Summary(), doc.Text("argument-hint"), doc.Body, f.scope, path}
 	switch {

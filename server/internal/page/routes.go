@@ -8,6 +8,7 @@ import (
 
 	"reasonix/agent/review"
 	edit "reasonix/agent/settings"
+	"reasonix/agent/workspace/skills"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
 	"reasonix/web/assets"
@@ -180,6 +181,13 @@ func (p *Page) Private(r chi.Router) {
 	r.Post("/ui/settings/subagents/new", p.settingsChange("subagents", (*Page).addProfile))
 	r.Post("/ui/settings/subagents/edit", p.settingsChange("subagents", (*Page).editProfile))
 	r.Post("/ui/settings/subagents/remove", p.settingsChange("subagents", (*Page).removeProfile))
+	r.Get("/settings/hooks/new", p.settingsScreen("hooks", (*Page).newHookForm))
+	r.Get("/settings/hooks/edit", p.settingsScreen("hooks", (*Page).hookForm))
+	r.Post("/ui/settings/hooks/new", p.settingsChange("hooks", (*Page).addHook))
+	r.Post("/ui/settings/hooks/edit", p.settingsChange("hooks", (*Page).editHook))
+	r.Post("/ui/settings/hooks/remove", p.settingsChange("hooks", (*Page).removeHook))
+	documents(skills.SkillFiles).routes(p, r)
+	documents(skills.CommandFiles).routes(p, r)
 	r.Get("/settings/memory/new", p.settingsScreen("memory", (*Page).newFactForm))
 	r.Get("/settings/memory/edit", p.settingsScreen("memory", (*Page).factForm))
 	r.Post("/ui/settings/memory/new", p.settingsChange("memory", (*Page).addFact))

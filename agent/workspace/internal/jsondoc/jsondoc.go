@@ -124,9 +124,12 @@ func add(text string, object hujson.Value, members []hujson.ObjectMember, path [
 	for _, key := range slices.Backward(path[1:]) {
 		value = map[string]any{key: value}
 	}
-	line := func(indent string) string {
+	return addLine(text, object, members, func(indent string) string {
 		return newline(text) + indent + render(text, path[0], "") + ": " + render(text, value, indent)
-	}
+	})
+}
+
+func addLine(text string, object hujson.Value, members []hujson.ObjectMember, line func(indent string) string) string {
 	end := len(strings.TrimRight(text[:object.EndOffset-1], space))
 	if len(members) == 0 {
 		outer := indentAt(text, object.StartOffset)
