@@ -72,6 +72,12 @@ paths:
       responses:
         "200": {description: Their paths, content: {application/json: {schema: {properties: {workspaces: {type: array, items: {type: string}}}}}}}
         default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: "Add a folder, first cloning into it or making it an empty repository if asked"
+      requestBody: {content: {application/json: {schema: {properties: {path: {type: string}, clone: {type: string}, init: {type: boolean}}}}}}
+      responses:
+        "201": {description: "Its real path"}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/models:
     get:
       summary: The configured models
@@ -135,6 +141,7 @@ paths:
                 effort: {type: string}
                 title: {type: string}
                 worktree: {type: boolean, description: Work in a git worktree of its own}
+                carry: {type: boolean, description: Give that worktree a copy of the uncommitted changes}
                 capUsd: {type: number}
       responses: &created {"201": {$ref: "#/components/responses/State"}, default: {$ref: "#/components/responses/Error"}}
   /api/v1/sessions/{id}:
@@ -376,6 +383,111 @@ paths:
       requestBody: {content: {application/json: {schema: {properties: {message: {type: string}}}}}}
       responses:
         "200": {description: The commit, content: {application/json: {schema: {properties: {hash: {type: string}, author: {type: string}, subject: {type: string}}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/{id}/git:
+    parameters: [*id]
+    get:
+      summary: "How the branch stands to its upstream, as of the last fetch"
+      responses:
+        "200": {description: "branch, upstream, ahead, behind, merging and conflicts"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/{id}/git/branch:
+    parameters: [*id]
+    post:
+      summary: "Switch to a branch, tracking a remote one or creating it if need be"
+      requestBody: {content: {application/json: {schema: {properties: {name: {type: string}}}}}}
+      responses:
+        "200": {description: "How the branch then stands, as for GET git"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/{id}/git/commit:
+    parameters: [*id]
+    post:
+      summary: "Commit the changes, or those to some paths; without a message the model suggests one"
+      requestBody: {content: {application/json: {schema: {properties: {message: {type: string}, paths: {type: array, items: {type: string}}}}}}}
+      responses:
+        "200": {description: "How the branch then stands, with commit and leftOut"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/{id}/git/push:
+    parameters: [*id]
+    post:
+      summary: "Push the branch, never by force, and set its upstream"
+      responses:
+        "200": {description: "How the branch then stands, as for GET git"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/{id}/git/fetch:
+    parameters: [*id]
+    post:
+      summary: "Fetch from the remote"
+      responses:
+        "200": {description: "How the branch then stands, as for GET git"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/{id}/git/pull:
+    parameters: [*id]
+    post:
+      summary: "Fetch and join the upstream; a merge that conflicts is left under way"
+      responses:
+        "200": {description: "How the branch then stands, as for GET git"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/{id}/git/merge:
+    parameters: [*id]
+    post:
+      summary: "Merge a branch into the current one"
+      requestBody: {content: {application/json: {schema: {properties: {name: {type: string}}}}}}
+      responses:
+        "200": {description: "How the branch then stands, as for GET git"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: "Abort the merge, keeping the files as they were"
+      responses:
+        "204": {description: "Aborted"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/{id}/git/merge/finish:
+    parameters: [*id]
+    post:
+      summary: "Commit a merge whose conflicts are resolved in the files"
+      responses:
+        "200": {description: "How the branch then stands, as for GET git"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/{id}/git/pull-request:
+    parameters: [*id]
+    get:
+      summary: "The branch's pull request"
+      responses:
+        "200": {description: "link, which opens one on the forge, and open, with number, title and url"}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: "Push, and open a pull request through gh or glab"
+      requestBody: {content: {application/json: {schema: {properties: {title: {type: string}, body: {type: string}, base: {type: string}}}}}}
+      responses:
+        "200": {description: "link, which opens one on the forge, and open, with number, title and url"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions/{id}/git/feedback:
+    parameters: [*id]
+    post:
+      summary: "Send the pull request's failed checks and open review comments to the agent"
+      responses:
+        "204": {description: "Sent"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/errands:
+    get:
+      summary: "The git work that is under way, while its own request waits"
+      responses:
+        "200": {description: "errands, each with id, title, progress and perhaps a question with id, kind (confirm, text or secret) and text"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/errands/{errand}:
+    parameters: [{name: errand, in: path, required: true, schema: {type: string}}]
+    delete:
+      summary: "Stop it"
+      responses:
+        "204": {description: "It is stopping"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/errands/{errand}/answer:
+    parameters: [{name: errand, in: path, required: true, schema: {type: string}}]
+    post:
+      summary: "Answer its question"
+      requestBody: {content: {application/json: {schema: {properties: {question: {type: string}, text: {type: string}, decline: {type: boolean}}}}}}
+      responses:
+        "204": {description: "Answered"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/sessions/{id}/export:
     parameters: [*id]

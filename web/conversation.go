@@ -29,8 +29,9 @@ type Conversation struct {
 	Beside Running
 	// Terminals offers to start a new conversation with a terminal.
 	Terminals bool
-	// InRepository offers a new conversation a worktree of its own.
+	// InRepository shows the GitBranch, and offers a new conversation a worktree of its own.
 	InRepository bool
+	GitBranch    string
 	// Found has the ids of the elements at which a search hit opens it.
 	Found []string
 	// attached is set for a conversation on another server.

@@ -10,6 +10,7 @@ import (
 	"reasonix/agent/log/store"
 	"reasonix/agent/log/usage"
 	"reasonix/agent/workspace"
+	"reasonix/agent/workspace/errand"
 )
 
 // Shared is what the conversations of one process have in common.
@@ -31,6 +32,8 @@ type Shared struct {
 	Working  Working
 	// News is for one listener, who tells people that are elsewhere.
 	News chan News
+	// Errands are what people have git doing.
+	Errands errand.Board
 }
 
 // Opener opens workspaces and conversations. The caller must Release a conversation.
@@ -51,6 +54,8 @@ type New struct {
 	Title string
 	// Worktree gives the conversation a git worktree of its own.
 	Worktree bool
+	// Carry gives that worktree the workspace's uncommitted changes.
+	Carry bool
 	// CapUSD replaces the configured spending cap.
 	CapUSD float64
 }

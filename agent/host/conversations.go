@@ -44,7 +44,7 @@ func (h *Host) Create(n conversation.New) (*conversation.Conversation, error) {
 	}
 	header := store.Header{ID: store.NewID(), Workspace: w.Dir}
 	if n.Worktree {
-		if header.Worktree, err = review.AddWorktree(h.Life, w, header.ID); err != nil {
+		if header.Worktree, err = review.AddWorktree(h.Life, w, header.ID, n.Carry); err != nil {
 			return nil, err
 		}
 	}

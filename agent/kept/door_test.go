@@ -24,18 +24,19 @@ var besideTheDoor = map[string][]string{
 	"the door, and the safe write that it uses": {"agent/kept/", "tools/disk/"},
 	"changes that run inside Store.Do": {
 		"agent/automation/", "agent/settings/documents.go", "agent/settings/hooks.go", "agent/host/delete.go", "agent/workspace/config/edit.go", "agent/workspace/memory/", "agent/workspace/skills/profile.go",
-		"agent/workspace/git/holdings.go", "agent/workspace/git/merge.go", "agent/workspace/git/revert.go",
+		"agent/workspace/git/conflict.go", "agent/workspace/git/holdings.go", "agent/workspace/git/merge.go", "agent/workspace/git/revert.go",
 		"agent/review/arrange.go", "cmd/reasonix/serve_service.go",
 	},
 	"the agent's writes, which checkpoints keep, and their undoing": {"tools/files/save.go", "agent/workspace/checkpoint/"},
 	"taking back what was made a moment ago":                        {"agent/workspace/git/commit.go", "agent/workspace/git/worktree.go", "tools/sandbox/", "tools/browser/launch.go", "cmd/reasonix/internal/doctor/machine.go"},
 	"Reasonix's own records, caches and logins": {
-		"agent/conversation/turn/scratch.go", "agent/host/workspaces.go", "agent/log/internal/memo/", "agent/log/search/folder.go", "agent/log/store/", "agent/storage/", "agent/workspace/secrets.go", "agent/workspace/trust/", "agent/workspace/veil/", "agent/workspace/git/courier/",
+		"agent/conversation/turn/scratch.go", "agent/host/workspaces.go", "agent/log/internal/memo/", "agent/log/search/folder.go", "agent/log/store/", "agent/storage/", "agent/workspace/secrets.go", "agent/workspace/trust/", "agent/workspace/veil/", "agent/workspace/git/courier/", "agent/checkout/checkout.go",
 		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "server/push/store.go", "agent/conversation/restart.go", "server/internal/once/shelf.go", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",
 	},
-	"the record of a push, in refs that only mirror a remote's": {"agent/workspace/git/push.go"},
-	"a confined server's own /tmp":                              {"agent/workspace/confine.go"},
-	"not in the binary":                                         {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/live/", "cmd/reasonix/internal/notices/gather/", "cmd/reasonix/internal/rig/", "providers/catalogue/generate/", "web/markdown/highlight/pack/"},
+	"the record of a push, in refs that only mirror a remote's":       {"agent/workspace/git/remote/push.go"},
+	"a confined server's own /tmp":                                    {"agent/workspace/confine.go"},
+	"moves of a checkout, which git refuses where work would be lost": {"agent/workspace/git/branch.go", "agent/workspace/git/hands.go"},
+	"not in the binary": {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/live/", "cmd/reasonix/internal/notices/gather/", "cmd/reasonix/internal/rig/", "providers/catalogue/generate/", "web/markdown/highlight/pack/"},
 }
 
 // destroyers are functions that can destroy a file, and gitVerbs what makes git do so.
@@ -108,7 +109,7 @@ func destruction(t *testing.T, source fs.FS) map[string]string {
 }
 
 func (m *module) destroyer(file *ast.File) string {
-	runsGit, verb := file.Name.Name == "git", ""
+	runsGit, verb := strings.Contains(m.positions.File(file.Pos()).Name(), "/git/"), ""
 	for node := range ast.Preorder(file) {
 		switch node := node.(type) {
 		case *ast.BasicLit:

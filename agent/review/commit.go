@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/checkout"
 	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
+	"reasonix/agent/workspace/errand"
 	"reasonix/agent/workspace/git"
 	"reasonix/providers/phrase"
 )
@@ -76,8 +78,13 @@ func Commit(ctx context.Context, c *conversation.Conversation, message string, p
 			}
 		}
 		if err := inRepo(ctx, c, nil, func(repo *git.Repo) error {
+			hands, putAway, err := checkout.Of(c).Hands(ctx)
+			if err != nil {
+				return err
+			}
+			defer putAway()
 			// A closed tab must not kill git while it holds the index.
-			commit.Commit, err = repo.Commit(context.WithoutCancel(ctx), message, paths...)
+			commit.Commit, err = repo.With(hands).Commit(errand.Steady(ctx), message, paths...)
 			return err
 		}); err != nil {
 			return err
@@ -85,6 +92,14 @@ func Commit(ctx context.Context, c *conversation.Conversation, message string, p
 		return c.Log.Tell("commit", fmt.Sprintf("The user made the commit %s: %s", commit.Hash, commit.Subject))
 	})
 	return commit, err
+}
+
+// Committing is Commit as an act, whose hooks can show their progress and ask. It fills in made.
+func Committing(c *conversation.Conversation, message string, paths []string, made *Committed) checkout.Act {
+	return checkout.Act{Title: phrase.New("Committing"), Do: func(ctx context.Context) (_ errand.Outcome, err error) {
+		*made, err = Commit(ctx, c, message, paths...)
+		return errand.Outcome{Says: phrase.New("Committed %s: %s", made.Hash, made.Subject)}, err
+	}}
 }
 
 // Unticked says, for each file of a review that a commit should leave out, why.

@@ -25,14 +25,11 @@ func Fork(ctx context.Context, c *conversation.Conversation, before int, worktre
 			return err
 		}
 		id, steady := store.NewID(), context.WithoutCancel(ctx)
-		tree, err := addWorktree(steady, s.Workspace.Home, repo, id)
+		tree, err := addWorktree(steady, s, id, true)
 		if err != nil {
 			return err
 		}
 		err = c.Workspace.AsAgent(tree.Workspace, func() error {
-			if err := repo.CopyChanges(steady, c.Workspace.Home.Kept, git.Worktree(*tree)); err != nil {
-				return err
-			}
 			return c.Tracker().UndoInTwin(tree.Workspace, c.EditsFrom(before)...)
 		})
 		if err == nil {

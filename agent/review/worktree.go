@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/checkout"
 	"reasonix/agent/conversation"
 	"reasonix/agent/kept"
 	"reasonix/agent/log/catalog"
@@ -31,6 +32,12 @@ func MergeWorktree(ctx context.Context, c *conversation.Conversation, message st
 	err = inWorktree(c, func(repo *git.Repo, tree git.Worktree, all []*conversation.Conversation) error {
 		about := c.About(kept.Worktree, phrase.New("Removed the worktree of “%s” after merging it", c.Log.Meta().Label.Title))
 		defer c.Workspace.Tracker("", c.Workspace.Dir).Declare(ctx)()
+		hands, putAway, err := checkout.Of(c).Hands(ctx)
+		if err != nil {
+			return err
+		}
+		defer putAway()
+		repo = repo.With(hands)
 		return c.Workspace.AsAgent(c.Workspace.Dir, func() error {
 			return refusal.Conflict.Mark(repo.Merge(ctx, c.Workspace.Home.Kept, about, tree, cmp.Or(message, c.Log.Meta().Label.Title), func(m git.Merged) error {
 				commit = m.Commit
@@ -159,16 +166,38 @@ func movedWork(events []event.Event) bool {
 	return moved && move.Code != codeDiscarded && standing > 0
 }
 
-// AddWorktree makes the worktree of a new conversation.
-func AddWorktree(ctx context.Context, w *workspace.Workspace, id string) (*store.Worktree, error) {
-	repo, err := w.Repo()
+// AddWorktree makes the worktree of a new conversation. With carry, it gets a copy of the
+// workspace's uncommitted changes.
+func AddWorktree(ctx context.Context, w *workspace.Workspace, id string, carry bool) (*store.Worktree, error) {
+	s, err := w.Setup()
 	if err != nil {
 		return nil, err
 	}
-	return addWorktree(ctx, w.Home, repo, id)
+	return addWorktree(ctx, s, id, carry)
 }
 
-func addWorktree(ctx context.Context, home *workspace.Home, repo *git.Repo, id string) (*store.Worktree, error) {
+func addWorktree(ctx context.Context, s *workspace.Setup, id string, carry bool) (*store.Worktree, error) {
+	repo, err := s.Repo()
+	if err != nil {
+		return nil, err
+	}
+	home := s.Workspace.Home
 	tree, err := repo.AddWorktree(ctx, home.Path("worktrees", id), "reasonix/"+id)
-	return (*store.Worktree)(&tree), refusal.Invalid.Mark(err)
+	if err != nil {
+		return nil, refusal.Invalid.Mark(err)
+	}
+	if patterns := s.Config.Worktree.Copy; carry || len(patterns) > 0 {
+		err = s.Workspace.AsAgent(tree.Workspace, func() error {
+			if carry {
+				if err := repo.CopyChanges(ctx, home.Kept, tree); err != nil {
+					return err
+				}
+			}
+			return repo.CopyIgnored(ctx, home.Kept, tree, patterns)
+		})
+	}
+	if err != nil {
+		return nil, errors.Join(err, repo.Abandon(context.WithoutCancel(ctx), tree))
+	}
+	return (*store.Worktree)(&tree), nil
 }

@@ -3,8 +3,8 @@ package workspace
 import (
 	"context"
 
-	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/git/courier"
+	"reasonix/agent/workspace/git/remote"
 	"reasonix/agent/workspace/permission"
 	"reasonix/tools/sandbox"
 )
@@ -23,12 +23,12 @@ func (s *Setup) arrangeGit(b *sandbox.Boundary, preset permission.Preset) {
 	b.Secrets.Arrange = func(ctx context.Context, outlook sandbox.Outlook) (sandbox.Arrangement, error) {
 		made, err := veil(ctx, outlook)
 		// Commands must run on a full disk too, if only to free it. A push then gets no credentials.
-		if with := made; git.Intercept(s.home.Path("git"), &with) == nil {
+		if with := made; remote.Intercept(s.home.Path("git"), &with) == nil {
 			made = with
 		}
 		return made, err
 	}
 	b.Amend = func(ctx context.Context, tree, old, proposed string) (string, error) {
-		return git.Amend(ctx, s.Person(b.Tmp), tree, old, proposed)
+		return remote.Amend(ctx, s.Person(b.Tmp), tree, old, proposed)
 	}
 }

@@ -19,7 +19,7 @@ var rows = map[string]int{
 	"cmd/reasonix/internal/tui": 2, "server": 2,
 	"web": 3, "server/auth": 3, "server/remote": 3,
 	"agent/host": 4, "agent/attach": 4,
-	"agent/slash": 5, "agent/review": 5, "agent/salvage": 5, "agent/storage": 5, "agent/settings": 5, "agent/automation": 5,
+	"agent/slash": 5, "agent/review": 5, "agent/checkout": 5, "agent/salvage": 5, "agent/storage": 5, "agent/settings": 5, "agent/automation": 5,
 	"agent/conversation": 6,
 	"agent":              7, "agent/gate": 7,
 	"agent/workspace": 8,

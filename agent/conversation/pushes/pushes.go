@@ -13,8 +13,8 @@ import (
 	"reasonix/agent/gate"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace"
-	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/git/courier"
+	"reasonix/agent/workspace/git/remote"
 	"reasonix/agent/workspace/permission"
 	"reasonix/providers/phrase"
 	"reasonix/tools"
@@ -38,10 +38,10 @@ func (c Clerk) Serve(ctx context.Context, conn net.Conn) {
 	if c.Gate.Attended() {
 		person.Ask = c.ask
 	}
-	git.Desk{Boundary: c.Boundary, Permit: c.Permit, Person: person, Approve: c.approve}.Serve(ctx, conn)
+	remote.Desk{Boundary: c.Boundary, Permit: c.Permit, Person: person, Approve: c.approve}.Serve(ctx, conn)
 }
 
-func (c Clerk) approve(ctx context.Context, push git.Push) error {
+func (c Clerk) approve(ctx context.Context, push remote.Push) error {
 	defer c.Pause()()
 	for _, address := range push.Addresses {
 		if err := c.reachable(address); err != nil {
@@ -87,7 +87,7 @@ func (c Clerk) reachable(address courier.Address) error {
 // shownUpdates is how many refs have their commits on a card.
 const shownUpdates = 10
 
-func (c Clerk) action(push git.Push, address courier.Address) tools.Action {
+func (c Clerk) action(push remote.Push, address courier.Address) tools.Action {
 	action := tools.Action{Tool: tools.Push, Effect: tools.EffectPush, Target: address.String()}
 	var grave, plain []phrase.Phrase
 	var preview strings.Builder
@@ -115,11 +115,11 @@ func (c Clerk) action(push git.Push, address courier.Address) tools.Action {
 	}
 	action.Destroys, action.Preview = grave != nil, c.Setup.Mask(strings.TrimSpace(preview.String()))
 	switch push.Origin {
-	case git.AddedByAgent:
+	case remote.AddedByAgent:
 		grave = append(grave, phrase.New("The agent added this remote; you did not."))
-	case git.NewRepository:
+	case remote.NewRepository:
 		grave = append(grave, phrase.New("This repository was made during the conversation, so the agent may have added this remote."))
-	case git.Given:
+	case remote.Given:
 		grave = append(grave, phrase.New("The agent chose this address; it is not one of the repository's remotes."))
 	}
 	action.Cross(phrase.Join("\n", append(append(grave, plain...), phrase.New("A push leaves the sandbox, with your credentials."))...))

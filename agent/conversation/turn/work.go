@@ -32,6 +32,9 @@ func (t *Turn) Answer() error {
 	if err := t.noteMemory(); err != nil {
 		return err
 	}
+	if err := t.setUpWorktree(); err != nil {
+		return err
+	}
 	if t.role != nil {
 		return t.agent.Run(t.ctx)
 	}

@@ -42,6 +42,7 @@ type Config struct {
 	Permissions Permissions `toml:"permissions"`
 	Sandbox     Sandbox     `toml:"sandbox"`
 	Skills      Skills      `toml:"skills"`
+	Worktree    Worktree    `toml:"worktree"`
 	Serve       Serve       `toml:"serve"`
 	Checkpoints Checkpoints `toml:"checkpoints"`
 	Trust       Trust       `toml:"trust"`

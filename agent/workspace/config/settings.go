@@ -82,6 +82,14 @@ type Sandbox struct {
 // Online reports whether anything may leave a conversation's network.
 func (s Sandbox) Online() bool { return s.Network == nil || *s.Network }
 
+// Worktree is the [worktree] section: what a conversation's new worktree needs to be of use.
+type Worktree struct {
+	// Copy has patterns, from the workspace, of the ignored files that it gets.
+	Copy []string `toml:"copy"`
+	// Setup is a command that runs there first, inside the sandbox.
+	Setup string `toml:"setup"`
+}
+
 // Skills is the [skills] section.
 type Skills struct {
 	// Paths are more folders to find skills in.

@@ -2,10 +2,14 @@ package git
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"reasonix/agent/refusal"
+	"reasonix/providers/phrase"
 )
 
 // Commit is a commit that was made.
@@ -32,8 +36,8 @@ func (r *Repo) commit(ctx context.Context, message string, changes []change, lea
 	if strings.TrimSpace(message) == "" {
 		return Commit{}, refusal.Conflict.Errorf("a commit needs a message")
 	}
-	if slices.ContainsFunc(changes, func(c change) bool { return c.unmerged }) {
-		return Commit{}, refusal.Conflict.Errorf("a merge has unresolved conflicts; resolve them and conclude it with git commit")
+	if r.merging() || slices.ContainsFunc(changes, func(c change) bool { return c.unmerged }) {
+		return Commit{}, refusal.Conflict.Errorf("a merge is under way; resolve its conflicts, and finish it from the branch's actions or with git commit")
 	}
 	changes = slices.DeleteFunc(changes, func(c change) bool { return leave(c) || c.before == 0 && c.after == 0 })
 	if len(changes) == 0 {
@@ -46,13 +50,38 @@ func (r *Repo) commit(ctx context.Context, message string, changes []change, lea
 			return Commit{}, err
 		}
 	}
-	if _, err := w.run(ctx, pathspecs(changes), slices.Concat(r.identity(ctx), []string{"commit", "--quiet", "--only", "--message=" + message}, fromStdin)...); err != nil {
+	before := r.contents(changes)
+	if err := w.record(ctx, pathspecs(changes), append([]string{"--only", "--message=" + message}, fromStdin...)...); err != nil {
 		if untracked != "" {
 			w.run(context.WithoutCancel(ctx), untracked, append([]string{"rm", "--cached", "--force", "--quiet"}, fromStdin...)...) // At worst they stay staged.
 		}
+		if r.contents(changes) != before {
+			err = phrase.Errorf("a hook changed some of the files and stopped the commit; look at them, and commit again. %w", err)
+		}
 		return Commit{}, err
 	}
-	return r.latest(ctx)
+	// A hook that reformats and stages a file does so in an index that git then throws away,
+	// and the real one would keep the file as it was.
+	steady := context.WithoutCancel(ctx)
+	if names, err := w.run(steady, "", "diff-tree", "-r", "--root", "--no-commit-id", "--name-only", "-z", "HEAD"); err == nil {
+		specs := pathspecs(changes)
+		for _, name := range splitNul(names) {
+			specs += ":(top,literal)" + name + "\x00"
+		}
+		w.run(steady, specs, append([]string{"reset", "--quiet"}, fromStdin...)...) // At worst git status is confusing.
+	}
+	return r.latest(steady)
+}
+
+// contents changes whenever one of some files does.
+func (r *Repo) contents(changes []change) string {
+	var stamps strings.Builder
+	for _, c := range changes {
+		if info, err := os.Lstat(filepath.Join(r.workspace, c.path)); err == nil {
+			fmt.Fprintln(&stamps, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamps.String()
 }
 
 func (r *Repo) latest(ctx context.Context) (Commit, error) {

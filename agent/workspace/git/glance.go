@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -26,8 +25,7 @@ type Glance struct {
 
 // Glance takes microseconds.
 func (r *Repo) Glance() (g Glance) {
-	entry := filepath.Join(r.top, ".git")
-	admin := cmp.Or(pointee(entry), entry)
+	admin := r.admin()
 	head, err := document.Opener(nil).Read(filepath.Join(admin, "HEAD"))
 	if branch, ok := strings.CutPrefix(strings.TrimSpace(head), "ref: refs/heads/"); ok {
 		g.Branch = branch
@@ -39,6 +37,15 @@ func (r *Repo) Glance() (g Glance) {
 	index, err := os.Stat(filepath.Join(admin, "index"))
 	g.Large = err == nil && index.Size() > largeIndex
 	return g
+}
+
+// BranchAt is the Branch of a Glance at a real path, and whether that is in a repository.
+func BranchAt(dir string) (string, bool) {
+	top, ok := findTop(dir)
+	if !ok {
+		return "", false
+	}
+	return (&Repo{workspace: dir, top: top}).Glance().Branch, true
 }
 
 // Recent returns the latest commits, each as its short hash and subject.

@@ -40,6 +40,9 @@ func (r *Repo) at(top string) (*Repo, error) {
 	if err == nil && other.top != top {
 		err = refusal.Conflict.Errorf("%s is no longer a worktree", top)
 	}
+	if err == nil {
+		other.hands = r.hands
+	}
 	return other, err
 }
 
@@ -215,7 +218,7 @@ func (r *Repo) checkSettled(ctx context.Context) error {
 // join returns a commit that descends from HEAD and from side. It touches no file,
 // so a conflict leaves nothing to clean up.
 func (r *Repo) join(ctx context.Context, side, branch string) (string, error) {
-	remedy := phrase.New("ask the agent to merge the main checkout's branch into its own")
+	remedy := phrase.New("merge the main checkout's branch into this one, from the branch's actions or by asking the agent,")
 	counts, err := r.line(ctx, "rev-list", "--left-right", "--count", "HEAD..."+side, "--")
 	switch behind, ahead, _ := strings.Cut(counts, "\t"); {
 	case err != nil:
@@ -233,7 +236,11 @@ func (r *Repo) join(ctx context.Context, side, branch string) (string, error) {
 	case err != nil || len(fields) == 0:
 		return "", refusal.Conflict.Errorf("merging branches that have diverged needs git 2.38 or later; otherwise %s: %w", remedy, err)
 	}
-	return r.line(ctx, append(r.identity(ctx), "commit-tree", "-p", "HEAD", "-p", side, "-m", "Merge branch '"+branch+"'", fields[0])...)
+	joined, err := r.line(ctx, append(r.identity(ctx), "commit-tree", "-p", "HEAD", "-p", side, "-m", "Merge branch '"+branch+"'", fields[0])...)
+	if err != nil || r.hands.Sign == nil {
+		return joined, err
+	}
+	return r.hands.Sign(ctx, r.Runner(), joined)
 }
 
 // changing names the files that moving on to a later commit writes or removes.

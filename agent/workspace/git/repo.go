@@ -6,24 +6,14 @@
 package git
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"reasonix/agent/refusal"
-	"reasonix/agent/workspace/git/courier"
-	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
-	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
 
@@ -33,19 +23,11 @@ var (
 	errNothing       = refusal.Conflict.Errorf("there are no changes")
 )
 
-const (
-	timeout   = 5 * time.Minute // long enough for a pre-commit hook
-	maxOutput = 64 << 20
-)
-
 // Repo is the repository that a workspace lies in.
 type Repo struct {
 	boundary       *sandbox.Boundary
 	workspace, top string
-	// lead and env are options and variables for git itself.
-	lead, env []string
-	// permit decides about the connections of hooks, where the boundary has a network.
-	permit egress.Permit
+	hands          Hands
 }
 
 // Open finds the repository of a boundary's workspace, without running git. Of the
@@ -142,75 +124,13 @@ func (r *Repo) writing(dirs ...string) *Repo {
 	return &other
 }
 
-// reading returns the repository with a folder of Reasonix's own in sight.
-func (r *Repo) reading(dir string) *Repo {
-	other := r.writing(r.boundary.Writable...)
-	other.boundary.Readable = append(other.boundary.Readable, dir)
-	return other
-}
+// Runner runs any git command as the repository's own are run.
+func (r *Repo) Runner() Runner { return Runner{Boundary: r.boundary, Permit: r.hands.Permit} }
 
 func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
-	out, err := r.run(ctx, "", args...)
-	return strings.TrimSpace(out), err
+	return r.Runner().Line(ctx, args...)
 }
 
-// run runs git with input and returns its output, also if it fails. Settings may
-// come first, each as "-c" and a value.
 func (r *Repo) run(ctx context.Context, input string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	stdout, stderr := &capped{room: maxOutput}, &capped{room: 1 << 20}
-	err := r.stream(ctx, input, stdout, stderr, args...)
-	name := args[subcommand(args)]
-	if failed(err) {
-		said := strings.TrimSpace(cmp.Or(stderr.kept.String(), stdout.kept.String()))
-		return stdout.kept.String(), fmt.Errorf("git %s: %s (%w)", name, document.Clip(said, 4000), err)
-	} else if err != nil {
-		return "", fmt.Errorf("git %s: %w", name, err)
-	} else if stdout.room < 0 {
-		return "", phrase.Errorf("git %s: over %d MB of output; add what is generated to .gitignore", name, maxOutput>>20)
-	}
-	return stdout.kept.String(), nil
-}
-
-// stream runs git for as long as it takes.
-func (r *Repo) stream(ctx context.Context, input string, stdout, stderr io.Writer, args ...string) error {
-	git, err := exec.LookPath("git")
-	if err != nil {
-		return phrase.Errorf("git is not installed; install it to use this (%w)", err)
-	}
-	// In the sandbox other worktrees seem to be gone, and gc would forget them.
-	argv := slices.Concat([]string{git}, r.lead, []string{"--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
-		"-c", "color.ui=false", "-c", "log.showSignature=false", "-c", "submodule.recurse=false"}, args)
-	env := r.env
-	if env != nil && r.boundary.ConfinesCommands() {
-		// Some are a command's, and in Cmd.Env they would also steer what builds the sandbox.
-		argv, env = slices.Concat([]string{"/usr/bin/env"}, env, argv), nil
-	}
-	cmd, err := r.boundary.Command(ctx, argv[0], argv[1:]...)
-	if err != nil {
-		return err
-	}
-	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Env, courier.Redirects), env, []string{"GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true"})
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Permit = strings.NewReader(input), stdout, stderr, r.permit
-	return cmd.Run()
-}
-
-// failed reports whether an error is that of a program that ran.
-func failed(err error) bool {
-	_, ok := errors.AsType[*sandbox.ExitError](err)
-	return ok
-}
-
-// capped keeps output while there is room, which is negative afterwards.
-type capped struct {
-	kept bytes.Buffer
-	room int
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if c.room -= len(p); c.room >= 0 {
-		c.kept.Write(p)
-	}
-	return len(p), nil
+	return r.Runner().Run(ctx, input, args...)
 }

@@ -4,11 +4,17 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
+	"reasonix/tools/disk/realpath"
+	"reasonix/tools/sandbox"
 )
 
 // Worktree is a conversation's own checkout.
@@ -74,6 +80,45 @@ func (r *Repo) CopyChanges(ctx context.Context, door *kept.Store, tree Worktree)
 		return err
 	}
 	return door.Copy(ctx, r.workspace, tree.Workspace, names, r.boundary.Hides)
+}
+
+// CopyIgnored gives a worktree that has just been added the ignored files that match some
+// patterns, which start at the workspace. What is hidden from tools stays behind.
+func (r *Repo) CopyIgnored(ctx context.Context, door *kept.Store, tree Worktree, patterns []string) error {
+	var found []string
+	for _, pattern := range patterns {
+		matches, err := doublestar.Glob(os.DirFS(r.workspace), path.Clean(filepath.ToSlash(pattern)), doublestar.WithNoFollow())
+		if err != nil || !filepath.IsLocal(pattern) {
+			return refusal.Invalid.Errorf("%q in [worktree] copy is not a pattern of files in the workspace; write one such as .env or config/*.local", pattern)
+		}
+		found = append(found, matches...)
+	}
+	found = slices.DeleteFunc(found, func(name string) bool {
+		real := filepath.Join(r.workspace, name)
+		return realpath.Own(real) != real || exists(filepath.Join(tree.Workspace, name))
+	})
+	names, err := r.ignored(ctx, found)
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	return door.Copy(ctx, r.workspace, tree.Workspace, names, r.boundary.Hides)
+}
+
+// ignored picks, of some names from the workspace, those that git ignores.
+func (r *Repo) ignored(ctx context.Context, names []string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	out, err := r.run(ctx, "./"+strings.Join(names, "\x00./")+"\x00", "check-ignore", "-z", "--stdin")
+	if exit, ok := errors.AsType[*sandbox.ExitError](err); ok && exit.ExitCode() == 1 {
+		return nil, nil
+	}
+	picked := splitNul(out)
+	for i, name := range picked {
+		picked[i] = path.Clean(name)
+	}
+	slices.Sort(picked)
+	return slices.Compact(picked), err
 }
 
 // makeWorkspace provides for a workspace of which nothing is committed yet, and

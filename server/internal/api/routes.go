@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"reasonix/agent/checkout"
 	"reasonix/agent/conversation"
 	"reasonix/agent/host"
 	"reasonix/agent/review"
@@ -25,6 +26,10 @@ func Routes(r chi.Router, h *host.Host, version string) {
 	route("GET", "/capabilities", a.capabilities)
 	route("GET", "/models", a.models)
 	route("GET", "/workspaces", a.workspaces)
+	route("POST", "/workspaces", a.addWorkspace)
+	route("GET", "/errands", a.errands)
+	route("POST", "/errands/{errand}/answer", a.answerErrand)
+	route("DELETE", "/errands/{errand}", a.stopErrand)
 	route("GET", "/usage", a.usage)
 	route("GET", "/search", a.search)
 	route("GET", "/kept", a.listKept)
@@ -69,6 +74,18 @@ func Routes(r chi.Router, h *host.Host, version string) {
 	session("GET", "/terminals/{terminal}", watchTerminal)
 	session("DELETE", "/terminals/{terminal}", closeTerminal)
 	session("GET", "/previews", listPreviews)
+	session("GET", "/git", standing)
+	session("POST", "/git/branch", naming(checkout.Checkout.Switch))
+	session("POST", "/git/commit", reply.Taking(commit))
+	session("POST", "/git/push", acting(checkout.Checkout.Push))
+	session("POST", "/git/fetch", acting(checkout.Checkout.Fetch))
+	session("POST", "/git/pull", acting(checkout.Checkout.Pull))
+	session("POST", "/git/merge", naming(checkout.Checkout.Merge))
+	session("POST", "/git/merge/finish", acting(checkout.Checkout.FinishMerge))
+	session("DELETE", "/git/merge", abortMerge)
+	session("GET", "/git/pull-request", proposal)
+	session("POST", "/git/pull-request", reply.Taking(propose))
+	session("POST", "/git/feedback", sendFeedback)
 	session("POST", "/worktree/merge", reviewing(mergeWorktree))
 	session("DELETE", "/worktree", discardWorktree)
 }

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strconv"
 
 	"reasonix/agent/conversation"
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/config"
+	"reasonix/agent/workspace/git"
 	"reasonix/providers/phrase"
 	"reasonix/tools/sandbox"
 	"reasonix/web"
@@ -26,6 +25,7 @@ func (p *Page) viewOf(c *conversation.Conversation) web.Conversation {
 	view.Models = p.models(view.Workspace)
 	if s, err := c.Setup(); err == nil {
 		view.Untrusted = s.Untrusted()
+		view.GitBranch, view.InRepository = git.BranchAt(s.Work)
 	}
 	return view
 }
@@ -47,17 +47,11 @@ func (p *Page) models(workspace string) []string {
 
 // unstarted describes the conversation that a first message would start.
 func (p *Page) unstarted(workspace string, settings event.Settings) web.Conversation {
-	view := web.Conversation{Sandbox: sandbox.Probe(), Models: p.models(workspace), InRepository: inRepository(workspace)}
+	view := web.Conversation{Sandbox: sandbox.Probe(), Models: p.models(workspace)}
+	view.GitBranch, view.InRepository = git.BranchAt(workspace)
 	view.Workspace, view.Settings, view.Terminals = workspace, settings, p.Host.Terminals
 	view.Untrusted, _ = p.Host.Workspace(workspace).Untrusted(p.Host.Catalog.Worktrees)
 	return view
-}
-
-func inRepository(dir string) bool {
-	if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-		return true
-	}
-	return filepath.Dir(dir) != dir && inRepository(filepath.Dir(dir))
 }
 
 func (p *Page) getWelcome(w http.ResponseWriter, r *http.Request) error {

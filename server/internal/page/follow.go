@@ -105,6 +105,9 @@ func (f *follower) report(ctx context.Context, u *update) error {
 }
 
 func changesFiles(e event.Event) bool {
+	if note, ok := e.Payload.(event.Note); ok {
+		return slices.Contains([]string{"commit", "git", "worktree", "discarded"}, note.Code)
+	}
 	return event.Is[event.TurnEnd](e) || event.Is[event.Undone](e) || event.Is[event.Redone](e) || event.Is[event.Amended](e)
 }
 

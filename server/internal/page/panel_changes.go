@@ -4,10 +4,13 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 
+	"reasonix/agent/checkout"
 	"reasonix/agent/conversation"
 	"reasonix/agent/refusal"
 	"reasonix/agent/review"
+	"reasonix/web/branch"
 	"reasonix/web/panel"
 	"reasonix/web/ui"
 )
@@ -65,7 +68,9 @@ func getCommit(w http.ResponseWriter, r *http.Request, c *conversation.Conversat
 	if err != nil {
 		return err
 	}
-	if len(changes.Files) == 0 {
+	if len(changes.Files) == 0 && r.FormValue("within") != "" {
+		return refusal.Conflict.Errorf("Nothing to commit")
+	} else if len(changes.Files) == 0 {
 		return render(w, r, ui.Toast(ui.T(r.Context(), "Nothing to commit")))
 	}
 	unticked, err := review.Unticked(c, changes)
@@ -91,8 +96,11 @@ func postCommit(w http.ResponseWriter, r *http.Request, c *conversation.Conversa
 	if err != nil {
 		return err
 	}
-	commit, err := review.Commit(r.Context(), c, r.FormValue("message"), paths...)
-	return renderOr(w, r, ui.Toast(ui.T(r.Context(), "Committed %s: %s", commit.Hash, commit.Subject)), err)
+	after := branch.Close
+	if r.FormValue("within") != "" {
+		after = branch.Return
+	}
+	return perform(w, r, checkout.Of(c), review.Committing(c, strings.ReplaceAll(r.FormValue("message"), "\r\n", "\n"), paths, &review.Committed{}), after)
 }
 
 func postSuggest(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {

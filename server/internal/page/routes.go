@@ -103,6 +103,7 @@ func (p *Page) Private(r chi.Router) {
 	r.Get("/ui/s/{id}/panel/terminals/{terminal}", p.inConversation(getTerminalFrame))
 	r.Post("/ui/s/{id}/panel/terminals/{terminal}/close", p.act(closeTerminal))
 	r.Post("/ui/s/{id}/panel/quote", p.act(sendQuote))
+	p.gitRoutes(r)
 
 	// The frame around them.
 	r.Get("/ui/live", p.live)

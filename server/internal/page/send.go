@@ -97,7 +97,7 @@ func (p *Page) createChosen(r *http.Request) (*conversation.Conversation, error)
 	}
 	chosen := chosenSettings(r)
 	return p.Host.Create(conversation.New{
-		Workspace: p.workspace(r), Worktree: r.FormValue("worktree") != "",
+		Workspace: p.workspace(r), Worktree: r.FormValue("worktree") != "", Carry: r.FormValue("carry") != "",
 		Preset: chosen.Preset, Mode: string(chosen.Mode), Model: chosen.Model, Effort: chosen.Effort,
 	})
 }

@@ -64,7 +64,7 @@ func (p Person) Output(ctx context.Context, how Run, program string, args ...str
 		cmd.Dir = how.Dir
 	}
 	// The ceiling keeps git from a repository of dot files above the courier's folder.
-	cmd.Env = append(slices.DeleteFunc(cmd.Env, Redirects), "GIT_TERMINAL_PROMPT=0", "GIT_CEILING_DIRECTORIES="+filepath.Dir(p.Dir),
+	cmd.Env = append(slices.DeleteFunc(cmd.Env, Redirects), "GIT_TERMINAL_PROMPT=0", "GIT_NO_LAZY_FETCH=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(p.Dir),
 		"PATH="+strings.Join(path, string(filepath.ListSeparator)))
 	if how.Asks && p.Ask != nil {
 		env, stop, err := p.listen(ctx)

@@ -40,7 +40,7 @@ type Satchel struct {
 // Open makes a Satchel, which the caller must Close.
 func (p Person) Open(ctx context.Context, source Source) (_ *Satchel, err error) {
 	s := &Satchel{person: p, source: source}
-	if s.Dir, err = p.scratch(); err != nil {
+	if s.Dir, err = p.Scratch(); err != nil {
 		return nil, err
 	}
 	if err = s.fill(ctx); err != nil {
@@ -53,8 +53,8 @@ func (p Person) Open(ctx context.Context, source Source) (_ *Satchel, err error)
 // Close removes the Satchel.
 func (s *Satchel) Close() { os.RemoveAll(s.Dir) }
 
-// scratch makes a folder, and clears away those that a crash has left.
-func (p Person) scratch() (string, error) {
+// Scratch makes a folder, which the caller must remove, and clears away those that a crash has left.
+func (p Person) Scratch() (string, error) {
 	dir := filepath.Join(p.Dir, "tmp")
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {

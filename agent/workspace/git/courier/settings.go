@@ -81,7 +81,7 @@ func (p Person) Parse(ctx context.Context, text string) (Settings, error) {
 
 // Set returns the text of a config file with each of some keys at its one value.
 func (p Person) Set(ctx context.Context, text string, settings ...Setting) (string, error) {
-	dir, err := p.scratch()
+	dir, err := p.Scratch()
 	if err != nil {
 		return "", err
 	}

@@ -53,7 +53,8 @@ document.addEventListener("htmx:after:request", (event) => {
   if (response.status >= 400 && (response.status !== 422 || json)) {
     event.preventDefault();
     report(sourceElement, refusal(response.raw, text), json ? JSON.parse(text) : {});
-  } else if (response.status < 400 && request.method !== "GET") {
+  } else if (response.status < 400 && response.status !== 202 && request.method !== "GET") {
+    // 202 is for work that goes on in its dialog.
     sourceElement.closest("dialog")?.close();
   }
 });

@@ -94,12 +94,12 @@ func TestAnotherWorkspaceAndItsWorktree(t *testing.T) {
 		if r.Exists("junk.txt") || end.verb == "Merge" && r.Exists("feature.txt") {
 			t.Fatal("the worktree's file is in the workspace")
 		}
-		tab.Click("[popovertarget=worktree-menu]", "")
-		tab.Click("#worktree-menu [role=menuitem]", end.action)
+		tab.Click("#git", "reasonix/")
+		tab.Click("#git-actions .btn", end.action)
 		if end.verb == "Merge" {
-			tab.Click("dialog .btn:not([data-close])", end.verb)
+			tab.Click("dialog .btn.primary", end.verb)
 		}
-		tab.Gone("[popovertarget=worktree-menu]", "")
+		tab.Gone("#git", "reasonix/")
 		tab.Click("#new-conversation", "")
 	}
 	if !r.Exists("feature.txt") || r.Exists("junk.txt") {

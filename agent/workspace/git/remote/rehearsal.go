@@ -1,4 +1,4 @@
-package git
+package remote
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/git/courier"
 )
 
@@ -82,14 +83,14 @@ type Update struct {
 // rehearsal is git push with a stand-in for the remote. Git works out the updates as it would in
 // earnest, and runs the pre-push hook, all inside the sandbox and before anything has left it.
 type rehearsal struct {
-	repo *Repo
+	repo Repo
 	// bin is the stand-in's folder.
 	bin string
 	// settings put the stand-in in place, and words are the remote with the refspecs.
 	settings, flags, words []string
 }
 
-func (r *Repo) rehearse(p courier.Person, m remote, o pushOptions) (*rehearsal, error) {
+func (r Repo) rehearse(p courier.Person, m peer, o pushOptions) (*rehearsal, error) {
 	script, err := courier.Install(filepath.Join(p.Dir, "bin"), "git-remote-reasonix", rehearsalScript)
 	h := &rehearsal{flags: slices.Concat(o.flags, []string{"--dry-run", "--no-progress", "--recurse-submodules=no"}), words: slices.Clone(o.words)}
 	if len(h.words) == 0 {
@@ -101,10 +102,10 @@ func (r *Repo) rehearse(p courier.Person, m remote, o pushOptions) (*rehearsal, 
 		h.words[0] = "reasonix::" + m.urls[0]
 	}
 	h.bin = filepath.Dir(script)
-	h.repo = r.reading(h.bin)
-	h.repo.env = append(slices.Clip(r.env), "PATH="+h.bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	h.repo = r.seeing(h.bin)
+	h.repo.Env = append(slices.Clip(r.Env), "PATH="+h.bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	if o.deletes {
-		h.repo.env = append(h.repo.env, "REASONIX_REHEARSAL_TAGS=1")
+		h.repo.Env = append(h.repo.Env, "REASONIX_REHEARSAL_TAGS=1")
 	}
 	return h, err
 }
@@ -116,19 +117,19 @@ func (h *rehearsal) args(flags ...string) []string {
 // plan returns the updates, and whether the branches are to track what they are pushed to.
 // An update that seems done already is among them, since only the remote knows.
 func (h *rehearsal) plan(ctx context.Context) (updates []Update, track bool, err error) {
-	repo := *h.repo
-	repo.env = append(slices.Clip(repo.env), "LC_ALL=C", "REASONIX_REHEARSAL_ECHO=1")
-	stdout, stderr := &capped{room: maxOutput}, &capped{room: maxOutput}
-	err = repo.stream(ctx, "", stdout, stderr, h.args("--no-verify", "--porcelain", "--verbose")...)
+	repo := h.repo
+	repo.Env = append(slices.Clip(repo.Env), "LC_ALL=C", "REASONIX_REHEARSAL_ECHO=1")
+	stdout, stderr := &strings.Builder{}, &strings.Builder{}
+	err = repo.Stream(ctx, "", stdout, stderr, h.args("--no-verify", "--porcelain", "--verbose")...)
 	var asked, said []string
-	for line := range strings.Lines(stderr.kept.String()) {
+	for line := range strings.Lines(stderr.String()) {
 		if request, ok := strings.CutPrefix(line, "rehearsal: "); ok {
 			asked = append(asked, strings.TrimSpace(request))
 		} else if !strings.HasPrefix(line, "Pushing to ") {
 			said = append(said, line)
 		}
 	}
-	for line := range strings.Lines(stdout.kept.String()) {
+	for line := range strings.Lines(stdout.String()) {
 		track = track || strings.HasPrefix(line, "Would set upstream")
 		fields := strings.Split(line, "\t")
 		if len(fields) < 3 {
@@ -149,7 +150,7 @@ func (h *rehearsal) plan(ctx context.Context) (updates []Update, track bool, err
 			updates = append(updates, u)
 		}
 	}
-	if failed(err) {
+	if git.Failed(err) {
 		return nil, false, errors.New(strings.ReplaceAll(strings.TrimSpace(strings.Join(said, "")), "reasonix::", ""))
 	} else if err != nil {
 		return nil, false, err
@@ -158,12 +159,12 @@ func (h *rehearsal) plan(ctx context.Context) (updates []Update, track bool, err
 }
 
 // pin settles the objects of some updates, so that what is sent is what was shown.
-func (r *Repo) pin(ctx context.Context, updates []Update) error {
+func (r Repo) pin(ctx context.Context, updates []Update) error {
 	var names strings.Builder
 	for _, u := range updates {
 		names.WriteString(cmp.Or(u.from, ":") + "\n")
 	}
-	out, err := r.run(ctx, names.String(), "cat-file", "--batch-check=%(objectname)")
+	out, err := r.Run(ctx, names.String(), "cat-file", "--batch-check=%(objectname)")
 	for i, object := range strings.SplitN(strings.TrimSuffix(out, "\n"), "\n", len(updates)) {
 		if err != nil || updates[i].from == "" {
 			continue
@@ -184,15 +185,15 @@ func (h *rehearsal) hook(ctx context.Context, caller *Repo, stdout, stderr io.Wr
 	if slices.Contains(h.flags, "--no-verify") {
 		return nil
 	}
-	repo := *h.repo
+	repo := h.repo
 	if caller != nil {
-		repo.boundary = caller.boundary
-		for _, entry := range caller.env {
+		repo.Boundary = caller.Boundary
+		for _, entry := range caller.Env {
 			if path, ok := strings.CutPrefix(entry, "PATH="); ok {
 				entry = "PATH=" + path + string(filepath.ListSeparator) + h.bin
 			}
-			repo.env = append(slices.Clip(repo.env), entry)
+			repo.Env = append(slices.Clip(repo.Env), entry)
 		}
 	}
-	return repo.stream(ctx, "", stdout, stderr, h.args("--no-porcelain", "--quiet")...)
+	return repo.Stream(ctx, "", stdout, stderr, h.args("--no-porcelain", "--quiet")...)
 }

@@ -1,4 +1,4 @@
-package git
+package remote
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/git/courier"
 	"reasonix/providers/phrase"
 )
@@ -47,7 +48,7 @@ var errInside = errors.New("the remote is inside the sandbox")
 // pusher makes one push, for the agent or for the user. Git plans it and runs the hook in the
 // sandbox, and the courier sends exactly those objects to exactly those refs.
 type pusher struct {
-	repo   *Repo
+	repo   Repo
 	person courier.Person
 	// caller, if set, has the boundary and the variables of the command that pushes.
 	caller *Repo
@@ -58,7 +59,7 @@ type pusher struct {
 
 func (w pusher) push(ctx context.Context, o pushOptions) error {
 	r := w.repo
-	settings, err := r.settings(ctx)
+	settings, err := r.Settings(ctx)
 	if err != nil {
 		return err
 	}
@@ -66,10 +67,10 @@ func (w pusher) push(ctx context.Context, o pushOptions) error {
 	if len(o.words) > 0 {
 		word = o.words[0]
 	} else if word == "" {
-		branch, _ := r.Branch(ctx) // Outside a repository, git itself is best at saying so.
+		branch, _ := r.Line(ctx, "branch", "--show-current") // Outside a repository, git itself is best at saying so.
 		word = pushRemote(settings, branch)
 	}
-	m := remoteOf(settings, word)
+	m := peerOf(settings, word)
 	if r.inside(ctx, w.person, m.addresses(true)) {
 		return errInside
 	}
@@ -95,7 +96,7 @@ func (w pusher) push(ctx context.Context, o pushOptions) error {
 	} else if r.inside(ctx, w.person, addresses) {
 		return errInside
 	}
-	if err := h.hook(ctx, w.caller, w.stdout, w.stderr); failed(err) {
+	if err := h.hook(ctx, w.caller, w.stdout, w.stderr); git.Failed(err) {
 		return phrase.Errorf("the pre-push hook failed, so nothing was pushed")
 	} else if err != nil {
 		return err
@@ -120,7 +121,7 @@ func (w pusher) push(ctx context.Context, o pushOptions) error {
 }
 
 // describe reads the commits in the Satchel, where no setting of a command's can disguise them.
-func (w pusher) describe(ctx context.Context, s *courier.Satchel, m remote, addresses []string, updates []Update, o pushOptions) (Push, error) {
+func (w pusher) describe(ctx context.Context, s *courier.Satchel, m peer, addresses []string, updates []Update, o pushOptions) (Push, error) {
 	push := Push{Updates: slices.Clone(updates)}
 	for _, address := range addresses {
 		push.Addresses = append(push.Addresses, courier.Address(address))
@@ -134,18 +135,18 @@ func (w pusher) describe(ctx context.Context, s *courier.Satchel, m remote, addr
 	if err != nil {
 		return push, err
 	}
-	switch stored := remoteOf(s.Settings, m.name); {
+	switch stored := peerOf(s.Settings, m.name); {
 	case m.name == "" || !slices.Equal(stored.addresses(true), m.addresses(true)):
 		push.Origin = Given
 	case agentAdded(s.Settings, m.name):
 		push.Origin = AddedByAgent
-	case w.repo.boundary.MadeSinceStart(common):
+	case w.repo.Boundary.MadeSinceStart(common):
 		push.Origin = NewRepository
 	}
 	known := map[string]string{}
 	var not strings.Builder
 	if push.Origin != Given {
-		out, err := w.repo.run(ctx, "", "for-each-ref", "--format=%(objectname) %(refname)", "refs/remotes/"+m.name+"/")
+		out, err := w.repo.Run(ctx, "", "for-each-ref", "--format=%(objectname) %(refname)", "refs/remotes/"+m.name+"/")
 		if err != nil {
 			return push, err
 		}
@@ -215,7 +216,7 @@ func (w pusher) send(ctx context.Context, s *courier.Satchel, updates []Update, 
 	left, listErr := s.Git(context.WithoutCancel(ctx), courier.Run{}, "for-each-ref", "--format=refs/%(refname:lstrip=2)", noted)
 	present := strings.Fields(left)
 	sent = slices.DeleteFunc(slices.Clone(updates), func(u Update) bool { return listErr != nil || slices.Contains(present, u.Ref) == (u.Object == "") })
-	if failed(err) {
+	if git.Failed(err) {
 		err = &reported{err}
 	}
 	return sent, err
@@ -236,16 +237,16 @@ func (w pusher) record(ctx context.Context, settings courier.Settings, remote st
 			fmt.Fprintf(&refs, "update %s %s\n", ref, u.Object)
 		}
 	}
-	r := w.repo.writing(append(slices.Clone(w.repo.boundary.Writable), w.repo.workspace)...)
-	if _, err := r.run(ctx, refs.String(), "update-ref", "-m", "update by push", "--stdin"); err != nil || !track {
+	r := Repo{w.repo.Writing(append(slices.Clone(w.repo.Boundary.Writable), w.repo.Boundary.Workspace)...)}
+	if _, err := r.Run(ctx, refs.String(), "update-ref", "-m", "update by push", "--stdin"); err != nil || !track {
 		return err
 	}
 	for _, u := range sent {
 		if u.from == "HEAD" {
-			u.from, _ = r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
+			u.from, _ = r.Line(ctx, "symbolic-ref", "--quiet", "HEAD")
 		}
 		if branch, ok := strings.CutPrefix(u.from, "refs/heads/"); ok && strings.HasPrefix(u.Ref, "refs/heads/") {
-			if err := r.track(ctx, w.person, branch, remote, u.Ref); err != nil {
+			if err := r.Track(ctx, w.person, branch, remote, u.Ref); err != nil {
 				return err
 			}
 			fmt.Fprintf(w.stdout, "branch '%s' set up to track '%s/%s'.\n", branch, remote, strings.TrimPrefix(u.Ref, "refs/heads/"))

@@ -1,4 +1,4 @@
-package git
+package remote
 
 import (
 	"cmp"
@@ -11,9 +11,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/git/courier"
 	"reasonix/agent/workspace/git/internal/relay"
 	"reasonix/tools/egress"
@@ -66,7 +66,7 @@ type Desk struct {
 func (d Desk) Serve(ctx context.Context, conn net.Conn) { relay.Serve(ctx, conn, d.answer) }
 
 func (d Desk) answer(ctx context.Context, call relay.Request) int {
-	at := subcommand(call.Args)
+	at := git.Subcommand(call.Args)
 	if at == len(call.Args) || call.Args[at] != "push" {
 		return relay.Declined
 	}
@@ -74,18 +74,18 @@ func (d Desk) answer(ctx context.Context, call relay.Request) int {
 	if err != nil {
 		return relay.Declined
 	}
-	b := d.Boundary
-	r := &Repo{boundary: derive(b, b.Workspace, b.Writable...), workspace: b.Workspace, lead: append([]string{"-C", call.Dir}, call.Args[:at]...), permit: d.Permit}
-	r.boundary.Secrets.Arrange = nil // What follows shows no file.
-	caller := &Repo{boundary: b}
+	caller := &Repo{git.Runner{Boundary: d.Boundary, Permit: d.Permit}}
+	r := Repo{caller.Writing(d.Boundary.Writable...)}
+	r.Lead = append([]string{"-C", call.Dir}, call.Args[:at]...)
+	r.Boundary.Secrets.Arrange = nil // What follows shows no file.
 	for _, entry := range call.Env {
 		name, _, _ := strings.Cut(entry, "=")
 		if name == "GIT_DIR" || name == "GIT_WORK_TREE" {
-			r.env = append(r.env, entry)
+			r.Env = append(r.Env, entry)
 		}
 		// The hook has a way out of its own.
 		if name != sandbox.DeskVariable && !strings.HasSuffix(strings.ToUpper(name), "_PROXY") && !strings.HasPrefix(name, "-") && name != entry {
-			caller.env = append(caller.env, entry)
+			caller.Env = append(caller.Env, entry)
 		}
 	}
 	d.Person.Progress = call.Stderr
@@ -99,14 +99,4 @@ func (d Desk) answer(ctx context.Context, call relay.Request) int {
 		return 1
 	}
 	return 0
-}
-
-// subcommand returns the index of the first of git's arguments that is not for git itself.
-func subcommand(args []string) (at int) {
-	for ; at < len(args) && strings.HasPrefix(args[at], "-"); at++ {
-		if slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree", "--namespace"}, args[at]) {
-			at++
-		}
-	}
-	return min(at, len(args))
 }

@@ -1,4 +1,4 @@
-package git
+package remote
 
 import (
 	"context"
@@ -110,23 +110,23 @@ func plantedRemote(p courier.Person, tree string, e courier.Setting) bool {
 	return strings.HasPrefix(e.Value, "~") || p.Boundary.Plantable(path)
 }
 
-// settings are the repository's, as git in the sandbox reads them.
-func (r *Repo) settings(ctx context.Context) (courier.Settings, error) {
-	out, err := r.run(ctx, "", courier.ListSettings...)
+// Settings are the repository's, as git in the sandbox reads them.
+func (r Repo) Settings(ctx context.Context) (courier.Settings, error) {
+	out, err := r.Run(ctx, "", courier.ListSettings...)
 	return courier.ParseSettings(out), err
 }
 
-// track has a branch follow one of a remote's.
-func (r *Repo) track(ctx context.Context, p courier.Person, branch, remote, ref string) error {
+// Track has a branch follow one of a remote's.
+func (r Repo) Track(ctx context.Context, p courier.Person, branch, remote, ref string) error {
 	common, err := r.place(ctx, "--git-common-dir")
 	if err != nil {
 		return err
 	}
-	return r.boundary.EditGitConfig(filepath.Join(common, "config"), func(old string) (string, error) {
+	return r.Boundary.EditGitConfig(filepath.Join(common, "config"), func(old string) (string, error) {
 		proposed, err := p.Set(ctx, old, courier.Setting{Key: "branch." + branch + ".remote", Value: remote}, courier.Setting{Key: "branch." + branch + ".merge", Value: ref})
 		if err != nil {
 			return "", err
 		}
-		return Amend(ctx, p, r.top, old, proposed)
+		return Amend(ctx, p, filepath.Dir(common), old, proposed)
 	})
 }

@@ -1,0 +1,137 @@
+package git
+
+import (
+	"strings"
+	"testing"
+
+	"reasonix/cmd/reasonix/internal/browser"
+	"reasonix/cmd/reasonix/internal/rig"
+	"reasonix/providers/scripted"
+)
+
+func TestMain(m *testing.M) { browser.Main(m) }
+
+// audit checks a screen at both sizes, and leaves it at a phone's.
+func audit(tab *browser.Tab, screen string) {
+	tab.Desktop()
+	tab.Audit(screen + "-desktop")
+	tab.Phone()
+	tab.Audit(screen + "-phone")
+}
+
+// phone opens a page through nginx, under its sub-path.
+func (w *world) phone(s *rig.Server, path string) *browser.Tab {
+	tab := browser.Open(w.t, w.Nginx(s).URL+path+"#token="+rig.Token)
+	tab.Live()
+	tab.Phone()
+	return tab
+}
+
+func logIn(tab *browser.Tab) {
+	tab.See("#errand-question", "Username for")
+	tab.Fill("#errand-answer", "tester")
+	tab.Click("#errand-yes", "")
+	tab.See("#errand-question", "Password for")
+	tab.Fill("#errand-answer", password)
+	tab.Click("#errand-yes", "")
+}
+
+func TestFromAnAddressToAPushedBranchOnAPhone(t *testing.T) {
+	w := newWorld(t)
+	address := w.forge()
+	w.Model.SetAside(func(request scripted.Request) scripted.Reply {
+		if strings.Contains(request.Text(), "added scratch") {
+			return scripted.Text("Add b and scratch")
+		}
+		return scripted.Text("Add b")
+	})
+	tab := w.phone(w.Serve("--behind-proxy"), "/")
+	tab.Click("#show-sidebar", "")
+	tab.Click("[popovertarget=workspaces]", "")
+	tab.Click("#clone", "")
+	tab.Fill("#found-form [name=address]", address+"?")
+	tab.Fill("#found-form [name=dir]", w.Workspace)
+	tab.Click("#found-form .primary", "")
+	tab.See("#found-form .form-error", "is not empty")
+	tab.Fill("#found-form [name=address]", address)
+	tab.Fill("#found-form [name=dir]", w.Root+"/")
+	audit(tab, "clone")
+	tab.Click("#found-form .primary", "")
+	tab.See("#errand-question", "Username for")
+	audit(tab, "question")
+	logIn(tab)
+	tab.See(".welcome", w.Root+"/remote")
+	tab.Live()
+
+	tab.Click("#git", "main")
+	tab.Fill("#git-create [name=name]", "feature")
+	tab.Click("#git-create .btn", "")
+	tab.See("#git-outcome", "Created the branch feature")
+	tab.Click("dialog [data-close]", "")
+	tab.Fill("#text", "$ echo two > b; echo notes > scratch")
+	tab.Click("#send", "")
+	tab.See(".reply:has(~ .turn-end)", "Done.")
+
+	tab.Click("#git", "feature")
+	tab.Click("#git-commit", "")
+	tab.Until(`document.querySelector("#commit-form textarea")?.value === "Add b and scratch"`)
+	tab.Click("#commit-form [value=scratch]", "")
+	tab.Until(`document.querySelector("#commit-form textarea").value === "Add b"`)
+	tab.Click("#commit-form .primary", "")
+	tab.See("#git-outcome", "Add b")
+	audit(tab, "actions")
+	tab.Click("#git-push", "")
+	// The question outlasts the page that began the push.
+	tab.See("#errand-question", "Username for")
+	tab.Reload()
+	tab.See("#git .dot", "")
+	tab.Click("#git", "")
+	logIn(tab)
+	tab.See("#git-outcome", "Pushed to origin/feature")
+	tab.See("#git-standing", "Level with origin/feature")
+	w.holds(w.pushed()+w.Sh("git -C "+w.remote+" ls-tree --name-only feature"), "feature=Add b\n", "b\n", "!scratch")
+}
+
+func TestConflictsPullRequestsAndIssuesOnThePage(t *testing.T) {
+	w := newWorld(t)
+	w.Sh("git switch -qc topic; git push -qu origin topic; echo mine > a; git commit -qam Peel")
+	w.elsewhere("git switch -q topic && echo theirs > a && git commit -qam theirs")
+	w.Sh("git fetch -q")
+	forge, s := w.github(), w.Serve("--behind-proxy")
+	c := s.Create(rig.Settings{})
+	c.Turn("Peel the quinces, and then see to the medlars")
+	tab := w.phone(s, "/s/"+c.ID)
+	tab.See("#git", "ahead")
+	audit(tab, "chip")
+	tab.Click("#git", "behind")
+	tab.Click("#git-pull", "")
+	tab.See("#git-conflicts", "Has markers")
+	audit(tab, "conflicts")
+	tab.Click("#git-resolve", "")
+	tab.See(".message", "A git merge has stopped at conflicts")
+	c.Idle()
+	w.Write("a", "both\n")
+	tab.Click("#git", "")
+	tab.Click("#git-finish", "")
+	tab.See("#git-outcome", "Finished the merge")
+
+	tab.Click("#git-propose", "")
+	tab.Fill("#propose-form [name=title]", "Peel <b>them</b>")
+	audit(tab, "propose")
+	tab.Click("#propose-form .primary", "")
+	tab.See("#pull-request", "#7")
+	w.holds(*forge.posted.Load(), "them")
+	audit(tab, "pull-request")
+	tab.Click("#git-feedback", "")
+	tab.See(".message", "FAIL TestPeel")
+
+	tab.Click("#show-sidebar", "")
+	tab.Click("#new-conversation", "")
+	tab.See(".welcome", "")
+	tab.Click("#git", "topic")
+	tab.Click("#git-issues", "")
+	tab.See("#issue-form", "#3 Quinces are sour")
+	audit(tab, "issues")
+	tab.Click("#issue-form .primary", "")
+	tab.Until(`/^Resolve issue #3[^]*Add sugar[^]*Or honey/.test(document.getElementById("text").value)`)
+}
