@@ -106,16 +106,17 @@ func (t *Transcript) closeSections(ctx context.Context, d *fold.Draft) []ui.Patc
 
 	// The open section is taken to be within a code block, so that no button copies half of one.
 	a := answer{key: d.Key(), sections: append(slices.Clone(sent.closed), source.Section{Text: open.Text, CodeGoesOn: true}), draft: true}
+	// Text that comes faster than anyone reads is drawn only where it stays on screen.
+	rushed := len(sent.closed) > first+1 || sent.text == 0
 	var views []templ.Component
 	for i := first; i < len(sent.closed); i++ {
-		// The reader may be in the first, if any of it was streamed.
-		views = append(views, t.section(ctx, a, i, a.waits(i) && (i > first || sent.text == 0)))
+		views = append(views, t.section(ctx, a, i, rushed && a.waits(i)))
 	}
 	views = append(views, drawnSection(id, false, false, templ.NopComponent))
-	if sent.text == 0 {
+	if rushed {
 		return []ui.Patch{{Target: "#" + sectionID(d.Key(), first), Swap: "outerHTML", View: templ.Join(views...)}}
 	}
-	return []ui.Patch{ui.Morph(sectionID(d.Key(), first), views[0]), ui.Append(d.Key(), templ.Join(views[1:]...))}
+	return []ui.Patch{ui.Morph(sectionID(d.Key(), first), views[0]), ui.Append(d.Key(), views[1])}
 }
 
 func (t *Transcript) markdownOptions(ctx context.Context, citations []event.Citation) markdown.Options {

@@ -47,6 +47,15 @@ func (u *update) add(ctx context.Context, patches ...ui.Patch) error {
 	return nil
 }
 
+// rest is the pace, or more after an update that will keep the browser busy for longer.
+func (u *update) rest() time.Duration {
+	size := 0
+	for _, p := range u.Patches {
+		size += len(p.HTML)
+	}
+	return min(max(pace, time.Duration(size)*2*time.Microsecond), 5*pace)
+}
+
 func (u *update) send(conn *socket.Conn) error {
 	if len(u.Patches)+len(u.Signals) == 0 && !u.Reload {
 		return nil
@@ -103,7 +112,7 @@ func (p *Page) feed(r *http.Request, conn *socket.Conn) error {
 		if err := u.send(conn); err != nil {
 			return err
 		}
-		time.Sleep(pace)
+		time.Sleep(u.rest())
 		select {
 		case <-conn.Context().Done():
 			return nil

@@ -48,8 +48,8 @@ async function apply(update) {
 }
 
 /**
- * Applies the backlog. A browser lays out a huge table or code block anew for every
- * change, so after slow work it rests, and then takes all that came at once.
+ * Applies the backlog, a slice of time at once, so that typing gets its turn. A browser lays
+ * out a huge output anew for every change, so having caught up after slow work it rests.
  */
 async function drain() {
   draining = true;
@@ -58,13 +58,13 @@ async function drain() {
       const began = performance.now();
       // Asking for the selection lays the page out, so it is done once for all.
       const restoreSelection = keepSelection();
-      for (const update of backlog.splice(0)) await apply(update);
+      while (backlog.length && (document.hidden || performance.now() - began < 30)) await apply(backlog.shift());
       restoreSelection();
       tick();
       if (document.hidden) continue;
       document.body.getBoundingClientRect();
       const spent = performance.now() - began;
-      if (spent > 50) await new Promise((resolve) => setTimeout(resolve, Math.min(2 * spent, 1000)));
+      if (backlog.length || spent > 50) await new Promise((resolve) => setTimeout(resolve, backlog.length ? 0 : Math.min(spent, 1000)));
     }
   } finally {
     draining = false;
