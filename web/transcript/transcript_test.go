@@ -38,7 +38,7 @@ func show(t *testing.T, view templ.Component) screen {
 }
 
 func (s screen) insert(parent, before *html.Node, view templ.Component) {
-	nodes, err := html.ParseFragment(strings.NewReader(htmlOf(s.t, view)), s.root)
+	nodes, err := html.ParseFragment(strings.NewReader(htmlOf(s.t, view)), parent)
 	if err != nil {
 		s.t.Fatal(err)
 	}
