@@ -2,6 +2,7 @@ package workday
 
 import (
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -40,6 +41,25 @@ func TestACommandRunsAsThePersonAndReachesTheModelMasked(t *testing.T) {
 			want(t, "the export", s.Do("GET", c.Path+"/export?format=markdown", nil), 200, "sum-23")
 			want(t, "nothing", s.Do("POST", c.Path+"/shell", args{"command": " "}), 400, "empty")
 		})
+	}
+}
+
+func TestTheModelCanReadAllOfALongOutput(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	r.Write(".env", "DB_PASSWORD="+password+"\n")
+	model := r.ScriptFunc(func(req scripted.Request) scripted.Reply {
+		if whole := regexp.MustCompile(`bytes are in (\S+)`).FindStringSubmatch(req.Text()); req.Index == 0 && whole != nil {
+			return scripted.Call("bash", args{"command": "grep -B1 DB_ " + whole[1]})
+		}
+		return scripted.Text("Read.")
+	})
+	s := r.Serve()
+	c := s.Create(rig.Settings{})
+	s.Must("POST", c.Path+"/shell", args{"command": "seq 50000; cat .env; seq 50000"})
+	c.Turn("What is in the middle?")
+	if results := strings.Join(model.Last().Results(), ""); !strings.Contains(results, "50000\nDB_PASSWORD=") || strings.Contains(results, password) {
+		t.Errorf("the model read %q", results)
 	}
 }
 

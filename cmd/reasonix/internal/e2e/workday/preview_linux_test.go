@@ -95,6 +95,12 @@ func TestAPreviewNeedsTheLoginAndGetsNothingOfIt(t *testing.T) {
 		},
 		"nginx, wildcard":    func(t *testing.T, r *rig.Rig) (*rig.Server, *rig.Client) { return behindNginx(t, r, wildcard) },
 		"nginx, second port": func(t *testing.T, r *rig.Rig) (*rig.Server, *rig.Client) { return behindNginx(t, r, secondPort) },
+		"caddy, wildcard": func(t *testing.T, r *rig.Rig) (*rig.Server, *rig.Client) {
+			lines := advice(t, r)
+			r.Configure(lines("config.toml", wildcard))
+			s := r.Serve("--behind-proxy")
+			return s, r.CaddyWith(s, strings.Replace(lines("Caddyfile", wildcard), "localhost {", "example.com {", 1))
+		},
 		"caddy, second port": func(t *testing.T, r *rig.Rig) (*rig.Server, *rig.Client) {
 			lines, port := advice(t, r), portOf(rig.FreeAddr(t))
 			cert, key := r.Certificate()
