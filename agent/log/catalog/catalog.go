@@ -173,7 +173,7 @@ func (c *Catalog) put(s Summary, live bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	old, known := c.summaries[s.ID]
-	if known && !live && (old.Status != Idle || old.Updated > s.Updated) {
+	if known && !live && (old.Status != Idle || old.Shells || old.Updated > s.Updated) {
 		return
 	}
 	if s.TimesEnded = old.TimesEnded; known && old.Status != Idle && s.Status == Idle {
