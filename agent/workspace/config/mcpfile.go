@@ -28,7 +28,8 @@ func ReadMCPFile(path string, within ...string) (list []Plugin, skipped []error,
 	if err != nil {
 		return nil, nil, err
 	}
-	return parseMCPFile(path, text, within)
+	list, skipped, err = parseMCPFile(path, text, within)
+	return slices.DeleteFunc(list, func(p Plugin) bool { return p.Command+p.URL == "" }), skipped, err
 }
 
 func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []error, err error) {
@@ -51,12 +52,12 @@ func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []
 		autoStart := p.adapt(servers[name])
 		// Other programs share this file, so unknown keys are theirs.
 		_, bad := bind.Into(&p, servers[name], at)
+		p.Name, p.Disabled = name, p.Disabled || !autoStart
 		if bad = cmp.Or(bad, checkName(at, name, false), p.normalize(at)); bad != nil {
 			line := lineAt(text, strings.Index(text, `"`+name+`"`))
 			skipped = append(skipped, &Error{path, line, phrase.New("%s (this MCP server is skipped)", bad)})
 			continue
 		}
-		p.Name, p.Disabled = name, p.Disabled || !autoStart
 		list = append(list, p)
 	}
 	return list, skipped, nil

@@ -87,12 +87,12 @@ func (l *loader) readPlugins(f *file) []Plugin {
 		at, p := entryPath("plugins", i), Plugin{Source: f.path, Project: f.project}
 		autoStart := p.adapt(entry)
 		_, bad := l.bind(f, &p, entry, at)
+		p.Disabled = p.Disabled || !autoStart
 		taken := slices.ContainsFunc(list, func(other Plugin) bool { return other.Name == p.Name })
 		if bad = cmp.Or(bad, checkName(at, p.Name, taken), p.normalize(at)); bad != nil {
 			l.warnAt(f, problem(bad.Path, phrase.New("%s (this MCP server is skipped)", bad.Problem)))
 			continue
 		}
-		p.Disabled = p.Disabled || !autoStart
 		list = append(list, p)
 	}
 	return list
@@ -130,7 +130,8 @@ func (p *Plugin) normalize(at tomldoc.Path) *bind.Error {
 	switch {
 	case !slices.Contains([]string{"stdio", "http", "sse"}, p.Type):
 		return problem(at.With("type"), phrase.New("must be one of %s", `"stdio", "http", "sse"`))
-	case p.Type == "stdio" && p.Command == "":
+	// A name alone, switched off, keeps the user's server of that name out of a project.
+	case p.Type == "stdio" && p.Command == "" && !p.Disabled:
 		return problem(at.With("command"), phrase.New("is missing; give the program to run, or a url"))
 	case p.Type != "stdio" && len(variable.References(p.URL)) == 0:
 		return checkURL(at.With("url"), p.URL)

@@ -66,6 +66,13 @@ func TestAServerIsSwitchedOffAsOtherClientsDoIt(t *testing.T) {
 	}
 }
 
+func TestAProjectSwitchesOffAServerByItsNameAlone(t *testing.T) {
+	c, said := loaded(t, files{UserFile: "[[plugins]]\nname = 'db'\ncommand = 'x'", MCPFile: `{"mcpServers": {"db": {"enabled": false}}}`})
+	if len(c.Plugins) != 1 || !c.Plugins[0].Disabled || said != "[]" {
+		t.Errorf("%+v, %s", c.Plugins, said)
+	}
+}
+
 func TestAGatewayStandsInForDeepSeek(t *testing.T) {
 	t.Setenv("DEEPSEEK_BASE_URL", "https://gateway.example/ds")
 	provider := func(address string) string {

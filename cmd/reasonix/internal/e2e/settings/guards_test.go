@@ -31,6 +31,7 @@ func TestAnIdleRuleIsRefusedAndARuleCanBeTried(t *testing.T) {
 		tab.Click("button", "Try it")
 		tab.See("#trial-verdict", c.want)
 	}
+	tab.Phone()
 	if tab.Audit("settings-trial"); r.Exists("ran") {
 		t.Error("the command ran")
 	}
@@ -43,6 +44,7 @@ func TestThePageSaysOnceWhatAStrangersProjectWouldRun(t *testing.T) {
 	r.Write(".reasonix/settings.json", `{"hooks": {"Stop": [{"command": "./notify.sh done"}]}}`)
 	r.Write(".mcp.json", `{"mcpServers": {"shop": {"command": "true", "args": ["--serve"]}}}`)
 	tab := visit(t, r.Serve().URL, "/")
+	tab.Phone()
 	tab.See("#tray", "sandboxed")
 	tab.Audit("stranger-tray")
 	tab.Click("#tray button", "Review")
