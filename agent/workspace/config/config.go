@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"reasonix/agent/workspace/config/internal/place"
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/providers/phrase"
 	"reasonix/tools/egress"
@@ -68,7 +69,7 @@ type Config struct {
 	WebOff bool
 
 	env     variable.Environment
-	sources map[string]*file
+	sources map[string]*source.File
 	// userProviders are the providers as they were before the project's.
 	userProviders []Provider
 }
@@ -88,7 +89,7 @@ func Home() string {
 // for a default. Providers, plugins and remotes carry their own Source.
 func (c *Config) Source(key string) string {
 	if f := c.sources[key]; f != nil {
-		return f.path
+		return f.Path
 	}
 	return ""
 }

@@ -11,6 +11,7 @@ import (
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
@@ -49,17 +50,17 @@ func tryAlone(path string, edit func(string) (string, error)) error {
 	if err != nil {
 		return notSaved(phrase.Of(err))
 	}
-	f, err := parseFile(path, text, false)
+	f, err := source.Parse(path, text, false)
 	if err != nil {
 		return err
 	}
 	for _, section := range userOnly {
-		if f.tree[section] != nil && filepath.Base(path) == ProjectFile {
+		if f.Tree[section] != nil && filepath.Base(path) == ProjectFile {
 			return notSaved(phrase.New("a project cannot set %s; save it in the user's %s", section, UserFile))
 		}
 	}
 	if bad := newLoader(Options{Home: filepath.Dir(path)}).applyUser(f); bad != nil {
-		return refusal.OfValue(keysOf(bad).String(), bad.Problem, notSaved(f.locate(bad).Message))
+		return refusal.OfValue(source.KeysOf(bad).String(), bad.Problem, notSaved(f.Locate(bad).Message))
 	}
 	return nil
 }
@@ -73,7 +74,7 @@ func editChecked(path string, edit func(string) (string, error)) error {
 
 func editTOML(path string, edit func(string) (string, error)) error {
 	return editFile(path, func(text string) (string, error) {
-		if _, err := parseFile(path, text, false); err != nil {
+		if _, err := source.Parse(path, text, false); err != nil {
 			return "", err
 		}
 		text, err := edit(text)
@@ -88,7 +89,7 @@ func editTOML(path string, edit func(string) (string, error)) error {
 func editFile(path string, edit func(string) (string, error)) error {
 	editing.Lock()
 	defer editing.Unlock()
-	text, err := readText(path, maxFileSize)
+	text, err := source.ReadText(path, source.MaxSize)
 	if err != nil {
 		return err
 	}

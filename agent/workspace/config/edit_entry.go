@@ -9,6 +9,8 @@ import (
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/check"
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/agent/workspace/internal/jsondoc"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
@@ -30,13 +32,13 @@ func PutProvider(file string, p Provider) error {
 func putProvider(text string, p Provider) (_ string, err error) {
 	p.Kind = cmp.Or(p.Kind, "openai")
 	for _, key := range npm.ProviderKeys {
-		if at, entry := findEntry(text, "providers", p.Name); entry[key] != nil {
+		if at, entry := source.FindEntry(text, "providers", p.Name); entry[key] != nil {
 			if text, err = tomldoc.Remove(text, at.With(key)); err != nil {
 				return "", err
 			}
 		}
 	}
-	return putEntry(text, "providers", p.Name, p, func(old *Provider) {
+	return source.PutEntry(text, "providers", p.Name, p, func(old *Provider) {
 		// Compare like with like, so that a shorthand stays while its meaning does.
 		loaded := *old
 		if loaded.normalize(nil) == nil && p.Model == "" && p.Default == loaded.Default && slices.Equal(p.Models, loaded.Models) {
@@ -50,7 +52,7 @@ func putProvider(text string, p Provider) (_ string, err error) {
 func RemoveProvider(file, name string) error {
 	return editTOML(file, func(text string) (string, error) {
 		before := declared(text)
-		text, err := removeEntry(text, "providers", name)
+		text, err := source.RemoveEntry(text, "providers", name)
 		after := declared(text)
 		for _, s := range before.modelSettings() {
 			_, worked := before.find(*s.ref)
@@ -65,8 +67,8 @@ func RemoveProvider(file, name string) error {
 // declared reads as much of one file as makes sense, with nothing expanded.
 func declared(text string) *Config {
 	c := &Config{}
-	if f, err := parseFile("", text, false); err == nil {
-		entries, _ := f.entries("providers")
+	if f, err := source.Parse("", text, false); err == nil {
+		entries, _ := f.Entries("providers")
 		for _, entry := range entries {
 			var p Provider
 			npm.Provider(entry)
@@ -74,19 +76,21 @@ func declared(text string) *Config {
 				c.Providers = append(c.Providers, p)
 			}
 		}
-		bind.Into(c, f.tree, nil)
+		bind.Into(c, f.Tree, nil)
 	}
 	return c
 }
 
 // PutRemote adds a remote to the user's file, or updates the one of its name.
 func PutRemote(file string, r Remote) error {
-	return editChecked(file, func(text string) (string, error) { return putEntry(text, "remotes", r.Name, r, func(*Remote) {}) })
+	return editChecked(file, func(text string) (string, error) {
+		return source.PutEntry(text, "remotes", r.Name, r, func(*Remote) {})
+	})
 }
 
 // RemoveRemote removes a remote from the user's file.
 func RemoveRemote(file, name string) error {
-	return editTOML(file, func(text string) (string, error) { return removeEntry(text, "remotes", name) })
+	return editTOML(file, func(text string) (string, error) { return source.RemoveEntry(text, "remotes", name) })
 }
 
 // PutPlugin adds an MCP server to a TOML or .json file, or updates the one of its
@@ -96,7 +100,7 @@ func PutPlugin(file string, p Plugin) error {
 	if p.Raw != nil {
 		return notSaved(phrase.New("MCP server %q has its variables expanded", p.Name))
 	}
-	if bad := cmp.Or(checkName(nil, p.Name, false), p.normalize(nil)); bad != nil {
+	if bad := cmp.Or(check.Name(nil, p.Name, false), p.normalize(nil)); bad != nil {
 		return refusal.OfValue("plugins."+bad.Path.String(), bad.Problem, notSaved(bad.Phrase()))
 	}
 	if isJSON(file) {
@@ -105,11 +109,11 @@ func PutPlugin(file string, p Plugin) error {
 		})
 	}
 	return editTOML(file, func(text string) (string, error) {
-		text, err := putEntry(text, "plugins", p.Name, p, func(old *Plugin) { old.normalize(nil) })
+		text, err := source.PutEntry(text, "plugins", p.Name, p, func(old *Plugin) { old.normalize(nil) })
 		if err != nil || p.Disabled {
 			return text, err
 		}
-		at, _ := findEntry(text, "plugins", p.Name)
+		at, _ := source.FindEntry(text, "plugins", p.Name)
 		if p.switchedOff {
 			if text, err = tomldoc.Set(text, at.With("disabled"), false); err != nil {
 				return "", err
@@ -127,7 +131,7 @@ func PutPlugin(file string, p Plugin) error {
 // RemovePlugin removes an MCP server from a TOML or .json file.
 func RemovePlugin(file, name string) error {
 	if !isJSON(file) {
-		return editTOML(file, func(text string) (string, error) { return removeEntry(text, "plugins", name) })
+		return editTOML(file, func(text string) (string, error) { return source.RemoveEntry(text, "plugins", name) })
 	}
 	return editServers(file, func(text, key string, servers bind.Table) (string, error) {
 		if _, ok := servers[name]; !ok {
@@ -135,62 +139,6 @@ func RemovePlugin(file, name string) error {
 		}
 		return jsondoc.Set(text, []string{key, name}, nil)
 	})
-}
-
-func findEntry(text, key, name string) (at tomldoc.Path, entry bind.Table) {
-	f, err := parseFile("", text, false)
-	if err != nil {
-		return nil, nil
-	}
-	entries, _ := f.entries(key)
-	for i, entry := range entries {
-		if table, _ := entry.(bind.Table); table[tomldoc.Spelling(table, "name")] == name {
-			return entryPath(key, i), table
-		}
-	}
-	return nil, nil
-}
-
-// putEntry touches only the keys that differ from the old entry, once settle has
-// brought that into the form that Load gives.
-func putEntry[E any](text, key, name string, entry E, settle func(old *E)) (_ string, err error) {
-	at, table := findEntry(text, key, name)
-	if at == nil {
-		return tomldoc.Append(text, key, entry)
-	}
-	var old E
-	_, bad := bind.Into(&old, table, nil)
-	settle(&old)
-	for _, f := range changedFields(old, entry, bad != nil) {
-		if f.Omitted {
-			text, err = tomldoc.Remove(text, at.With(f.Key))
-		} else {
-			text, err = tomldoc.Set(text, at.With(f.Key), f.Value)
-		}
-		if err != nil {
-			break
-		}
-	}
-	return text, err
-}
-
-func changedFields[E any](old, entry E, all bool) []tomldoc.Field {
-	var changed []tomldoc.Field
-	before := tomldoc.Fields(old)
-	for i, f := range tomldoc.Fields(entry) {
-		if all || f.Omitted != before[i].Omitted || !f.Omitted && tomldoc.Inline(f.Value) != tomldoc.Inline(before[i].Value) {
-			changed = append(changed, f)
-		}
-	}
-	return changed
-}
-
-func removeEntry(text, key, name string) (string, error) {
-	at, _ := findEntry(text, key, name)
-	if at == nil {
-		return "", refusal.NotFound.Errorf("no such entry: %q", name)
-	}
-	return tomldoc.Remove(text, at)
 }
 
 func isJSON(file string) bool { return strings.EqualFold(filepath.Ext(file), ".json") }
@@ -234,7 +182,7 @@ func putServer(text string, at []string, entry any, p Plugin) (_ string, err err
 	old.adapt(table)
 	_, bad := bind.Into(&old, table, nil)
 	old.normalize(nil)
-	for _, f := range changedFields(old, p, bad != nil) {
+	for _, f := range source.ChangedFields(old, p, bad != nil) {
 		switch key, _, _ := strings.Cut(f.Tag.Get("json"), ","); {
 		case key == "-":
 		case f.Omitted:

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/providers/phrase"
 )
@@ -15,7 +16,7 @@ func (l *loader) readEnv(path string) map[string]string {
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
 		return nil // Python's virtual environments are often called .env
 	}
-	text, err := readText(path, maxFileSize)
+	text, err := source.ReadText(path, source.MaxSize)
 	if err != nil {
 		l.warn(phrase.Of(err))
 	}
@@ -27,7 +28,7 @@ func (l *loader) readEnv(path string) map[string]string {
 	for i, line := range strings.Split(text, "\n") {
 		one, err := variable.Parse(line)
 		if err != nil {
-			l.warn(phrase.Of(&Error{path, i + 1, phrase.New("skipped; write it as NAME=value")}))
+			l.warn(phrase.Of(source.At(path, i+1, phrase.New("skipped; write it as NAME=value"))))
 		}
 		maps.Copy(values, one)
 	}

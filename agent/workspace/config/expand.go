@@ -11,13 +11,13 @@ import (
 // never sees the project's .env, which would let a project steer it.
 func (l *loader) expandSettings(y *layer) *bind.Error {
 	lookup := l.env.User
-	if y.project {
+	if y.Project {
 		lookup = l.env.Public
 	}
 	path := func(key, written, base string) string {
 		expanded, unset := variable.Expand(written, lookup)
 		if len(unset) > 0 {
-			l.warnAt(y.file, problem(keyPath(key), phrase.New("skips %q, because %s is not set", written, unset[0])))
+			l.warnAt(y.File, problem(keyPath(key), phrase.New("skips %q, because %s is not set", written, unset[0])))
 		}
 		if expanded == "" || len(unset) > 0 {
 			return ""

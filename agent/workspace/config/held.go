@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/agent/workspace/config/internal/check"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/providers/phrase"
@@ -39,7 +40,7 @@ func (h Held) Is(other Held) bool { return h.File == other.File && h.Fingerprint
 // of the fingerprint, so rewording one takes back what people have accepted.
 func (l *loader) admit(file, key string, description phrase.Phrase, details ...string) bool {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", append([]string{realpath.Of(l.Workspace), key, description.String()}, details...)))
-	held := Held{file, key, printable(description), hex.EncodeToString(sum[:16])}
+	held := Held{file, key, check.Printable(description), hex.EncodeToString(sum[:16])}
 	if l.accepted != nil && l.accepted(held.Fingerprint) {
 		return true
 	}
@@ -143,7 +144,7 @@ func (l *loader) mergeSearch(y *layer) {
 	if theirs.APIKeyEnv != "" {
 		request = phrase.New("%s with %s", request, theirs.APIKeyEnv)
 	}
-	if theirs == (WebSearch{Engine: "mojeek"}) && mine.Endpoint == "" || l.admit(y.path, section, request, theirs.Engine) {
+	if theirs == (WebSearch{Engine: "mojeek"}) && mine.Endpoint == "" || l.admit(y.Path, section, request, theirs.Engine) {
 		for _, key := range []string{"engine", "endpoint", "api_key_env"} {
 			l.adopt(y, keyPath(section).With(key))
 		}

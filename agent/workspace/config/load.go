@@ -7,7 +7,9 @@ import (
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/check"
 	"reasonix/agent/workspace/config/internal/place"
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
@@ -41,7 +43,7 @@ type loader struct {
 
 // layer is what one TOML file sets, checked and expanded.
 type layer struct {
-	*file
+	*source.File
 	values *Config
 	// given are the keys of values that the file sets.
 	given     []tomldoc.Path
@@ -52,7 +54,7 @@ type layer struct {
 // is reported as an *Error, and every error is refusal.Invalid.
 func Load(opts Options) (*Config, error) {
 	l := newLoader(opts)
-	user, err := readFile(filepath.Join(l.Home, UserFile), false)
+	user, err := source.Read(filepath.Join(l.Home, UserFile), false)
 	if err != nil {
 		return nil, refusal.Invalid.Mark(err)
 	}
@@ -60,7 +62,7 @@ func Load(opts Options) (*Config, error) {
 		return nil, err
 	}
 	if bad := l.applyUser(user); bad != nil {
-		return nil, user.locate(bad)
+		return nil, user.Locate(bad)
 	}
 	if err := l.loadProject(); err != nil {
 		return nil, refusal.Invalid.Mark(err)
@@ -83,7 +85,7 @@ func newLoader(opts Options) *loader {
 	return l
 }
 
-func (l *loader) applyUser(f *file) *bind.Error {
+func (l *loader) applyUser(f *source.File) *bind.Error {
 	user, bad := l.readLayer(f)
 	if bad != nil {
 		return bad
@@ -103,21 +105,21 @@ func (l *loader) applyUser(f *file) *bind.Error {
 	return nil
 }
 
-func (l *loader) readLayer(f *file) (*layer, *bind.Error) {
-	y := &layer{file: f, values: defaults()}
-	bad := astray(f.tree, nil)
+func (l *loader) readLayer(f *source.File) (*layer, *bind.Error) {
+	y := &layer{File: f, values: defaults()}
+	bad := check.Astray(f.Tree, nil, "permissions.deny", "permissions.ask", "sandbox.forbid_read")
 	if bad != nil {
 		return nil, bad
 	}
-	if y.providers, bad = f.entries("providers"); bad != nil {
+	if y.providers, bad = f.Entries("providers"); bad != nil {
 		return nil, bad
 	}
 	if y.values.Remotes, bad = l.readRemotes(f); bad != nil {
 		return nil, bad
 	}
 	l.aboutServers(func() { y.values.Plugins = l.readPlugins(f) })
-	npm.Settings(f.tree, func(path tomldoc.Path, note phrase.Phrase) { l.warnAt(f, problem(path, note)) })
-	if y.given, bad = l.bind(f, y.values, f.tree, nil); bad != nil {
+	npm.Settings(f.Tree, func(path tomldoc.Path, note phrase.Phrase) { l.warnAt(f, problem(path, note)) })
+	if y.given, bad = l.bind(f, y.values, f.Tree, nil); bad != nil {
 		return nil, bad
 	}
 	l.checkNames(y)
@@ -125,9 +127,9 @@ func (l *loader) readLayer(f *file) (*layer, *bind.Error) {
 }
 
 // bind fills target from a table of f, and warns of the keys left over.
-func (l *loader) bind(f *file, target, table any, at tomldoc.Path) ([]tomldoc.Path, *bind.Error) {
+func (l *loader) bind(f *source.File, target, table any, at tomldoc.Path) ([]tomldoc.Path, *bind.Error) {
 	result, bad := bind.Into(target, table, at)
-	for _, path := range result.Unknown[:min(len(result.Unknown), maxEntries)] {
+	for _, path := range result.Unknown[:min(len(result.Unknown), source.MaxEntries)] {
 		if note, known := npm.Unread(path); !known {
 			l.warnAt(f, problem(path, phrase.New("is an unknown key and is ignored; check its spelling and section against docs/configuration.md")))
 		} else if !note.IsZero() {
@@ -140,19 +142,19 @@ func (l *loader) bind(f *file, target, table any, at tomldoc.Path) ([]tomldoc.Pa
 // adopt puts one of a layer's values into effect.
 func (l *loader) adopt(y *layer, path tomldoc.Path) {
 	bind.Field(l.Config, path).Set(bind.Field(y.values, path))
-	l.sources[path.String()] = y.file
+	l.sources[path.String()] = y.File
 }
 
-func (l *loader) readRemotes(f *file) ([]Remote, *bind.Error) {
-	entries, bad := f.entries("remotes")
+func (l *loader) readRemotes(f *source.File) ([]Remote, *bind.Error) {
+	entries, bad := f.Entries("remotes")
 	var remotes []Remote
 	for i, entry := range entries {
-		at, r := entryPath("remotes", i), Remote{Source: f.path}
+		at, r := source.EntryPath("remotes", i), Remote{Source: f.Path}
 		if _, bad := l.bind(f, &r, entry, at); bad != nil {
 			return nil, bad
 		}
 		taken := slices.ContainsFunc(remotes, func(other Remote) bool { return other.Name == r.Name })
-		if bad := cmp.Or(checkName(at, r.Name, taken), checkURL(at.With("url"), r.URL), checkVariable(at.With("token_env"), r.TokenEnv)); bad != nil {
+		if bad := cmp.Or(check.Name(at, r.Name, taken), check.URL(at.With("url"), r.URL), check.Variable(at.With("token_env"), r.TokenEnv)); bad != nil {
 			return nil, bad
 		}
 		remotes = append(remotes, r)
@@ -200,7 +202,7 @@ func (l *loader) orderRatios() {
 }
 
 func (l *loader) warn(warning phrase.Phrase) {
-	if warning = printable(warning); len(l.Warnings) < maxWarnings && !slices.ContainsFunc(l.Warnings, warning.Equal) {
+	if warning = check.Printable(warning); len(l.Warnings) < maxWarnings && !slices.ContainsFunc(l.Warnings, warning.Equal) {
 		l.Warnings = append(l.Warnings, warning)
 	}
 }
@@ -212,8 +214,8 @@ func (l *loader) aboutServers(step func()) {
 	l.ServerWarnings = append(l.ServerWarnings, l.Warnings[before:]...)
 }
 
-func (l *loader) warnAt(f *file, bad *bind.Error) {
+func (l *loader) warnAt(f *source.File, bad *bind.Error) {
 	if len(l.Warnings) < maxWarnings {
-		l.warn(f.locate(bad).Phrase())
+		l.warn(f.Locate(bad).Phrase())
 	}
 }

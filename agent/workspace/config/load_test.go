@@ -13,6 +13,7 @@ import (
 	"unicode/utf16"
 
 	"reasonix/agent/workspace/config/internal/place"
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/npm"
 	"reasonix/providers/phrase"
@@ -352,21 +353,21 @@ func FuzzLoadAndEdit(f *testing.F) {
 	}
 	s := newSetup(f, files{UserFile: mine + "[permissions]\ndeny = ['Bash']\n"})
 	f.Fuzz(func(t *testing.T, text string) {
-		file, err := parseFile(ProjectFile, text, true)
+		file, err := source.Parse(ProjectFile, text, true)
 		if err != nil {
 			return
 		}
-		user, _ := readFile(s.path(UserFile), false)
+		user, _ := source.Read(s.path(UserFile), false)
 		l := newLoader(Options{Home: s.home, Workspace: s.workspace})
 		l.applyUser(user)
 		if bad := l.applyProject(file); bad != nil {
-			file.locate(bad)
+			file.Locate(bad)
 		}
 		if !slices.Contains(l.Permissions.Deny, "Bash") || l.Permissions.Preset == "danger-full-access" || len(l.Sandbox.AllowWrite) > 0 {
 			t.Fatalf("a project loosened the settings: %+v", l.Config)
 		}
 		if changed, err := putProvider(text, Provider{Name: "mine", Model: "m"}); err == nil {
-			if at, _ := findEntry(changed, "providers", "mine"); at == nil {
+			if at, _ := source.FindEntry(changed, "providers", "mine"); at == nil {
 				t.Fatalf("the entry is missing from %q", changed)
 			}
 		}

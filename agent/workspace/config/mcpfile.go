@@ -9,6 +9,8 @@ import (
 
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/check"
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/agent/workspace/internal/jsondoc"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/providers/phrase"
@@ -24,7 +26,7 @@ var ErrNoServers = refusal.Invalid.Errorf(`there is no "mcpServers" object`)
 // name. Within gives the keys that lead to them, if they are not at the top. Each
 // entry that cannot be used is left out and described in skipped.
 func ReadMCPFile(path string, within ...string) (list []Plugin, skipped []error, err error) {
-	text, err := readText(path, maxMCPFileSize)
+	text, err := source.ReadText(path, maxMCPFileSize)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -44,8 +46,8 @@ func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []
 	if !ok {
 		return nil, nil, phrase.Errorf("%s: %w; put the servers inside one", path, ErrNoServers)
 	}
-	if len(servers) > maxEntries {
-		return nil, nil, refusal.Invalid.Errorf("%s has more than %d MCP servers; remove some", path, maxEntries)
+	if len(servers) > source.MaxEntries {
+		return nil, nil, refusal.Invalid.Errorf("%s has more than %d MCP servers; remove some", path, source.MaxEntries)
 	}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		at, p := tomldoc.Path{"mcpServers", name}, Plugin{Source: path}
@@ -53,9 +55,9 @@ func parseMCPFile(path, text string, within []string) (list []Plugin, skipped []
 		// Other programs share this file, so unknown keys are theirs.
 		_, bad := bind.Into(&p, servers[name], at)
 		p.Name, p.Disabled = name, p.Disabled || !autoStart
-		if bad = cmp.Or(bad, checkName(at, name, false), p.normalize(at)); bad != nil {
+		if bad = cmp.Or(bad, check.Name(at, name, false), p.normalize(at)); bad != nil {
 			line := lineAt(text, strings.Index(text, `"`+name+`"`))
-			skipped = append(skipped, &Error{path, line, phrase.New("%s (this MCP server is skipped)", bad)})
+			skipped = append(skipped, source.At(path, line, phrase.New("%s (this MCP server is skipped)", bad)))
 			continue
 		}
 		list = append(list, p)
@@ -73,11 +75,11 @@ func serversKey(doc bind.Table) string {
 
 func jsonError(path string, err error) error {
 	if syntax, ok := errors.AsType[*jsondoc.SyntaxError](err); ok {
-		return &Error{path, syntax.Line, phrase.New("%s; correct the JSON there", syntax)}
+		return source.At(path, syntax.Line, phrase.New("%s; correct the JSON there", syntax))
 	} else if err == nil {
 		return nil
 	}
-	return &Error{path, 1, phrase.New(`the file must have the form {"mcpServers": {"name": {...}}}`)}
+	return source.At(path, 1, phrase.New(`the file must have the form {"mcpServers": {"name": {...}}}`))
 }
 
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:max(offset, 0)], "\n") }

@@ -77,7 +77,7 @@ func (c *Config) ResolveModel(ref string) (Model, error) {
 	remedy := phrase.New("use one of %s, or add it under [[providers]]", strings.Join(refs, ", "))
 	for _, s := range c.modelSettings() {
 		if f := c.sources[s.key]; f != nil && *s.ref == ref {
-			return Model{}, f.locate(problem(keyPath(s.key), phrase.New("names the unknown model %q; %s", ref, remedy)))
+			return Model{}, f.Locate(problem(keyPath(s.key), phrase.New("names the unknown model %q; %s", ref, remedy)))
 		}
 	}
 	return Model{}, refusal.Invalid.Errorf("unknown model %q; %s", ref, remedy)

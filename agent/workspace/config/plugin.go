@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/check"
 	"reasonix/agent/workspace/config/internal/place"
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
@@ -77,19 +79,19 @@ func (p Plugin) Server(general Tools) mcp.Server {
 	}
 }
 
-func (l *loader) readPlugins(f *file) []Plugin {
-	entries, bad := f.entries("plugins")
+func (l *loader) readPlugins(f *source.File) []Plugin {
+	entries, bad := f.Entries("plugins")
 	if bad != nil {
 		l.warnAt(f, bad)
 	}
 	var list []Plugin
 	for i, entry := range entries {
-		at, p := entryPath("plugins", i), Plugin{Source: f.path, Project: f.project}
+		at, p := source.EntryPath("plugins", i), Plugin{Source: f.Path, Project: f.Project}
 		autoStart := p.adapt(entry)
 		_, bad := l.bind(f, &p, entry, at)
 		p.Disabled = p.Disabled || !autoStart
 		taken := slices.ContainsFunc(list, func(other Plugin) bool { return other.Name == p.Name })
-		if bad = cmp.Or(bad, checkName(at, p.Name, taken), p.normalize(at)); bad != nil {
+		if bad = cmp.Or(bad, check.Name(at, p.Name, taken), p.normalize(at)); bad != nil {
 			l.warnAt(f, problem(bad.Path, phrase.New("%s (this MCP server is skipped)", bad.Problem)))
 			continue
 		}
@@ -134,7 +136,7 @@ func (p *Plugin) normalize(at tomldoc.Path) *bind.Error {
 	case p.Type == "stdio" && p.Command == "" && !p.Disabled:
 		return problem(at.With("command"), phrase.New("is missing; give the program to run, or a url"))
 	case p.Type != "stdio" && len(variable.References(p.URL)) == 0:
-		return checkURL(at.With("url"), p.URL)
+		return check.URL(at.With("url"), p.URL)
 	}
 	return nil
 }
@@ -162,7 +164,7 @@ func (l *loader) applyActivation() {
 		return
 	}
 	path := filepath.Join(l.Home, npm.ActivationFile)
-	text, unread := readText(path, maxFileSize)
+	text, unread := source.ReadText(path, source.MaxSize)
 	activation, err := npm.ParseActivation(text)
 	if err = cmp.Or(unread, err); err != nil {
 		l.warn(phrase.New("%s: %v; it switches no MCP server off until you mend or remove it", path, err))

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
@@ -27,18 +28,18 @@ func (l *loader) loadProject() error {
 	l.env.Project = sync.OnceValue(func() map[string]string { return l.readEnv(filepath.Join(l.Workspace, EnvFile)) })
 	l.warnOfProjectSwitches()
 	l.aboutServers(func() { l.addMCPFile(filepath.Join(l.Workspace, MCPFile)) })
-	f, err := readFile(filepath.Join(l.Workspace, ProjectFile), true)
-	if err != nil || len(f.tree) == 0 {
+	f, err := source.Read(filepath.Join(l.Workspace, ProjectFile), true)
+	if err != nil || len(f.Tree) == 0 {
 		return err
 	}
 	if bad := l.applyProject(f); bad != nil {
-		return f.locate(bad)
+		return f.Locate(bad)
 	}
 	return nil
 }
 
 func (l *loader) addMCPFile(path string) {
-	text, readErr := readText(path, maxFileSize)
+	text, readErr := source.ReadText(path, source.MaxSize)
 	list, skipped, err := parseMCPFile(path, text, nil)
 	if err = cmp.Or(readErr, err); err != nil {
 		l.warn(phrase.New("%v (its MCP servers are skipped)", err))
@@ -56,9 +57,9 @@ func (l *loader) addPlugins(list []Plugin) {
 	}
 }
 
-func (l *loader) applyProject(f *file) *bind.Error {
+func (l *loader) applyProject(f *source.File) *bind.Error {
 	for _, section := range userOnly {
-		if tomldoc.Take(f.tree, section) != nil {
+		if tomldoc.Take(f.Tree, section) != nil {
 			l.warnAt(f, problem(keyPath(section), phrase.New("is ignored in a project; set it in %s", filepath.Join(l.Home, UserFile))))
 		}
 	}
@@ -106,28 +107,28 @@ func (l *loader) merge(y *layer, path tomldoc.Path) {
 	case "permissions.deny", "permissions.ask", "sandbox.forbid_read", "skills.disabled_skills", "skills.excluded_paths":
 		l.addEntries(y, path, func(string) bool { return true })
 	case "permissions.allow":
-		l.addEntries(y, path, func(rule string) bool { return l.admit(y.path, key, phrase.New("Allow %s without asking", rule)) })
+		l.addEntries(y, path, func(rule string) bool { return l.admit(y.Path, key, phrase.New("Allow %s without asking", rule)) })
 	case "sandbox.allow_hosts":
 		l.addEntries(y, path, func(host string) bool {
-			return l.admit(y.path, key, phrase.New("Let the agent reach %s without asking", host))
+			return l.admit(y.Path, key, phrase.New("Let the agent reach %s without asking", host))
 		})
 	case "sandbox.allow_write":
 		for i, dir := range y.values.Sandbox.AllowWrite {
 			y.values.Sandbox.AllowWrite[i] = realpath.Of(dir)
 		}
 		l.addEntries(y, path, func(dir string) bool {
-			return !l.writable(dir) && l.admit(y.path, key, phrase.New("Let the agent write to %s", dir))
+			return !l.writable(dir) && l.admit(y.Path, key, phrase.New("Let the agent write to %s", dir))
 		})
 	case "sandbox.allow_read":
 		for i, name := range y.values.Sandbox.AllowRead {
 			y.values.Sandbox.AllowRead[i] = realpath.Of(name)
 		}
 		l.addEntries(y, path, func(name string) bool {
-			return l.admit(y.path, key, phrase.New("Let the agent read the credentials in %s", name))
+			return l.admit(y.Path, key, phrase.New("Let the agent read the credentials in %s", name))
 		})
 	case "sandbox.pass_env":
 		l.addEntries(y, path, func(name string) bool {
-			return l.admit(y.path, key, phrase.New("Pass the secret variable %s to commands", name))
+			return l.admit(y.Path, key, phrase.New("Pass the secret variable %s to commands", name))
 		})
 	case "skills.paths":
 		// A skill's folder is readable even where the sandbox hides what is around it.
@@ -135,7 +136,7 @@ func (l *loader) merge(y *layer, path tomldoc.Path) {
 			y.values.Skills.Paths[i] = realpath.Of(dir)
 		}
 		l.addEntries(y, path, func(dir string) bool {
-			return realpath.Within(dir, realpath.Of(l.Workspace)) || l.admit(y.path, key, phrase.New("Load skills from %s", dir))
+			return realpath.Within(dir, realpath.Of(l.Workspace)) || l.admit(y.Path, key, phrase.New("Load skills from %s", dir))
 		})
 	case "tools.web_search.engine", "tools.web_search.endpoint", "tools.web_search.api_key_env":
 		// mergeSearch judges the three together.
@@ -146,7 +147,7 @@ func (l *loader) merge(y *layer, path tomldoc.Path) {
 		y.values.Sandbox.WorkspaceRoot = realpath.Of(y.values.Sandbox.WorkspaceRoot)
 		fallthrough
 	default:
-		if widening := l.widening(y.values, path); widening.IsZero() || l.admit(y.path, key, widening) {
+		if widening := l.widening(y.values, path); widening.IsZero() || l.admit(y.Path, key, widening) {
 			l.adopt(y, path)
 		}
 	}
@@ -158,7 +159,7 @@ func (l *loader) addEntries(y *layer, path tomldoc.Path, admit func(entry string
 	for _, entry := range bind.Field(y.values, path).Interface().([]string) {
 		if !slices.Contains(*list, entry) && admit(entry) {
 			*list = append(*list, entry)
-			l.sources[path.String()] = y.file
+			l.sources[path.String()] = y.File
 		}
 	}
 }

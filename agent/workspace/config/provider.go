@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"reasonix/agent/workspace/config/internal/bind"
+	"reasonix/agent/workspace/config/internal/check"
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/agent/workspace/config/internal/variable"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/agent/workspace/npm"
@@ -72,15 +74,15 @@ type Price struct {
 func (l *loader) readProviders(y *layer) ([]Provider, *bind.Error) {
 	var list []Provider
 	for i, entry := range y.providers {
-		at, p := entryPath("providers", i), Provider{}
+		at, p := source.EntryPath("providers", i), Provider{}
 		npm.Provider(entry)
-		if _, bad := l.bind(y.file, &p, entry, at); bad != nil {
+		if _, bad := l.bind(y.File, &p, entry, at); bad != nil {
 			return nil, bad
 		}
 		p = l.inherit(p, entry)
-		p.Source, p.project = y.path, y.project
+		p.Source, p.project = y.Path, y.Project
 		taken := slices.ContainsFunc(list, func(other Provider) bool { return other.Name == p.Name })
-		if bad := cmp.Or(checkName(at, p.Name, taken), p.normalize(at), checkURL(at.With("base_url"), l.baseURL(p))); bad != nil {
+		if bad := cmp.Or(check.Name(at, p.Name, taken), p.normalize(at), check.URL(at.With("base_url"), l.baseURL(p))); bad != nil {
 			return nil, bad
 		}
 		list = append(list, p)
@@ -129,7 +131,7 @@ func (p *Provider) normalize(at tomldoc.Path) *bind.Error {
 		}
 		p.ModelOverrides[model] = o
 	}
-	return cmp.Or(checkVariable(at.With("api_key_env"), p.APIKeyEnv),
+	return cmp.Or(check.Variable(at.With("api_key_env"), p.APIKeyEnv),
 		normalizeEffort(at.With("effort"), &p.Effort), normalizeEffort(at.With("default_effort"), &p.DefaultEffort))
 }
 

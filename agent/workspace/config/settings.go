@@ -1,5 +1,7 @@
 package config
 
+import "reasonix/agent/workspace/config/internal/source"
+
 // Agent is the [agent] section.
 type Agent struct {
 	// Temperature is nil for the model's own default.
@@ -166,6 +168,6 @@ func defaults() *Config {
 		Permissions: Permissions{Preset: "workspace-write", Mode: "ask"},
 		Serve:       Serve{Addr: "127.0.0.1:8787", AuthMode: "token", LoginDays: 30, Terminal: true},
 		Checkpoints: Checkpoints{MaxMB: DefaultCapMB},
-		sources:     map[string]*file{},
+		sources:     map[string]*source.File{},
 	}
 }

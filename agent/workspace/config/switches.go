@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"reasonix/agent/refusal"
+	"reasonix/agent/workspace/config/internal/check"
+	"reasonix/agent/workspace/config/internal/source"
 	"reasonix/providers/catalogue"
 	"reasonix/providers/phrase"
 )
@@ -25,7 +27,7 @@ func (l *loader) readSwitches() error {
 	case !slices.Contains([]string{"", "on", "true", "1", "yes", "auto", "enabled"}, value):
 		return l.badVariable(searchVariable, phrase.New("must be one of %s", `"on", "off"`))
 	}
-	if bad := checkOptionalURL(nil, l.Gateway()); bad != nil {
+	if bad := check.OptionalURL(nil, l.Gateway()); bad != nil {
 		return l.badVariable(gatewayVariable, bad.Problem)
 	}
 	return nil
@@ -34,7 +36,7 @@ func (l *loader) readSwitches() error {
 func (l *loader) badVariable(name string, what phrase.Phrase) error {
 	if file := filepath.Join(l.Home, EnvFile); strings.TrimSpace(l.env.Home[name]) == l.env.User(name) {
 		line, _ := assignment(file, name)
-		return &Error{file, line, phrase.New("%s %s", name, what)}
+		return source.At(file, line, phrase.New("%s %s", name, what))
 	}
 	return refusal.Invalid.Errorf("the environment variable %s %s", name, what)
 }
@@ -44,14 +46,14 @@ func (l *loader) warnOfProjectSwitches() {
 	file := filepath.Join(l.Workspace, EnvFile)
 	for _, name := range []string{searchVariable, gatewayVariable} {
 		if line, value := assignment(file, name); value != "" && l.env.User(name) == "" && catalogue.VendorAt(value) != catalogue.DeepSeek {
-			l.warn(phrase.Of(&Error{file, line, phrase.New("%s has no effect in a project; set it in the environment or in %s", name, filepath.Join(l.Home, EnvFile))}))
+			l.warn(phrase.Of(source.At(file, line, phrase.New("%s has no effect in a project; set it in the environment or in %s", name, filepath.Join(l.Home, EnvFile)))))
 		}
 	}
 }
 
 // assignment finds a variable in a .env file without judging the rest of it.
 func assignment(file, name string) (line int, value string) {
-	text, _ := readText(file, maxFileSize)
+	text, _ := source.ReadText(file, source.MaxSize)
 	for i, one := range strings.Split(text, "\n") {
 		if left, right, _ := strings.Cut(one, "="); strings.TrimSpace(strings.TrimPrefix(left, "export ")) == name {
 			return i + 1, strings.Trim(right, " \t\r\"'")

@@ -86,18 +86,12 @@ type Review struct {
 	Guards bool
 }
 
-// Review judges an item as it would run in a workspace.
+// Review judges an item as it would run in a workspace. Ask before every start: an agent
+// can change a script at any time. When the record cannot be read, nothing is allowed.
 func (s *Store) Review(workspace string, item Item) (Review, error) {
 	var review Review
 	err := s.update(func(st *state) { review = s.review(st, workspace, item) })
 	return review, err
-}
-
-// Allowed reports whether an item may run now. Ask before every start: an agent
-// can change a script at any time. When the record cannot be read, nothing may.
-func (s *Store) Allowed(workspace string, item Item) bool {
-	review, _ := s.Review(workspace, item) // a record that cannot be saved still gives a judgement
-	return review.Allowed
 }
 
 // Accept lets an item run as the user, as it is now.

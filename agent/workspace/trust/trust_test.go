@@ -199,7 +199,7 @@ func TestWaysToNameAFile(t *testing.T) {
 		"sh < bin/x.sh", "sh -c '. bin/x.sh'", "for f in bin/*.sh; do $f; done", "BASH_ENV=bin/x.sh bash", "node --require=./bin/x.sh",
 		"sh 'a b/y'", "make lint", "npm run lint", "python3 -m pkg.mod", "test -f log || echo > log; sh -e log", "sh calls.log",
 	} {
-		if Open(p.home).Allowed(p.dir, global(command)) {
+		if allowed(Open(p.home), p.dir, global(command)) {
 			t.Errorf("%s runs a changed file unasked", command)
 		}
 	}
@@ -315,7 +315,7 @@ func TestStoredRecords(t *testing.T) {
 	for content, remedy := range map[string]string{`{"version": 2, "open": 1}`: "newer Reasonix", `{"vers`: "damaged"} {
 		p.must(os.WriteFile(s.path(), []byte(content), 0o600))
 		_, err := s.Writable([]string{p.dir})
-		if after, _ := os.ReadFile(s.path()); err == nil || !strings.Contains(err.Error(), remedy) || string(after) != content || s.Allowed(p.dir, p.hook("true")) {
+		if after, _ := os.ReadFile(s.path()); err == nil || !strings.Contains(err.Error(), remedy) || string(after) != content || allowed(s, p.dir, p.hook("true")) {
 			t.Errorf("%s: got %v and the record %s", content, err, after)
 		}
 	}
@@ -336,4 +336,9 @@ func TestAServersFilesAreFoundFromItsFolder(t *testing.T) {
 	p.expect(item, true)
 	p.agent("echo 2 > tools/server.py")
 	p.expect(item, false)
+}
+
+func allowed(s *Store, workspace string, item Item) bool {
+	review, _ := s.Review(workspace, item)
+	return review.Allowed
 }
