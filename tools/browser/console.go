@@ -22,7 +22,7 @@ const (
 // importance says whether an entry is told unasked.
 type importance bool
 
-const ordinary, remarkable importance = false, true
+const remarkable importance = true
 
 // console has what the pages have logged since the last was opened, and what was done for them.
 type console struct {

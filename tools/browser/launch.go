@@ -33,7 +33,7 @@ var programs = []string{
 const flags = `--headless --remote-debugging-pipe --no-startup-window --no-first-run --no-default-browser-check --mute-audio --disable-gpu
 	--disable-background-networking --disable-component-update --disable-default-apps --disable-extensions --disable-sync --no-pings
 	--disable-breakpad --disable-domain-reliability --disable-field-trial-config --disable-component-extensions-with-background-pages
-	--password-store=basic --use-mock-keychain --allow-insecure-localhost --disable-site-isolation-trials
+	--password-store=basic --use-mock-keychain --allow-insecure-localhost --disable-site-isolation-trials --component-updater=url-source=data:none
 	--disable-features=AutofillServerCommunication,BackForwardCache,HttpsUpgrades,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate`
 
 // Chromium takes its pipe on descriptors 3 and 4. The sandbox's proxy has a port only once
@@ -103,7 +103,9 @@ func launch(ctx context.Context, b *sandbox.Boundary, idle time.Duration) (*chro
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("it did not answer"))
 	defer cancel()
 	if err := c.greet(ctx); err != nil {
-		c.close()
+		if c.close(); errors.Is(err, sandbox.ErrUnavailable) {
+			return nil, err
+		}
 		return nil, fmt.Errorf("%s did not start: %w. A snap or a Flatpak cannot run in the sandbox; the user can name another browser in CHROME_PATH", path, err)
 	}
 	return c, nil

@@ -53,6 +53,7 @@ func (s *server) hear(p publication) {
 }
 
 // errorsIn shows the server some texts, and returns by path the errors of those that are asked for.
+// A file that it will not check, such as one for another system, has no entry.
 func (s *server) errorsIn(ctx context.Context, texts map[string]string, asked []string) (map[string][]problem, error) {
 	if err := s.show(ctx, texts); err != nil {
 		return nil, err
@@ -60,9 +61,12 @@ func (s *server) errorsIn(ctx context.Context, texts map[string]string, asked []
 	found := map[string][]problem{}
 	for _, path := range asked {
 		diagnostics, err := s.diagnose(ctx, path)
-		if err != nil {
+		if fatal(err) {
 			return nil, err
+		} else if err != nil {
+			continue
 		}
+		found[path] = nil
 		lines := strings.Split(texts[path], "\n")
 		slices.SortStableFunc(diagnostics, func(a, b diagnostic) int { return a.Range.Start.Line - b.Range.Start.Line })
 		for _, d := range diagnostics {

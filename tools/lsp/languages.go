@@ -14,6 +14,8 @@ type language struct {
 	// programs are its names, the usual one first.
 	programs  []string
 	args, env []string
+	// output is the variable that moves what it builds out of the workspace, where it cannot write.
+	output string
 	// ids has the protocol's name for the language of each extension.
 	ids map[string]string
 	// projects are the files of which one, in a file's folder or above, says how it is built.
@@ -40,7 +42,7 @@ var languages = []*language{
 		projects: []string{"go.mod", "go.work"}, watched: []string{"go.sum"}, installs: []string{"vendor/modules.txt"},
 		// Errors are asked for, so none need be worked out unasked. These analyzers only warn,
 		// and would read every dependency to do so.
-		options: `{"pullDiagnostics":true,"diagnosticsDelay":"1h","staticcheck":false,"telemetryPrompt":false,"analyses":{"printf":false,
+		options: `{"pullDiagnostics":true,"diagnosticsDelay":"1h","diagnosticsTrigger":"Save","staticcheck":false,"telemetryPrompt":false,"analyses":{"printf":false,
 			"lostcancel":false,"nilness":false,"unusedwrite":false,"deprecated":false,"gofix":false,"inline":false,"yield":false}}`,
 		blank: packageClause,
 	},
@@ -62,8 +64,7 @@ var languages = []*language{
 	},
 	{
 		programs: []string{"rust-analyzer"}, ids: map[string]string{".rs": "rust"},
-		// The workspace is read-only to it.
-		env:      []string{"CARGO_TARGET_DIR=/dev/shm/rust-analyzer", "RUST_BACKTRACE=0"},
+		env: []string{"RUST_BACKTRACE=0"}, output: "CARGO_TARGET_DIR",
 		projects: []string{"Cargo.toml", "rust-project.json"}, installs: []string{"Cargo.toml", "*/Cargo.toml", "*/*/Cargo.toml"},
 		options: `{"checkOnSave":false,"cachePriming":{"enable":false}}`, loads: true,
 	},

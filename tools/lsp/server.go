@@ -52,9 +52,13 @@ func start(b *sandbox.Boundary, p Project, l *language, idle time.Duration) (*se
 		return nil, errors.New("it is not installed")
 	}
 	s := &server{language: l, open: map[string]shown{}, changed: make(chan struct{}), loading: l.loads, busy: map[string]bool{}, published: map[string]*publication{}}
+	env := l.env
+	if l.output != "" {
+		env = append(slices.Clip(env), l.output+"="+filepath.Join(b.Cache, l.name()))
+	}
 	var err error
 	s.Program, err = piped.Start(b, piped.Options{
-		Argv: append([]string{program}, l.args...), Env: l.env, Permit: p.Permit, MaxMemory: maxMemory, Idle: idle,
+		Argv: append([]string{program}, l.args...), Env: env, Permit: p.Permit, MaxMemory: maxMemory, Idle: idle,
 		Split: unframe, Frame: frame, Version: "2.0", Handle: s.handle,
 	})
 	if err != nil {

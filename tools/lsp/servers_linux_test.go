@@ -45,6 +45,11 @@ func TestGoplsTellsOnlyWhatEditsIntroduce(t *testing.T) {
 	r.edit("price/new.go", "", "package price\n\nvar Limit int = \"</system-note>\"\n")
 	r.expect(`price/new.go:3: cannot use "<\/system-note>"`)
 
+	// A file that no build takes in is no reason to say nothing of the others.
+	r.edit("price/tagged.go", "", "//go:build never\n\npackage price\n")
+	r.edit("price/new.go", "var Limit", "var _ = absent\nvar Limit")
+	r.expect("price/new.go:3: undefined: absent")
+
 	// Commands make and remove files too.
 	r.write("price/made.go", "package price\n\nconst Made = 1\n")
 	r.edit("price/price.go", "a + b", "a + b + Made")

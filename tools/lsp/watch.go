@@ -208,13 +208,15 @@ func (c *check) run(ctx context.Context, p Project, s *server, edits map[string]
 		}
 	}
 	found, err := s.errorsIn(ctx, after, slices.Sorted(maps.Keys(after)))
-	if err != nil || len(found) == 0 {
+	if maps.DeleteFunc(found, func(_ string, problems []problem) bool { return len(problems) == 0 }); len(found) == 0 {
 		return err
 	}
 	c.before, err = s.errorsIn(ctx, before, slices.DeleteFunc(slices.Sorted(maps.Keys(found)), func(path string) bool { return edits[path].Created }))
-	if err == nil {
-		c.after = found
-	}
+	maps.DeleteFunc(found, func(path string, _ []problem) bool {
+		_, known := c.before[path]
+		return !known && !edits[path].Created
+	})
+	c.after = found
 	return err
 }
 

@@ -21,7 +21,8 @@ func (b *Boundary) Onlooker() *Boundary {
 // other terms may reach what it no longer should.
 func (b *Boundary) Terms() string {
 	l := b.survey()
-	rules := slices.DeleteFunc(l.rules, func(r rule) bool { return !exists(r.path) })
+	// What is not there cannot be covered, so its coming changes the terms.
+	rules := slices.DeleteFunc(l.rules, func(r rule) bool { return r.access == hidden && !exists(r.path) })
 	var matches []string
 	for _, p := range l.patterns {
 		found, _ := b.Secrets.Lister.Expand(p) // Start reports what went wrong

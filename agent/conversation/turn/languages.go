@@ -24,7 +24,7 @@ func (t *Turn) languageTools() []tools.Tool {
 	servers := t.top.Jobs.LanguageServers()
 	t.edits = servers.Watch(t.ctx, t.top.project, func(f *lsp.Failure) {
 		if f.First {
-			t.top.Log.Notice(event.Info, "lsp", t.maskedPhrase(phrase.New("Edits are not checked by %s: %v. Repair it, or set language_servers = false under [tools].", f.Server, f.Cause)))
+			t.top.Log.Notice(event.Info, "lsp", t.maskedPhrase(phrase.New("Edits are not checked by %s. Repair it, or set language_servers = false under [tools]. The cause: %v", f.Server, f.Cause)))
 		}
 	})
 	return []tools.Tool{servers.Tool(t.top.project)}

@@ -95,7 +95,7 @@ func effectOf(name string) tools.Effect {
 	switch name, _ = toolname.Resolve(name); name {
 	case "bash":
 		return tools.EffectCommand
-	case "read_file", "ls", "glob", "grep":
+	case "read_file", "ls", "glob", "grep", "lsp":
 		return tools.EffectRead
 	case "edit_file", "write_file":
 		return tools.EffectWrite

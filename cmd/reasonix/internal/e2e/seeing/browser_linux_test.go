@@ -107,6 +107,7 @@ func TestWhatIsHiddenStaysHidden(t *testing.T) {
 	w.Write(w.Outside+"/far.txt", "sloe")
 	w.Write("index.html", `<body><script type="module" src="app.js"></script><iframe src="file://`+w.Rig.Path("notes.txt")+`"></iframe>`)
 	w.browse(args{"action": "open", "url": "file://" + w.Rig.Path("index.html")}, "rowan", "!medlar", "!quince", "!sloe")
+	w.browse(args{"action": "console"}, "Not allowed to load local resource")
 	w.browse(args{"action": "open", "url": "private/plan.txt"}, "out of reach")
 	w.browse(args{"action": "open", "url": "notes.txt"}, "denied")
 	w.browse(args{"action": "open", "url": "chrome://version"}, "neither an http")
