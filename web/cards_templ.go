@@ -229,7 +229,7 @@ func (c Conversation) card(card event.Card, tone ui.Tone, icon, title string) te
 			return templ_7745c5c3_Err
 		}
 		if card.From != "" {
-			templ_7745c5c3_Err = ui.Badge(ui.Neutral, card.From).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(ui.Neutral, fold.RoleName(ui.Language(ctx), card.From)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"reasonix/agent/log/event"
@@ -96,7 +97,7 @@ func Title(ctx context.Context, label event.Label) string {
 	if label.Title == "" {
 		return ui.T(ctx, "Untitled")
 	}
-	return label.Title
+	return strings.ReplaceAll(label.Title, " (fork)", " "+ui.T(ctx, "(fork)"))
 }
 
 // inWorkspace is the address of a screen for one workspace.

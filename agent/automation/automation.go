@@ -45,13 +45,13 @@ func (s *Spec) Clean() error {
 	s.Notify.URL = strings.TrimSpace(s.Notify.URL)
 	switch {
 	case s.Name == "" || utf8.RuneCountInString(s.Name) > maxName:
-		return refusal.Invalid.Errorf("give the automation a name of 1 to %d characters", maxName)
+		return refusal.Of("name", refusal.Invalid.Errorf("give the automation a name of 1 to %d characters", maxName))
 	case s.Prompt == "":
-		return refusal.Invalid.Errorf("the prompt is empty; write what each run should do")
+		return refusal.Of("text", refusal.Invalid.Errorf("the prompt is empty; write what each run should do"))
 	case len(s.Prompt) > maxPrompt:
-		return refusal.Invalid.Errorf("the prompt is over %d KB; put the text in a file and refer to it with @", maxPrompt>>10)
+		return refusal.Of("text", refusal.Invalid.Errorf("the prompt is over %d KB; put the text in a file and refer to it with @", maxPrompt>>10))
 	case !(s.CapUSD > 0 && s.CapUSD < 1e9):
-		return refusal.Invalid.Errorf("nobody watches a run, so it needs a spending cap; give an amount of dollars above 0")
+		return refusal.Of("cap", refusal.Invalid.Errorf("nobody watches a run, so it needs a spending cap; give an amount of dollars above 0"))
 	}
 	if _, err := s.Schedule.Next(time.Now()); err != nil {
 		return err

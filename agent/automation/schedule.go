@@ -40,7 +40,7 @@ func (s Schedule) Next(after time.Time) (time.Time, error) {
 	}
 	next := step(after)
 	if next.IsZero() {
-		return next, refusal.Invalid.Errorf("the schedule %q never comes; check its day and month", s.Cron)
+		return next, refusal.Of("cron", refusal.Invalid.Errorf("the schedule %q never comes; check its day and month", s.Cron))
 	}
 	return next, nil
 }
@@ -59,16 +59,16 @@ func (s Schedule) parse() (func(time.Time) time.Time, error) {
 	if s.Zone != "" {
 		var err error
 		if zone, err = time.LoadLocation(s.Zone); err != nil {
-			return nil, refusal.Invalid.Errorf("the time zone %q is unknown; write it like Europe/Berlin, Asia/Shanghai or UTC", s.Zone)
+			return nil, refusal.Of("zone", refusal.Invalid.Errorf("the time zone %q is unknown; write it like Europe/Berlin, Asia/Shanghai or UTC", s.Zone))
 		}
 	}
 	if strings.Contains(s.Cron, "=") {
-		return nil, refusal.Invalid.Errorf("the schedule %q names a time zone; give that in its own field", s.Cron)
+		return nil, refusal.Of("cron", refusal.Invalid.Errorf("the schedule %q names a time zone; give that in its own field", s.Cron))
 	}
 	// February 29 can be eight years away.
 	parsed, err := cron.MustNewParser(syntax).WithMinEveryInterval(time.Minute).WithMaxSearchYears(9).Parse(strings.ToLower(s.Cron))
 	if err != nil {
-		return nil, refusal.Invalid.Errorf("the schedule %q cannot be read (%w); write minute, hour, day, month and weekday, as in 0 9 * * 1-5", s.Cron, err)
+		return nil, refusal.Of("cron", refusal.Invalid.Errorf("the schedule %q cannot be read (%w); write minute, hour, day, month and weekday, as in 0 9 * * 1-5", s.Cron, err))
 	}
 	// A job for every hour keeps its rhythm when the clocks go back; any other runs once.
 	const allHours = 1<<24 - 1

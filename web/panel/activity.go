@@ -30,6 +30,9 @@ type stretch struct {
 	start, end int64
 	totals     event.Totals
 	steps      []step
+	// outcome is empty until it ends, and rewound says that it has left the transcript.
+	outcome event.Outcome
+	rewound bool
 }
 
 // step is a request or a call. Times are in Unix milliseconds.
@@ -57,6 +60,14 @@ func (a Activity) stretches() (all []stretch) {
 		case event.User:
 			if !p.Joined {
 				all = append(all, stretch{seq: e.Seq, message: firstLine(p.Text), start: e.Time, end: e.Time})
+			}
+		case event.TurnEnd:
+			if n := len(all); n > 0 && all[n-1].outcome == "" {
+				all[n-1].outcome, all[n-1].end = p.Outcome, max(all[n-1].end, e.Time)
+			}
+		case event.Rewound:
+			for i := range all {
+				all[i].rewound = all[i].rewound || !p.Clears() && all[i].seq >= p.From
 			}
 		case event.Assistant:
 			for _, call := range p.Calls {

@@ -274,7 +274,7 @@ func HookForm(at Place, h hooks.Hook) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Field(ui.T(ctx, "Command"), ui.T(ctx, "A shell runs it as you, with the event as JSON on its input. Before a tool or a message, exit code 2 blocks that.")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Field(ui.T(ctx, "Command"), ui.T(ctx, "A shell runs it, with the event as JSON on its input. Before a tool or a message, exit code 2 blocks that.")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -28,6 +28,17 @@ type ChildProgress struct {
 	Doing string
 }
 
+// RoleName translates the names that Reasonix gives a child itself. Any other is a profile's.
+func RoleName(l i18n.Language, name string) string {
+	switch role, number, _ := strings.Cut(name, " "); role {
+	case "subagent":
+		return strings.TrimSpace(l.T("subagent") + " " + number)
+	case "planner":
+		return l.T("planner")
+	}
+	return name
+}
+
 // State words where the child stands, or is "" if an old log does not say.
 func (c *Child) State(l i18n.Language) string {
 	switch {

@@ -70,6 +70,9 @@ func (t *Transcript) end(e event.Event, end event.TurnEnd) {
 	t.turn, t.Draft, t.Children = nil, nil, nil
 }
 
+// sameAction is the most milliseconds between two events that one action writes.
+const sameAction = 2000
+
 func (t *Transcript) undo(e event.Event, turn int) {
 	for _, f := range t.footers {
 		if f.End.Turn == turn {
@@ -77,7 +80,14 @@ func (t *Transcript) undo(e event.Event, turn int) {
 			t.touch(f)
 		}
 	}
-	t.mark(e)
+	m := &Marker{key: keyOf(e), Event: e}
+	if before, ok := t.last().(*Marker); ok {
+		if notice, ok := before.Payload.(event.Notice); ok && notice.Kept != "" && e.Time-before.Time < sameAction {
+			m.Notice, before.Joined = notice, true
+			t.touch(before)
+		}
+	}
+	t.Blocks = append(t.Blocks, m)
 }
 
 func (t *Transcript) relocate(leftWorktree bool) {

@@ -11,6 +11,10 @@ import (
 type Marker struct {
 	key
 	event.Event
+	// An undo or redo comes after the notice of what it kept, and the two make one line:
+	// the notice is Joined, and is the other's Notice.
+	Joined bool
+	Notice event.Notice
 }
 
 // Switched is a change of settings in the middle of a conversation.

@@ -113,7 +113,9 @@ func (t *Transcript) Add(e event.Event) {
 	}
 }
 
-func (t *Transcript) mark(e event.Event) { t.Blocks = append(t.Blocks, &Marker{keyOf(e), e}) }
+func (t *Transcript) mark(e event.Event) {
+	t.Blocks = append(t.Blocks, &Marker{key: keyOf(e), Event: e})
+}
 
 func (t *Transcript) nextReply() key { return key("r" + strconv.Itoa(t.replies+1)) }
 

@@ -161,3 +161,28 @@ func TestTurnsOfADiscardedWorktreeOfferNoUndo(t *testing.T) {
 	tab.Click(".changed button", "Undo")
 	tab.See(".remark", "Restored 1 file")
 }
+
+func TestAMessyHistoryReadsRightInChinese(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t)
+	refused := scripted.Reply{Status: 402, Text: "out of credit"}
+	r.Script(write("a.txt", "a\n"), scripted.Call("task", args{"prompt": "看一看"}), scripted.Text("看过了。"), scripted.Text("写好了。"), refused, refused)
+	s := r.Serve()
+	c := s.Create(rig.Settings{})
+	for _, text := range []string{"写文件", "/undo", "再来", "/retry"} {
+		c.Turn(text)
+	}
+	tab := visit(t, s, "/s/"+c.Fork().ID+"?tab=activity")
+	browser.Eval[string](tab, `document.cookie = "reasonix_language=zh-CN; path=/"`)
+	tab.Reload()
+	tab.See("h1", "分叉")
+	tab.See(".child strong", "子智能体")
+	tab.See(".remark:has(button)", "已恢复 1 个文件 · 撤销了")
+	if page := tab.See("#blocks", ""); strings.Count(page, "撤销了") != 1 {
+		t.Errorf("the undo is told twice:\n%s", page)
+	}
+	if head := tab.See(".stretch-head", "已回退"); !strings.Contains(head, "失败") {
+		t.Errorf("the turn that was retried: %q", head)
+	}
+	tab.Audit("messy")
+}
