@@ -104,8 +104,10 @@ func (l look) person(ctx context.Context) courier.Person {
 	return errand.Attend(ctx, l.setup.Person(""))
 }
 
-// remote can write where the repository's hooks expect to.
-func (l look) remote() remote.Repo { return remote.Repo{Runner: l.repo.Runner().Writing(l.Top())} }
+// remote can write to the working tree and wherever commands can, since a remote may lie there.
+func (l look) remote() remote.Repo {
+	return remote.Repo{Runner: l.repo.Runner().Writing(append(l.setup.Person("").Boundary.Writable, l.Top())...)}
+}
 
 // Hands readies what a person's act gives git. The caller must put it away.
 func (k Checkout) Hands(ctx context.Context) (_ git.Hands, putAway func(), err error) {

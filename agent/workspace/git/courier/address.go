@@ -58,12 +58,14 @@ func (a Address) Endpoint() (egress.Endpoint, bool) {
 
 // String is the address without a password, or a token in the place of the name.
 func (a Address) String() string {
-	u, ok := a.URL()
-	if !ok || u.User == nil || !strings.Contains(string(a), "://") {
+	// An address that cannot be parsed may hold one too.
+	scheme, rest, _ := strings.Cut(string(a), "://")
+	at := strings.LastIndexByte(rest[:strings.IndexByte(rest+"/", '/')], '@')
+	if at < 0 {
 		return string(a)
+	} else if strings.HasPrefix(scheme, "http") {
+		return scheme + "://" + rest[at+1:]
 	}
-	if u.User = url.User(u.User.Username()); strings.HasPrefix(u.Scheme, "http") {
-		u.User = nil
-	}
-	return u.String()
+	name, _, _ := strings.Cut(rest[:at], ":")
+	return scheme + "://" + name + rest[at:]
 }

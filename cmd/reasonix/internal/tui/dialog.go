@@ -28,6 +28,8 @@ type dialog struct {
 	// at is the choice in focus, or -1 for none.
 	at    int
 	words editor.Editor
+	// secret keeps the words off the screen.
+	secret bool
 	// overDraft is set when the dialog came up over a draft, whose keys may still be
 	// coming. No single key then answers it.
 	overDraft bool
@@ -135,6 +137,8 @@ func (d *dialog) lines(width int) (lines []string, x, y int) {
 			rows, column, row := d.words.View(width-5, 4)
 			if d.words.Empty() {
 				rows = []string{draw.Dim.Paint(c.hint)}
+			} else if d.secret {
+				rows, column, row = []string{concealed}, len(concealed), 0
 			}
 			x, y = column+5, len(lines)+row
 			lines = append(lines, draw.Hang("     ", "     ", rows)...)

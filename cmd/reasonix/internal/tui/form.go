@@ -13,6 +13,9 @@ import (
 	"reasonix/cmd/reasonix/internal/tui/internal/draw"
 )
 
+// concealed stands on the screen for a password of any length.
+const concealed = "********"
+
 // filling asks for the fields of an MCP server's form, one after the other.
 type filling struct {
 	chat   *chat
@@ -23,7 +26,9 @@ type filling struct {
 
 func (m *chat) startForm(d *dialog) {
 	card := d.card
-	d.title = "A server asks for input"
+	if d.title = "A server asks for input"; card.From == event.FromGit {
+		d.title = "Git asks you"
+	}
 	d.body = func(width int) []string {
 		return append(draw.Wrap(width, draw.Normal.Of(card.Text)), draw.Verbatim(width, draw.Underline.Of(card.URL))...)
 	}
@@ -37,6 +42,7 @@ func (f *filling) ask(i int) {
 	d.words.Set("")
 	if i < len(f.fields) {
 		field := f.fields[i]
+		d.secret = field.InputType() == "password"
 		d.step = joined(fmt.Sprintf("%s (%d of %d)", field.Label(), i+1, len(f.fields)), field.Description)
 		d.choices = f.choices(field, func(values ...string) tea.Cmd {
 			if err := field.Check(values); err != nil {
@@ -50,7 +56,11 @@ func (f *filling) ask(i int) {
 	} else {
 		d.choices = []choice{{label: "Continue", pick: f.send}}
 		for _, field := range f.fields {
-			d.step += field.Label() + ": " + strings.Join(f.values[field.Input()], ", ") + "\n"
+			given := strings.Join(f.values[field.Input()], ", ")
+			if field.InputType() == "password" {
+				given = concealed
+			}
+			d.step += field.Label() + ": " + given + "\n"
 		}
 	}
 	if i > 0 {
