@@ -17,8 +17,12 @@ import (
 	"reasonix/agent/workspace/git/courier"
 )
 
-//go:embed rehearsal.sh
-var rehearsalScript string
+var (
+	//go:embed rehearsal.sh
+	rehearsalScript string
+	//go:embed pre-push.sh
+	hookScript string
+)
 
 // pushOptions is what the courier must know of the arguments of git push. What they mean for
 // each ref is left to git, in a rehearsal.
@@ -102,12 +106,14 @@ func (r Repo) rehearse(p courier.Person, m peer, o pushOptions) (*rehearsal, err
 		h.words[0] = "reasonix::" + m.urls[0]
 	}
 	h.bin = filepath.Dir(script)
+	hook, hookErr := courier.Install(filepath.Join(h.bin, "hooks"), "pre-push", hookScript)
+	h.settings = append(h.settings, "-c", "core.hooksPath="+filepath.Dir(hook))
 	h.repo = r.seeing(h.bin)
 	h.repo.Env = append(slices.Clip(r.Env), "PATH="+h.bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	if o.deletes {
 		h.repo.Env = append(h.repo.Env, "REASONIX_REHEARSAL_TAGS=1")
 	}
-	return h, err
+	return h, cmp.Or(err, hookErr)
 }
 
 func (h *rehearsal) args(flags ...string) []string {

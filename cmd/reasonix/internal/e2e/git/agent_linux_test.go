@@ -100,13 +100,13 @@ func TestOnlyTheTransportHasTheCredentials(t *testing.T) {
 	w := newWorld(t)
 	address := w.forge()
 	w.Write(w.UserHome+"/.git-credentials", strings.Replace(address, "://", "://tester:"+password+"@", 1)+"\n")
-	w.Write(".git/hooks/pre-push", "#!/bin/sh\necho hook: $1 $2 $(cut -d' ' -f3) $MODE; cat ~/.git-credentials; touch "+w.Outside+"/escaped; [ $MODE != fail ]\n")
+	w.Write(".git/hooks/pre-push", "#!/bin/sh\necho hook: $1 $2 $(cut -d' ' -f3) $MODE; git config --get-regexp vcs; cat ~/.git-credentials; touch "+w.Outside+"/escaped; [ $MODE != fail ]\n")
 	w.Sh("git config --global credential.helper store && git remote set-url origin " + address + " && git commit -q --allow-empty -m second")
 	c := w.Serve().Create(rig.Settings{})
 	got, _ := w.bash(c, "MODE=fail git push")
 	w.holds(got, "pre-push hook failed")
 	got, _ = w.bash(c, "MODE=pass git push", event.Once)
-	w.holds(got+w.pushed(), "hook: origin "+address+" refs/heads/main pass", "main=second", "!tester:", "!exit code", "!denial")
+	w.holds(got+w.pushed(), "hook: origin "+address+" refs/heads/main pass", "main=second", "!tester:", "!vcs", "!exit code", "!denial")
 	if w.Exists(w.Outside + "/escaped") {
 		t.Error("the hook ran outside the sandbox")
 	}

@@ -1,11 +1,13 @@
 package git
 
 import (
+	"go/build"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -76,7 +78,8 @@ func (w *world) github() *site {
 }
 
 func (w *world) gitlab() *site {
-	if _, err := exec.LookPath("glab"); err != nil {
+	w.Env = append(w.Env, "PATH="+os.Getenv("PATH")+":"+filepath.Join(build.Default.GOPATH, "bin"))
+	if w.Program("sh", "-c", "command -v glab").Run() != nil {
 		w.t.Skip("glab is not installed")
 	}
 	const project = "GET /projects/ada%2Fapp"

@@ -76,6 +76,7 @@ func TestCommitWithASuggestedMessage(t *testing.T) {
 	tab.Until(`document.querySelector("#commit-form textarea")?.value === "Stop the login loop"`)
 	audit(tab, "commit")
 	tab.Click(`#commit-form [value="mine.txt"]`, "")
+	tab.Until(`document.querySelector("#commit-form textarea").value`) // which is suggested anew
 	tab.Click("#commit-form button.primary", "")
 	tab.See("#changes-summary", "1 file")
 	holds(t, r.Sh("git show --name-only --format=%s"), "Stop the login loop\n\nNOTES.md\nauth/login.go")
