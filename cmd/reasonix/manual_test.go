@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,58 +16,38 @@ import (
 
 const manualPage = "../../docs/cli.md"
 
-var rewriteManual = flag.Bool("update", false, "rewrite the usage lines and flag tables of docs/cli.md")
+var rewriteManual = flag.Bool("update", false, "rewrite the table of commands in docs/cli.md")
 
-func flagTable(set *pflag.FlagSet, except *pflag.FlagSet) string {
-	table := ""
-	set.SortFlags = false
-	set.VisitAll(func(f *pflag.Flag) {
-		if f.Hidden || except.Lookup(f.Name) != nil {
-			return
-		}
-		value, usage := pflag.UnquoteUsage(f)
-		names := "`" + strings.TrimSpace("--"+f.Name+" "+strings.ToUpper(value)) + "`"
-		if f.Shorthand != "" {
-			names = "`-" + f.Shorthand + "`, " + names
-		}
-		if !strings.Contains(" 0 0s false [] ", " "+f.DefValue+" ") && f.DefValue != "" {
-			usage += " (default: `" + f.DefValue + "`)"
-		}
-		usage = strings.NewReplacer("|", `\|`, "*", `\*`).Replace(usage)
-		table += fmt.Sprintf("| %s | %s |\n", names, strings.ToUpper(usage[:1])+usage[1:])
-	})
-	if table == "" {
-		return ""
+// commandRow names a command's forms and flags. Their meanings are left to its help.
+func commandRow(c *cobra.Command, shared *pflag.FlagSet) string {
+	forms := []string{"`" + strings.TrimSuffix(c.UseLine(), " [flags]") + "`"}
+	for _, alias := range c.Aliases {
+		forms = append(forms, "`"+alias+"`")
 	}
-	return "\n| Flag | Meaning |\n| --- | --- |\n" + table
-}
-
-// manualBlocks are the generated parts of the page, by the name in their marker.
-func manualBlocks() map[string]string {
-	shared, none := pflag.NewFlagSet("", 0), pflag.NewFlagSet("", 0)
-	hostFlags(shared)
-	blocks := map[string]string{"shared flags": flagTable(shared, none)}
-	root := commands()
-	for _, c := range append(root.Commands(), root) {
-		if c.Name() == "help" {
-			continue
+	var verbs, flags []string
+	takesShared := c.Flag("permission-mode") != nil && c.Flag("add-dir") != nil
+	if takesShared {
+		flags = append(flags, "*shared*")
+	}
+	walk(c, func(form *cobra.Command) {
+		if form != c && !c.HasParent() {
+			return
+		} else if form != c {
+			verbs = append(verbs, "`"+form.Name()+"`")
 		}
-		block, except := "\n", none
-		walk(c, func(form *cobra.Command) {
-			if c != root || form == root {
-				block += "    " + strings.TrimSuffix(form.UseLine(), " [flags]") + "\n"
+		form.LocalFlags().VisitAll(func(f *pflag.Flag) {
+			name := "`--" + f.Name + "`"
+			if f.Shorthand != "" {
+				name = "`-" + f.Shorthand + "`/" + name
+			}
+			if !f.Hidden && !(takesShared && shared.Lookup(f.Name) != nil) && !slices.Contains(flags, name) {
+				flags = append(flags, name)
 			}
 		})
-		block += "\n" + c.Short + "."
-		for _, alias := range c.Aliases {
-			block += " Also `reasonix " + alias + "`."
-		}
-		if c.Flag("permission-mode") != nil && c.Flag("add-dir") != nil {
-			block, except = block+" It takes the [shared flags](#shared-flags).", shared
-		}
-		blocks[c.CommandPath()] = block + "\n" + flagTable(c.LocalFlags(), except)
-	}
-	return blocks
+	})
+	does := strings.TrimSuffix(c.Short+": "+strings.Join(verbs, ", "), ": ")
+	usage := strings.NewReplacer("`reasonix ", "`", "|", `\|`).Replace(strings.Join(forms, ", "))
+	return fmt.Sprintf("| %s | %s | %s |\n", usage, does, strings.Join(flags, ", "))
 }
 
 func TestManualHasEveryCommandAndFlag(t *testing.T) {
@@ -74,33 +55,27 @@ func TestManualHasEveryCommandAndFlag(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	blocks, marked := manualBlocks(), regexp.MustCompile(`(?s)<!-- generated: (.*?) -->.*?<!-- end -->`)
-	render := func(name string) string {
-		return "<!-- generated: " + name + " -->\n" + blocks[name] + "\n<!-- end -->"
-	}
-	want := marked.ReplaceAllStringFunc(string(page), func(old string) string {
-		name := marked.FindStringSubmatch(old)[1]
-		if blocks[name] == "" {
-			t.Errorf("the page has %q, which does not exist", name)
+	root, shared := commands(), pflag.NewFlagSet("", 0)
+	hostFlags(shared)
+	table := "<!-- generated -->\n\n| Command | Does | Flags |\n| --- | --- | --- |\n" + commandRow(root, shared)
+	for _, c := range root.Commands() {
+		if c.Name() != "help" {
+			table += commandRow(c, shared)
 		}
-		defer delete(blocks, name)
-		return render(name)
-	})
-	for name := range blocks {
-		want += "\n## " + strings.TrimPrefix(name, "reasonix ") + "\n\n" + render(name) + "\n"
 	}
+	want := regexp.MustCompile(`(?s)<!-- generated -->.*?<!-- end -->`).ReplaceAllLiteralString(string(page), table+"\n<!-- end -->")
 	if *rewriteManual {
 		if err := os.WriteFile(manualPage, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	} else if want != string(page) {
+	} else if !strings.Contains(string(page), table) {
 		t.Error("docs/cli.md is out of date; run: go test ./cmd/reasonix -run Manual -update")
 	}
 }
 
 func TestManualHasTheResultOfARunAndTheExitCodes(t *testing.T) {
 	page, _ := os.ReadFile(manualPage)
-	wanted := []string{fmt.Sprint(exitFailed), fmt.Sprint(exitUsage), fmt.Sprint(exitInterrupted)}
+	wanted := []string{fmt.Sprint(exitFailed, " after a failure"), fmt.Sprint(exitUsage, " for a wrong"), fmt.Sprint(exitInterrupted, " when interrupted")}
 	for prefix, of := range map[string]reflect.Type{"": reflect.TypeFor[report](), "usage.": reflect.TypeOf(report{}.Usage)} {
 		for field := range of.Fields() {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "usage" {
@@ -108,9 +83,9 @@ func TestManualHasTheResultOfARunAndTheExitCodes(t *testing.T) {
 			}
 		}
 	}
-	for _, cell := range wanted {
-		if !strings.Contains(string(page), "\n| "+cell+" |") {
-			t.Errorf("docs/cli.md has no row for %s", cell)
+	for _, words := range wanted {
+		if !strings.Contains(string(page), words) {
+			t.Errorf("docs/cli.md lacks %s", words)
 		}
 	}
 }

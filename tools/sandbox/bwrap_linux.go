@@ -21,7 +21,7 @@ const backend = "bubblewrap"
 
 const (
 	installRemedy   = "Install the bubblewrap package (apt install bubblewrap, dnf install bubblewrap or pacman -S bubblewrap)."
-	apparmorRemedy  = "On Ubuntu 24.04 and later, AppArmor keeps bwrap from making user namespaces: give it a profile with `userns,` in /etc/apparmor.d/bwrap, as docs/sandbox.md shows."
+	apparmorRemedy  = "On Ubuntu 24.04 and later, AppArmor keeps bwrap from making user namespaces: give it a profile with `userns,` in /etc/apparmor.d/bwrap, as docs/install.md shows."
 	containerRemedy = "In a container, allow namespaces: docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined, as a user other than root."
 	sysctlRemedy    = "Elsewhere, check that the sysctl user.max_user_namespaces is above 0 and kernel.unprivileged_userns_clone is not 0."
 )

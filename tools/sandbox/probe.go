@@ -83,7 +83,7 @@ func probe() Status {
 	if failure, ok := errors.AsType[*startError](err); ok {
 		return lacking(Unavailable, failure.problem, failure.remedy)
 	}
-	return lacking(Unavailable, phrase.New("a trial command failed: %s", err), phrase.New("See docs/sandbox.md."))
+	return lacking(Unavailable, phrase.New("a trial command failed: %s", err), phrase.New("See docs/install.md."))
 }
 
 // trial is the key that marks the context of the probe's own command.

@@ -39,16 +39,23 @@ func TestTheManualListsEveryKeyWithItsDefault(t *testing.T) {
 	for prefix, entry := range map[string]any{"providers.": Provider{}, "plugins.": Plugin{}, "remotes.": Remote{}} {
 		settingsOf(entries, prefix, entry)
 	}
-	reference := manual[strings.Index(manual, "## Settings"):strings.Index(manual, "## Rules")]
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z_.]+)` \\|([^|]*)\\|").FindAllStringSubmatch(reference, -1) {
-		key, shown := row[1], strings.Trim(row[2], " `")
-		if value, ok := settings[key]; ok && value != shown {
-			t.Errorf("%s defaults to %s, but the manual says %s", key, value, shown)
-		} else if _, isEntry := entries[key]; !ok && !isEntry {
-			t.Errorf("the manual lists %s, which does not exist", key)
+	// A row may have several keys, with their defaults in the same order.
+	spans := regexp.MustCompile("`([^`]*)`")
+	for _, row := range regexp.MustCompile("(?m)^\\| (`[^|]*)\\|([^|]*)\\|").FindAllStringSubmatch(manual, -1) {
+		defaults := spans.FindAllStringSubmatch(row[2], -1)
+		for i, span := range spans.FindAllStringSubmatch(row[1], -1) {
+			key, shown := span[1], ""
+			if i < len(defaults) {
+				shown = defaults[i][1]
+			}
+			if value, ok := settings[key]; ok && value != shown {
+				t.Errorf("%s defaults to %s, but the manual says %s", key, value, shown)
+			} else if _, isEntry := entries[key]; !ok && !isEntry {
+				t.Errorf("the manual lists %s, which does not exist", key)
+			}
+			delete(settings, key)
+			delete(entries, key)
 		}
-		delete(settings, key)
-		delete(entries, key)
 	}
 	if len(settings)+len(entries) > 0 {
 		t.Errorf("the manual leaves out %v and %v", settings, entries)

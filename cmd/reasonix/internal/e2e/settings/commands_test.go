@@ -34,7 +34,7 @@ func TestCommandsShowAndManageExtensions(t *testing.T) {
 	holds(t, c.Send("/skills"), "`tidy` (project)", "`explore` (builtin, subagent)", "unclosed.md")
 	for text, cause := range map[string]string{
 		"/mcp nobody": "no MCP server", "/mcp restart": "name the server", "/mcp restart resting": "switched off",
-		"/hooks now": "/hooks reload", "/memory show fruit": "no such memory", "/memory forget": "/memory delete NAME", "/skill nothing": "no skill",
+		"/hooks now": "/hooks reload", "/memory show fruit": "no such memory", "/memory forget": "/memory forget NAME", "/skill nothing": "no skill",
 	} {
 		refusal := s.Do("POST", "/api/v1/sessions/"+c.ID+"/messages", map[string]string{"text": text})
 		if holds(t, refusal.Text, cause); refusal.StatusCode/100 != 4 {
