@@ -32,7 +32,8 @@ func (c *Cmd) startConfined() error {
 		return &startError{phrase.New("%s was not found on PATH, outside the folders that commands may write to", "bwrap"), phrase.New(installRemedy)}
 	}
 	c.layout.hideListeners()
-	mounts, err := c.mounts()
+	k := &covers{}
+	mounts, err := c.mounts(k)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
@@ -56,7 +57,7 @@ func (c *Cmd) startConfined() error {
 	var pid int
 	var network []string
 	if n := c.layout.of.Net; n != nil {
-		if pid, network, err = c.startInNetwork(n); err != nil {
+		if pid, network, err = c.startInNetwork(n, k); err != nil {
 			return err
 		}
 		capTasks(pid, c.layout.of.maxTasks())
@@ -68,7 +69,7 @@ func (c *Cmd) startConfined() error {
 	}
 	dieFirst(pid)
 	flagsEnd.Close()
-	c.followStatus(status)
+	c.followStatus(status, k)
 	// The new session comes from prepareGroup. With --new-session, a kill could
 	// miss a sandbox that is still being set up.
 	flags := []string{"--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--die-with-parent", "--json-status-fd", "3", "--chdir", c.Dir}
@@ -78,7 +79,7 @@ func (c *Cmd) startConfined() error {
 
 // followStatus reads bubblewrap's reports. By them its own failure is told from the
 // command's: it gives an exit code only for a command that it started.
-func (c *Cmd) followStatus(status io.Reader) {
+func (c *Cmd) followStatus(status io.Reader, k *covers) {
 	started, done := false, make(chan struct{})
 	go func() {
 		defer close(done)
@@ -89,11 +90,12 @@ func (c *Cmd) followStatus(status io.Reader) {
 		for reports := json.NewDecoder(status); reports.Decode(&report) == nil; report.First = 0 {
 			if started = report.Code != nil; report.First != 0 {
 				go c.watchTasks(report.First, done)
+				go c.keepCovers(k, report.First, done)
 			}
 		}
 	}()
 	c.verify = func(result error) error {
-		if exit, ok := errors.AsType[*ExitError](result); ok && exit.Signaled() || c.Overrun() > 0 || c.Bloated() {
+		if exit, ok := errors.AsType[*ExitError](result); ok && exit.Signaled() || c.Overrun() > 0 || c.Bloated() || c.Exposed() != "" {
 			return nil
 		}
 		if <-done; started {

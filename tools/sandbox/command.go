@@ -83,6 +83,8 @@ type Cmd struct {
 	overrun atomic.Int64
 	// bloated is set if it was ended for passing MaxMemory.
 	bloated atomic.Bool
+	// exposed is the path that it was ended for, because that could not be covered again.
+	exposed atomic.Pointer[string]
 	// mounted has the rules that the backend was last given.
 	mounted  []rule
 	cleanups []func()
@@ -193,6 +195,15 @@ func (c *Cmd) Overrun() int { return int(c.overrun.Load()) }
 
 // Bloated reports, after Wait, whether the command was ended for passing MaxMemory.
 func (c *Cmd) Bloated() bool { return c.bloated.Load() }
+
+// Exposed returns, after Wait, the hidden or protected path that the command was ended for,
+// because somebody replaced it and it could not be put out of reach again; or else "".
+func (c *Cmd) Exposed() string {
+	if path := c.exposed.Load(); path != nil {
+		return *path
+	}
+	return ""
+}
 
 // StartPiped starts a program that is spoken to over its input and output, such as a
 // language server. The caller closes both, and calls Wait.

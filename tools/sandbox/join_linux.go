@@ -19,7 +19,7 @@ const firstDoor = 61080
 
 // startInNetwork has the holder start the prepared bubblewrap, and returns its id and
 // the further flags for it.
-func (c *Cmd) startInNetwork(n *Network) (pid int, flags []string, err error) {
+func (c *Cmd) startInNetwork(n *Network, k *covers) (pid int, flags []string, err error) {
 	h, err := n.hold(c.ctx, c.layout, c.process.Path)
 	if err != nil {
 		return 0, nil, err
@@ -39,7 +39,7 @@ func (c *Cmd) startInNetwork(n *Network) (pid int, flags []string, err error) {
 		return 0, nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	if h.Observes {
-		stop, err := observe.Watch(p.Calls, realPath(c.process.Path), &judge{c, n, e}, h)
+		stop, err := observe.Watch(p.Calls, realPath(c.process.Path), &judge{c, n, e, k}, h)
 		if err != nil {
 			syscall.Kill(-p.PID, syscall.SIGKILL)
 			p.Wait()

@@ -7,8 +7,8 @@ import (
 )
 
 // mounts returns the bubblewrap flags that build the layout, and makes the mount
-// points that they need.
-func (c *Cmd) mounts() ([]string, error) {
+// points that they need. It notes in k the paths that they cover.
+func (c *Cmd) mounts(k *covers) ([]string, error) {
 	l := c.layout
 	if err := c.placeStubs(); err != nil {
 		return nil, err
@@ -31,6 +31,9 @@ func (c *Cmd) mounts() ([]string, error) {
 			}
 		} else if r.access == outer.access && r.access != writable && l.covers[r.path] == "" {
 			continue
+		}
+		if r.access == hidden || r.access == protected {
+			k.rules = append(k.rules, r)
 		}
 		switch {
 		case r.path == "/sys":

@@ -58,6 +58,9 @@ func wait(cmd *sandbox.Cmd, out *output) (int, error) {
 	if limit := cmd.Overrun(); limit > 0 {
 		fmt.Fprintf(out, "\n[The sandbox ended the command: it had more than %d processes and threads.]\n", limit)
 	}
+	if path := cmd.Exposed(); path != "" {
+		fmt.Fprintf(out, "\n[The sandbox ended the command: %s was replaced from outside, and could not be put out of its reach again. Run it anew.]\n", path)
+	}
 	if exit, ok := errors.AsType[*sandbox.ExitError](err); ok {
 		if exit.Signaled() {
 			return 128 + int(exit.Signal()), nil

@@ -12,9 +12,12 @@ import (
 
 // Judge is told what a command does, from many goroutines. Paths are as the command sees them.
 type Judge interface {
+	// Changing is called before each change to files, which waits for it.
+	Changing()
 	// ReadOnly hears of a change that the mounts are about to refuse, made by the program
 	// at exe. With entry it is to the folder's list of names, and otherwise to the file.
-	ReadOnly(exe, path string, entry bool)
+	// It reports whether to refuse the call without leaving that to them.
+	ReadOnly(exe, path string, entry bool) bool
 	// Amend is asked about the rename of a file named config.lock, and reports whether it
 	// has made the change itself.
 	Amend(from, to string) bool

@@ -40,12 +40,18 @@ type operand struct {
 const cwd = -1
 
 func changes(operands ...operand) func(*request) {
-	return func(r *request) {
-		for _, o := range operands {
-			r.note(o)
+	return func(r *request) { r.change(operands...) }
+}
+
+func (r *request) change(operands ...operand) {
+	if !r.building() {
+		if slices.ContainsFunc(operands, r.note) {
+			r.answer(unix.EROFS)
+			return
 		}
-		r.proceed()
+		r.judge.Changing()
 	}
+	r.proceed()
 }
 
 func renames(from, to operand) func(*request) {
@@ -79,8 +85,7 @@ func opens(dir, path, flags int) func(*request) {
 		case unix.O_CREAT:
 			o.change = writes
 		}
-		r.note(o)
-		r.proceed()
+		r.change(o)
 	}
 }
 
@@ -97,11 +102,9 @@ func (r *request) building() bool {
 	return r.root < 0
 }
 
-// note tells the judge of an operand that lies on a read-only mount.
-func (r *request) note(o operand) {
-	if r.building() {
-		return
-	}
+// note tells the judge of an operand that lies on a read-only mount, and reports whether
+// the judge refuses it.
+func (r *request) note(o operand) bool {
 	flags := uint64(0)
 	if o.change.entry {
 		flags = unix.O_NOFOLLOW
@@ -110,7 +113,7 @@ func (r *request) note(o operand) {
 	}
 	path := r.path(o)
 	if path == "" || strings.HasPrefix(path, "/dev/") {
-		return
+		return false
 	}
 	name, matters := "", o.change.ifPresent
 	fd, err := find(r.root, path, flags)
@@ -120,13 +123,14 @@ func (r *request) note(o operand) {
 		matters = true
 	}
 	if err != nil {
-		return
+		return false
 	}
 	defer unix.Close(fd)
 	if matters && onReadOnlyMount(fd) {
 		exe, _ := os.Readlink(r.proc("exe"))
 		if real, err := os.Readlink(ownName(fd)); err == nil {
-			r.judge.ReadOnly(exe, filepath.Join(real, name), o.change.entry || name != "")
+			return r.judge.ReadOnly(exe, filepath.Join(real, name), o.change.entry || name != "")
 		}
 	}
+	return false
 }
