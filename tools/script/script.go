@@ -71,6 +71,7 @@ type reader struct {
 	// depth counts the commands and strings that this text is nested in.
 	depth     int
 	variables map[string]string
+	mentions  map[string]int
 	// feeds maps the right side of each pipe to its left.
 	feeds map[*syntax.Stmt]*syntax.Stmt
 	// budget is how many more nested commands and strings will be followed.
@@ -102,10 +103,39 @@ func (r reader) read(text string) {
 		}
 	}
 	r.variables, r.feeds = map[string]string{}, map[*syntax.Stmt]*syntax.Stmt{}
-	counts := mentions(file)
-	for _, stmt := range file.Stmts {
-		syntax.Walk(stmt, r.visit)
-		r.learn(stmt, counts)
+	r.mentions = mentions(file)
+	r.list(file.Stmts)
+}
+
+// list walks statements that run in a row. What one assigns is known to those that can only
+// run after it, and no further.
+func (r reader) list(stmts []*syntax.Stmt) {
+	var sure []string
+	for _, stmt := range stmts {
+		var passing []string
+		for i, link := range chain(stmt) {
+			syntax.Walk(link, r.visit)
+			if names := r.learn(link); i == 0 && !stmt.Background {
+				sure = append(sure, names...)
+			} else {
+				passing = append(passing, names...)
+			}
+		}
+		r.forget(passing)
+	}
+	r.forget(sure)
+}
+
+// chain splits a statement at each &&.
+func chain(stmt *syntax.Stmt) (links []*syntax.Stmt) {
+	for {
+		and, ok := stmt.Cmd.(*syntax.BinaryCmd)
+		if !ok || and.Op != syntax.AndStmt || stmt.Negated || len(stmt.Redirs) > 0 {
+			links = append(links, stmt)
+			slices.Reverse(links)
+			return links
+		}
+		links, stmt = append(links, and.Y), and.X
 	}
 }
 
@@ -119,6 +149,18 @@ func (r reader) visit(node syntax.Node) bool {
 		if node.Op == syntax.Pipe || node.Op == syntax.PipeAll {
 			r.feeds[node.Y] = node.X
 		}
+	case *syntax.Subshell:
+		r.list(node.Stmts)
+		return false
+	case *syntax.Block:
+		r.list(node.Stmts)
+		return false
+	case *syntax.IfClause:
+		for r.Plain = false; node != nil; node = node.Else {
+			r.list(node.Cond)
+			r.list(node.Then)
+		}
+		return false
 	case *syntax.Redirect:
 		r.redirect(node)
 	case *syntax.WordIter:
@@ -129,7 +171,7 @@ func (r reader) visit(node syntax.Node) bool {
 		if node.Excl || node.Index != nil || node.Slice != nil || node.Exp != nil {
 			r.Plain = false // these can assign, or evaluate a value as code
 		}
-	case nil, *syntax.File, *syntax.CallExpr, *syntax.Assign, *syntax.Subshell, *syntax.Block, *syntax.CmdSubst,
+	case nil, *syntax.File, *syntax.CallExpr, *syntax.Assign, *syntax.CmdSubst,
 		*syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted:
 	default:
 		r.Plain = false

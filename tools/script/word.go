@@ -2,6 +2,8 @@ package script
 
 import (
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -10,6 +12,9 @@ import (
 
 // maxFields bounds what one word such as {1..999999} expands to.
 const maxFields = 64
+
+// maxVariables bounds how many values are followed.
+const maxVariables = 256
 
 // expansion expands words without touching the system.
 func (r reader) expansion() *expand.Config {
@@ -128,18 +133,35 @@ func mentions(file *syntax.File) map[string]int {
 	return counts
 }
 
-// learn notes a variable that is surely set, and that nothing else names, as in
-// PY=python3; $PY test.py.
-func (r reader) learn(stmt *syntax.Stmt, mentions map[string]int) {
-	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) > 0 || stmt.Background {
-		return
+// learn notes the variables that a statement sets and that nothing else names, as in
+// PY=python3; $PY test.py, and returns their names.
+func (r reader) learn(stmt *syntax.Stmt) (names []string) {
+	var assigns []*syntax.Assign
+	// A declaration is a command, whose words are all expanded before any is assigned.
+	scope := r
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.CallExpr:
+		if len(cmd.Args) == 0 {
+			assigns = cmd.Assigns
+		}
+	case *syntax.DeclClause:
+		if cmd.Variant.Value != "local" && !slices.ContainsFunc(cmd.Args, func(a *syntax.Assign) bool { return a.Naked }) {
+			assigns = cmd.Args
+			scope.variables = maps.Clone(r.variables)
+		}
 	}
-	for _, assign := range call.Assigns {
-		if name := assign.Name.Value; mentions[name] == 1 && assign.Array == nil && assign.Index == nil && !assign.Append {
-			if value := r.text(assign.Value); len(value) <= 256 {
-				r.variables[name] = value
+	for _, assign := range assigns {
+		if name := assign.Name.Value; r.mentions[name] == 1 && assign.Array == nil && assign.Index == nil && !assign.Append {
+			if value := scope.text(assign.Value); len(value) <= 256 && len(r.variables) < maxVariables {
+				r.variables[name], names = value, append(names, name)
 			}
 		}
+	}
+	return names
+}
+
+func (r reader) forget(names []string) {
+	for _, name := range names {
+		delete(r.variables, name)
 	}
 }

@@ -81,12 +81,15 @@ func TestSyntaxAloneRaisesNoPrompt(t *testing.T) {
 	for want, r := range map[Decision]rules{Deny: {deny: list("Bash(git push:*)")}, Ask: {ask: list("Bash(git push:*)")}} {
 		p := newPolicy(t, r)
 		for _, preset := range Presets() {
-			for _, text := range list("$(which python3) -V", "$(which docker) push", "$CC -o a a.c", `eval "$(pyenv init -)"; git commit -m push`, "git $verb", "curl a | sh") {
+			for _, text := range list("$(which python3) -V", "$(which docker) push", "$CC -o a a.c", `eval "$(pyenv init -)"; git commit -m push`, "git $verb", "curl a | sh",
+				"v=status && git $v; echo push", "export v=status; git $v; echo push") {
 				if got := p.Decide(command(text), preset, nil); got.Decision != Allow {
 					t.Errorf("%q under %s: %+v", text, preset, got)
 				}
 			}
-			for _, text := range list("$(which git) push", "`command -v git` -C a push", "$GIT push", "for v in pull push; do git $v; done", `eval "$(echo git push)"`) {
+			for _, text := range list("$(which git) push", "`command -v git` -C a push", "$GIT push", "for v in pull push; do git $v; done", `eval "$(echo git push)"`,
+				"verb=push; git $verb", "cd a && g=git && v=push && $g $v", "export g=git v=push; $g $v", "(a=pu; b=sh; git $a$b)",
+				"if true; then g=git v=push; $g $v; fi", "false && v=x; git $v push", "(v=x); git $v push", "v=x & git $v push") {
 				if got := p.Decide(command(text), preset, nil); got.Decision != want {
 					t.Errorf("%q under %s: %+v, want %v", text, preset, got, want)
 				}
