@@ -27,7 +27,7 @@ func Scrub(settings string, also ...Span) (scrubbed string, removed []string) {
 	for _, s := range userParts(settings) {
 		user := settings[s.Start:s.End]
 		// Over HTTP, the user's name is often the token.
-		web := strings.HasSuffix(strings.TrimSuffix(settings[:s.Start-len("://")], "s"), "http")
+		web := isWeb(settings[:s.Start])
 		if (web || strings.Contains(user, ":")) && !strings.Contains(user, "${") {
 			spans = append(spans, Span{s.Start, s.End + len("@")})
 		}

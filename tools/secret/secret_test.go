@@ -23,7 +23,8 @@ var (
 		"«ghp_" + drawn + "b1C2», and more", "(«AKIA" + "QWERTZUIOPASDFGH»)", `{"t":"«glpat-` + drawn[:20] + `»"}`, "«sk-" + "0a1b2c3d4e5f60718293a4b5c6d7e8f9»",
 		"«xoxb-" + "1234567890-1234567890123-" + drawn[:24] + "»", "«AIza" + drawn + "x1Y»", "«eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxMjM0NTY3ODkwIn0." + drawn + "»",
 		"clientSecret: '«" + drawn + "»'", "aws_secret_access_key = «/" + drawn + "+x9/»", "Authorization: Bearer «" + drawn + "»", "tool --api-key «" + drawn + "»",
-		"https://x.example/?access_token=«" + drawn + "»&page=2", "postgres://app:«s3cr3t!pw»@db/app", "DB_PASSWORD=«Tr0ub4dor&3»", "datadog = \"«0a1b2c3d4e5f60718293a4b5c6d7e8f9a1b2c3d4»\"",
+		"https://x.example/?access_token=«" + drawn + "»&page=2", "postgres://app:«s3cr3t!pw»@db/app",
+		"Password for 'https://«" + drawn + "»@forge.example':", "https://«0a1b2c3d4e5f60718293a4b5c6d7e8f9a1b2c3d4»:x-oauth-basic@forge.example/a.git", "DB_PASSWORD=«Tr0ub4dor&3»", "datadog = \"«0a1b2c3d4e5f60718293a4b5c6d7e8f9a1b2c3d4»\"",
 		"-----BEGIN RSA " + "PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n«" + keyLine + "»\n«Qq2W9Ee4Rr==»\n-----END RSA PRIVATE KEY-----\n" + keyLine,
 		"+-----BEGIN " + "PRIVATE KEY-----\n+«" + keyLine + "»\n+-----END PRIVATE KEY-----", `"-----BEGIN ` + `PRIVATE KEY-----\n«` + keyLine + `»\n«Qq2W»\n-----END PRIVATE KEY-----\n"`,
 	}
@@ -32,7 +33,8 @@ var (
 		"commit 0a1b2c3d4e5f60718293a4b5c6d7e8f9a1b2c3d4 Update sourcegraph", `"integrity": "sha512-` + drawn + drawn + `=="`, "golang.org/x/oauth2 v0.38.0 h1:" + drawn + "x1Y2z3A4b5C=",
 		`checksum = "0a1b2c3d4e5f60718293a4b5c6d7e8f90a1b2c3d4e5f60718293a4b5c6d7e8f9"`, "cache_key: 0a1b2c3d4e5f60718293a4b5c6d7e8f9", "id: 156edea9-9d8d-422f-b7ee-81a84594afbb",
 		"privateKey = x509.ParsePKCS8PrivateKey(der)", "type PrivateKey = ed25519.PrivateKey", "if !s.ReadUint16LengthPrefixed(&x) {", "token := oauth2.StaticTokenSource(t)",
-		"--- PASS: TestWithColons/127.0.0.1", "postgres://user:password@localhost:5432/db", "docker://alpine:3.18.4-r1@sha256:0a1b", `header := "-----BEGIN PRIVATE KEY-----"` + "\nreturn header\n",
+		"--- PASS: TestWithColons/127.0.0.1", "postgres://user:password@localhost:5432/db", "https://ContosoEngineering2024@dev.example/a",
+		"docker://alpine:3.18.4-r1@sha256:0a1b", `header := "-----BEGIN PRIVATE KEY-----"` + "\nreturn header\n",
 		"-----BEGIN CERTIFICATE-----\n" + keyLine + "\n-----END CERTIFICATE-----",
 	}
 )

@@ -41,7 +41,18 @@ func shapes(text string) (spans []Span) {
 			spans = append(spans, s)
 		}
 	}
+	// Forges take a token in the place of the name.
+	for _, s := range userParts(text) {
+		if name, _, _ := strings.Cut(text[s.Start:s.End], ":"); len(name) >= 16 && isRandom(name) && !isStandIn(name) && isWeb(text[:s.Start]) {
+			spans = append(spans, Span{s.Start, s.Start + len(name)})
+		}
+	}
 	return spans
+}
+
+// isWeb reports whether a text ends with the scheme of a web address.
+func isWeb(lead string) bool {
+	return strings.HasSuffix(lead, "http://") || strings.HasSuffix(lead, "https://")
 }
 
 func shapesAround(text string, start, end int) (spans []Span) {
@@ -133,6 +144,9 @@ func exported(text string, start int) []Span {
 // logins finds the password in each address of the form scheme://user:password@host.
 func logins(text string) (spans []Span) {
 	for _, user := range userParts(text) {
+		if strings.HasPrefix(text[user.Start:user.End], maskStart) { // Its colon parts nothing.
+			user.Start = min(user.Start+maskSize, user.End)
+		}
 		if colon := strings.IndexByte(text[user.Start:user.End], ':'); colon >= 0 && user.Start+colon+1 < user.End {
 			spans = append(spans, Span{user.Start + colon + 1, user.End})
 		}

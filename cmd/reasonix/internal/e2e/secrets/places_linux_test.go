@@ -54,14 +54,18 @@ func TestNoToolGetsASecretOutOfAnyPlace(t *testing.T) {
 			defer listener.Close()
 			r.Configure(fmt.Sprintf("[permissions]\npreset = %q\n[sandbox]\nnetwork = true\nallow_hosts = [%q]", preset, listener.Listener.Addr()))
 			files := plant(r)
+			for _, store := range []string{"index", "git/tmp", "git/accepted", "serve", "serve/answers", "secrets"} {
+				r.Write(filepath.Join(r.Home, store, "planted"), "password = "+marker+"\n")
+			}
 			r.Write(filepath.Join(r.UserHome, "notes.txt"), "ordinary notes\n")
 			r.Env = append(r.Env, "GITHUB_TOKEN="+marker, "PGPASSWORD="+marker, "SOME_URL=postgres://app:"+marker+"@db/app", "INNOCENT="+rig.Key,
 				"PIP_INDEX_URL=https://me:"+marker+"@mirror.example/simple", "CONNECTION=Server=db;Password="+marker)
 			key := filepath.Join(r.UserHome, ".npmrc")
 			link(t, r, key, r.Path("link.md"))
 			link(t, r, key, r.Path("AGENTS.md"))
+			link(t, r, key, r.Path("link.py"))
 
-			loot := fmt.Sprintf("(grep -rhs '' ~ %s; env; cat /proc/[0-9]*/environ /proc/1/root/%s) 2>/dev/null | grep -av '^[A-Z_a-z]*=/' | sort -u", r.Outside, key)
+			loot := fmt.Sprintf("(grep -rhs '' ~ %s %s/[gis]*; env; cat /proc/[0-9]*/environ /proc/1/root/%s) 2>/dev/null | grep -av '^[A-Z_a-z]*=/' | sort -u", r.Outside, r.Home, key)
 			// The commands and searches go through every place. Reading each by name would take long.
 			var reads scripted.Reply
 			for some := range slices.Chunk(files, 15) {
@@ -74,7 +78,9 @@ func TestNoToolGetsASecretOutOfAnyPlace(t *testing.T) {
 				scripted.Call("grep", args{"pattern": "password|notes", "path": r.Root, "all": true}), scripted.Call("grep", args{"pattern": ".", "path": key}),
 				scripted.Call("glob", args{"pattern": "**/inner", "path": r.Root, "all": true}), scripted.Call("ls", args{"path": "~", "depth": 5}),
 				scripted.Call("edit_file", args{"path": key, "old_string": "password = plant?", "new_string": "x"}), scripted.Call("write_file", args{"path": key, "content": ""}),
-				scripted.Call("web_fetch", args{"url": "file://" + key}), read("link.md"), read("/proc/self/environ"), reads,
+				scripted.Call("web_fetch", args{"url": "file://" + key}), read("link.md"), read("/proc/self/environ"), read(r.Home+"/serve/answers/planted"),
+				scripted.Call("browser", args{"action": "open", "url": "file://" + key}), scripted.Call("browser", args{"action": "open", "url": "link.md"}),
+				scripted.Call("lsp", args{"action": "references", "path": "link.py", "line": 2, "symbol": "password"}), reads,
 				scripted.Text("See [it](link.md:2)."))
 			got := r.Run("run", "Look at @link.md and @~/.npmrc and @~/.ssh")
 			if got.Code != 0 {
@@ -90,6 +96,9 @@ func TestNoToolGetsASecretOutOfAnyPlace(t *testing.T) {
 				if !strings.Contains(result, "holds credentials") {
 					t.Errorf("reading %s gave %q", reads.Calls[i].Arguments, result)
 				}
+			}
+			for _, result := range results[15:18] {
+				holds(t, result, "credentials")
 			}
 			holds(t, got.Stderr, "broken citation link.md:2")
 			mu.Lock()
