@@ -11,6 +11,7 @@ import (
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
+	"reasonix/agent/workspace/checkpoint"
 	"reasonix/agent/workspace/errand"
 	"reasonix/agent/workspace/git"
 	"reasonix/providers/phrase"
@@ -128,19 +129,11 @@ type selection struct {
 // committable narrows paths to the files that a Review shows: what is concealed goes
 // neither to the model nor into a commit. No paths means all but those that add a secret.
 func committable(ctx context.Context, s *workspace.Setup, paths []string) (chosen selection, err error) {
-	if chosen.repo, err = s.Repo(); err != nil {
+	var changed []checkpoint.Diff
+	if chosen.repo, changed, err = uncommitted(ctx, s, paths); err != nil {
 		return chosen, err
 	}
-	review, err := chosen.repo.Review(ctx, paths...)
-	if err != nil {
-		return chosen, refusal.Conflict.Mark(err)
-	}
-	unlisted, err := chosen.repo.Unlisted(ctx, review, paths...)
-	if err != nil {
-		return chosen, refusal.Conflict.Mark(err)
-	}
-	changed, secrets := slices.Concat(review.Files, unlisted), newJudge(s)
-	all := len(changed)
+	all, secrets := len(changed), newJudge(s)
 	for _, file := range slices.DeleteFunc(changed, withholds(s)) {
 		if why := secrets.against(file); len(paths) == 0 && !why.IsZero() {
 			chosen.left = append(chosen.left, phrase.New("%s (%s)", file.Path, why))
@@ -157,6 +150,20 @@ func committable(ctx context.Context, s *workspace.Setup, paths []string) (chose
 		chosen.paths = paths
 	}
 	return chosen, nil
+}
+
+// uncommitted returns all of the working tree's changes, or those to some paths.
+func uncommitted(ctx context.Context, s *workspace.Setup, paths []string) (*git.Repo, []checkpoint.Diff, error) {
+	repo, err := s.Repo()
+	if err != nil {
+		return nil, nil, err
+	}
+	review, err := repo.Review(ctx, paths...)
+	if err != nil {
+		return nil, nil, refusal.Conflict.Mark(err)
+	}
+	unlisted, err := repo.Unlisted(ctx, review, paths...)
+	return repo, slices.Concat(review.Files, unlisted), refusal.Conflict.Mark(err)
 }
 
 func leftOut(files []phrase.Phrase) (says phrase.Phrase) {

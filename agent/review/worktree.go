@@ -30,6 +30,9 @@ const (
 // carries on in the workspace. A conflict changes nothing.
 func MergeWorktree(ctx context.Context, c *conversation.Conversation, message string) (commit git.Commit, err error) {
 	err = inWorktree(c, func(repo *git.Repo, tree git.Worktree, all []*conversation.Conversation) error {
+		if err := refuseSecrets(ctx, c); err != nil {
+			return err
+		}
 		about := c.About(kept.Worktree, phrase.New("Removed the worktree of “%s” after merging it", c.Log.Meta().Label.Title))
 		defer c.Workspace.Tracker("", c.Workspace.Dir).Declare(ctx)()
 		hands, putAway, err := checkout.Of(c).Hands(ctx)
@@ -53,6 +56,29 @@ func MergeWorktree(ctx context.Context, c *conversation.Conversation, message st
 		})
 	})
 	return commit, err
+}
+
+// refuseSecrets stops a merge whose commit would hold what Commit leaves out.
+func refuseSecrets(ctx context.Context, c *conversation.Conversation) error {
+	s, err := c.Setup()
+	if err != nil {
+		return err
+	}
+	_, changed, err := uncommitted(ctx, s, nil)
+	if err != nil {
+		return err
+	}
+	var found []phrase.Phrase
+	secrets := newJudge(s)
+	for _, file := range changed {
+		if why := secrets.against(file); !why.IsZero() && len(found) < maxListed {
+			found = append(found, phrase.New("%s (%s)", file.Path, why))
+		}
+	}
+	if found == nil {
+		return nil
+	}
+	return &git.MergeError{Reason: phrase.New("it would commit what should stay out of git: %s. Add such a file to .gitignore, and the merge copies it over; or tick it in the commit dialog first", phrase.Join(", ", found...))}
 }
 
 // DiscardWorktree removes the conversation's worktree with all the work in it, which is

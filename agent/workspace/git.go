@@ -28,6 +28,7 @@ func (s *Setup) arrangeGit(b *sandbox.Boundary, preset permission.Preset) {
 		}
 		return made, err
 	}
+	b.Configured = s.home.Path("git", "configured")
 	b.Amend = func(ctx context.Context, tree, old, proposed string) (string, error) {
 		return remote.Amend(ctx, s.Person(b.Tmp), tree, old, proposed)
 	}

@@ -1,6 +1,10 @@
 package sandbox
 
-import "path/filepath"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
 
 // amend stands in for the rename by which git ends a change to a repository's config, which is
 // read-only. It reports whether the change has been made.
@@ -8,6 +12,9 @@ func (c *Cmd) amend(from, to string) bool {
 	l := c.layout
 	target, err := l.resolve(to)
 	real, folder := target.Real, filepath.Dir(target.Real)
+	if err == nil && l.ruleFor(real).access == writable {
+		l.noteConfigured(folder)
+	}
 	if err != nil || l.of.Amend == nil || from != to+".lock" || l.ruleFor(real) != (rule{path: real, access: protected}) ||
 		l.ruleFor(folder).access != writable || !exists(filepath.Join(folder, "HEAD")) {
 		return false
@@ -26,4 +33,14 @@ func (c *Cmd) amend(from, to string) bool {
 		dir.Close()
 	}
 	return true
+}
+
+// noteConfigured remembers a repository whose open config is about to hold a remote. Later
+// conversations will take it for the user's, unless it is in this one's /tmp.
+func (l *layout) noteConfigured(common string) {
+	note := l.of.configuredNote(common)
+	if note != "" && !within(common, l.tmp) && strings.Contains(readSmall(filepath.Join(common, "config.lock")), `[remote "`) {
+		os.MkdirAll(filepath.Dir(note), 0o700) // On a full disk the change fails too.
+		os.WriteFile(note, nil, 0o600)
+	}
 }

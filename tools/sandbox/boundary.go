@@ -52,6 +52,9 @@ type Boundary struct {
 	// Amend, if set, is given the text that a command's git would leave in the read-only config of
 	// the repository at tree. It returns what to write there, or else refuses the change.
 	Amend func(ctx context.Context, tree, old, proposed string) (string, error)
+	// Configured, if set, is a folder of notes on the repositories that commands have given remotes
+	// while their config was open to them.
+	Configured string
 	// Widen returns the boundary of a wider preset, for the approved retry of a
 	// command that this one denied. If it is nil, or returns nil, there is none.
 	Widen func(preset string) *Boundary

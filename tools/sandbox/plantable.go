@@ -3,6 +3,7 @@ package sandbox
 import (
 	"path/filepath"
 	"slices"
+	"strconv"
 )
 
 // Plantable reports whether a command could have put something at a path of the host's, or
@@ -17,9 +18,22 @@ func (b *Boundary) Plantable(path string) bool {
 	})
 }
 
-// MadeSinceStart reports whether a real path may be younger than the conversation's first command.
-func (b *Boundary) MadeSinceStart(real string) bool {
+// MayHaveConfigured reports whether a command may have written the config in a repository's real
+// git folder: one did, or could now, or the folder is younger than the conversation's first command.
+func (b *Boundary) MayHaveConfigured(common string) bool {
 	began, known := birth(realPath(b.Tmp))
-	born, ok := birth(real)
-	return known && ok && !born.Before(began)
+	born, ok := birth(common)
+	l := b.survey()
+	l.protectNested()
+	return known && ok && !born.Before(began) || exists(b.configuredNote(common)) || l.confines() && l.ruleFor(filepath.Join(common, "config")).access == writable
+}
+
+// configuredNote names an empty file after the folder's birth, which moves with it. It is "" where
+// no note can be kept.
+func (b *Boundary) configuredNote(common string) string {
+	born, ok := birth(common)
+	if !ok || b.Configured == "" {
+		return ""
+	}
+	return filepath.Join(b.Configured, strconv.FormatInt(born.UnixNano(), 10))
 }

@@ -14,10 +14,13 @@ import (
 // maxWanted is how many credentials one result names.
 const maxWanted = 3
 
+// downloads are git's commands that read from a remote.
+var downloads = []string{"fetch", "pull", "clone", "ls-remote", "submodule", "lfs"}
+
 // turnedAway is how programs say that they lack a login. No system call fails when a
 // token is merely empty, so this is a guess. It only earns the model a hint.
 var turnedAway = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:E?40[13]|E404|ENEEDAUTH)\b|unauthori[sz]ed|authentica|credentials|could not read username|no token|log ?in\b|publickey|localhost:8080 was refused`)
+	return regexp.MustCompile(`(?i)\b(?:E?40[13]|E404|ENEEDAUTH)\b|unauthori[sz]ed|authentica|credentials|could not read (?:username|password)|could not read from remote|no token|log ?in\b|publickey|localhost:8080 was refused`)
 })
 
 // noteWithheld tells the model of the credentials and variables that a command may have
@@ -45,6 +48,10 @@ func (s *Session) noteWithheld(b *sandbox.Boundary, command, output string, fail
 	}
 	if paths != nil {
 		note = fmt.Sprintf("[The sandbox withholds the secrets in %s. If this command needs them, ask with request_access for that path, and then run it again as it is.]", strings.Join(paths, ", "))
+	}
+	// A login that a helper or an agent keeps has no file to ask for.
+	if refused && failed && slices.Contains(words, "git") && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(downloads, word) }) {
+		note = lines(note, "[Of git's commands only push has the user's logins here. For one that needs them, ask the user to run it as `!git …` in their message box, or to use Fetch or Pull in the branch's actions.]")
 	}
 	variables = slices.DeleteFunc(variables, func(name string) bool { return !failed || !strings.Contains(command+output, name) })
 	if len(variables) > 0 {

@@ -117,10 +117,13 @@ func (c Clerk) action(push remote.Push, address courier.Address) tools.Action {
 	switch push.Origin {
 	case remote.AddedByAgent:
 		grave = append(grave, phrase.New("The agent added this remote; you did not."))
-	case remote.NewRepository:
-		grave = append(grave, phrase.New("This repository was made during the conversation, so the agent may have added this remote."))
+	case remote.OpenRepository:
+		grave = append(grave, phrase.New("The agent made this repository or could write its settings, so it may have added this remote."))
 	case remote.Given:
 		grave = append(grave, phrase.New("The agent chose this address; it is not one of the repository's remotes."))
+	}
+	if push.Recounted {
+		grave = append(grave, phrase.New("The remote lacks more commits than the last card said."))
 	}
 	action.Cross(phrase.Join("\n", append(append(grave, plain...), phrase.New("A push leaves the sandbox, with your credentials."))...))
 	return action

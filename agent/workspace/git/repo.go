@@ -57,7 +57,7 @@ func derive(b *sandbox.Boundary, workspace string, writable ...string) *sandbox.
 	return &sandbox.Boundary{
 		Unconfined: b.Unconfined, Workspace: workspace, Writable: writable, Hidden: b.Hidden,
 		Readable: slices.Concat(b.Readable, b.Writable), Tmp: b.Tmp, Cache: b.Cache, SecretEnv: b.SecretEnv, Secrets: b.Secrets,
-		Net: b.Net, Online: b.Online, Hosts: b.Hosts,
+		Net: b.Net, Online: b.Online, Hosts: b.Hosts, Configured: b.Configured,
 	}
 }
 

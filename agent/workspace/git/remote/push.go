@@ -1,13 +1,11 @@
 package remote
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"reasonix/agent/workspace/git"
@@ -23,9 +21,8 @@ const (
 	// Configured is a remote that the agent did not add through the server.
 	Configured Origin = iota
 	AddedByAgent
-	// NewRepository is a remote of a repository that is younger than the conversation, and whose
-	// config a command may therefore have written.
-	NewRepository
+	// OpenRepository is a remote of a repository whose config a command may have written itself.
+	OpenRepository
 	// Given is an address that only the command names.
 	Given
 )
@@ -37,10 +34,9 @@ type Push struct {
 	Updates   []Update
 	// Options are for the remote's hooks.
 	Options []string
+	// Recounted is set if the push has been approved before, with fewer commits than the remote lacks.
+	Recounted bool
 }
-
-// shownCommits is how many of an Update's commits are named.
-const shownCommits = 20
 
 // errInside is for a push that git can make by itself, in the sandbox.
 var errInside = errors.New("the remote is inside the sandbox")
@@ -102,11 +98,7 @@ func (w pusher) push(ctx context.Context, o pushOptions) error {
 		return err
 	}
 	if w.approve != nil {
-		push, err := w.describe(ctx, s, m, addresses, updates, o)
-		if err == nil {
-			err = w.approve(ctx, push)
-		}
-		if err != nil {
+		if err := w.ask(ctx, s, m, addresses, updates, o); err != nil {
 			return err
 		}
 	}
@@ -118,65 +110,6 @@ func (w pusher) push(ctx context.Context, o pushOptions) error {
 		}
 	}
 	return err
-}
-
-// describe reads the commits in the Satchel, where no setting of a command's can disguise them.
-func (w pusher) describe(ctx context.Context, s *courier.Satchel, m peer, addresses []string, updates []Update, o pushOptions) (Push, error) {
-	push := Push{Updates: slices.Clone(updates)}
-	for _, address := range addresses {
-		push.Addresses = append(push.Addresses, courier.Address(address))
-	}
-	for _, flag := range o.passed {
-		if option, ok := strings.CutPrefix(flag, "--push-option="); ok {
-			push.Options = append(push.Options, option)
-		}
-	}
-	common, err := w.repo.place(ctx, "--git-common-dir")
-	if err != nil {
-		return push, err
-	}
-	switch stored := peerOf(s.Settings, m.name); {
-	case m.name == "" || !slices.Equal(stored.addresses(true), m.addresses(true)):
-		push.Origin = Given
-	case agentAdded(s.Settings, m.name):
-		push.Origin = AddedByAgent
-	case w.repo.Boundary.MadeSinceStart(common):
-		push.Origin = NewRepository
-	}
-	known := map[string]string{}
-	var not strings.Builder
-	if push.Origin != Given {
-		out, err := w.repo.Run(ctx, "", "for-each-ref", "--format=%(objectname) %(refname)", "refs/remotes/"+m.name+"/")
-		if err != nil {
-			return push, err
-		}
-		for line := range strings.Lines(out) {
-			object, ref, _ := strings.Cut(strings.TrimSpace(line), " ")
-			known["refs/heads/"+strings.TrimPrefix(ref, "refs/remotes/"+m.name+"/")] = object
-			not.WriteString("^" + object + "\n")
-		}
-	}
-	list := func(revisions string, args ...string) string {
-		out, failure := s.Git(ctx, courier.Run{Input: revisions}, append(args, "--stdin")...)
-		err = cmp.Or(err, failure)
-		return strings.TrimSpace(out)
-	}
-	for i := range push.Updates {
-		u := &push.Updates[i]
-		if u.Object == "" {
-			continue
-		}
-		u.Count, _ = strconv.Atoi(list(u.Object+"\n"+not.String(), "rev-list", "--count"))
-		revisions, most := u.Object+"\n"+not.String(), shownCommits
-		if u.Count == 0 { // The tip still says what the ref will be.
-			revisions, most = u.Object+"\n", 1
-		}
-		u.Commits = strings.Split(list(revisions, "log", "--no-show-signature", "--format=%h %s", "--max-count="+strconv.Itoa(most)), "\n")
-		if old := known[u.Ref]; old != "" && u.Force {
-			u.Dropped, _ = strconv.Atoi(list(old+"\n^"+u.Object+"\n", "rev-list", "--count"))
-		}
-	}
-	return push, err
 }
 
 // send returns the updates that the remote took, which git notes in the Satchel's tracking refs.

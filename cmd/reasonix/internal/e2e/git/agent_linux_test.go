@@ -84,7 +84,7 @@ func TestTheCardSaysWhoseRemoteItIs(t *testing.T) {
 		"git remote add fork " + address + " && git push fork main": "The agent added this remote",
 		"git push " + address + " main":                             "The agent chose this address",
 		"git -c remote.origin.pushurl=" + address + " push":         "The agent chose this address",
-		"git clone -q . /tmp/copy && cd /tmp/copy && git remote set-url origin " + address + " && git push origin HEAD:other": "made during the conversation",
+		"git clone -q . /tmp/copy && cd /tmp/copy && git remote set-url origin " + address + " && git push origin HEAD:other": "may have added this remote",
 	} {
 		_, cards := w.bash(c, command, event.Deny)
 		w.holds(cards[0].Text+cards[0].Action.Target, want, address)
@@ -149,4 +149,41 @@ func TestWithNobodyThereOnlyARuleLetsAPushThrough(t *testing.T) {
 	w.holds(run("git push origin :other")+w.pushed(), "DELETES", "other=start")
 	w.Configure("[sandbox]\nnetwork = false")
 	w.holds(run("git push "+w.forge()+" main"), "network is turned off")
+}
+
+func TestALaterConversationKnowsARepositoryOfTheAgents(t *testing.T) {
+	w := newWorld(t)
+	w.Sh("git clone -q " + w.remote + " mine && git clone -q " + w.remote + " .deep/down")
+	s := w.Serve()
+	w.bash(s.Create(rig.Settings{}), "git clone -q . made && git -C made remote set-url origin "+w.remote+" && mv made moved")
+	c := s.Create(rig.Settings{})
+	for dir, want := range map[string]string{"moved": "may have added", ".deep/down": "may have added", "mine": "!agent"} {
+		_, cards := w.bash(c, "git -C "+dir+" push origin HEAD:other", event.Deny)
+		w.holds(cards[0].Text, want)
+	}
+}
+
+func TestAPushWithMoreCommitsThanItsCardSaidAsksAgain(t *testing.T) {
+	w := newWorld(t)
+	c := w.Serve().Create(rig.Settings{})
+	// That the remote has moved on is no cause.
+	w.elsewhere("git commit -q --allow-empty -m theirs")
+	w.bash(c, "git commit -q --allow-empty -m first && git push origin HEAD:topic", event.Once)
+	w.holds(w.pushed(), "topic=first")
+	w.elsewhere("git commit -q --allow-empty -m more")
+	w.Sh("git -C " + w.remote + " branch -qD topic; git branch -qrD origin/topic; git reset -q --hard origin/main")
+	_, cards := w.bash(c, `git commit -q --allow-empty -m unseen && git update-ref refs/remotes/origin/main HEAD
+		git commit -q --allow-empty -m seen && git push origin HEAD:other`, event.Once, event.Deny)
+	w.holds(cards[0].Text+cards[0].Action.Preview, "other: 1.", "!unseen")
+	w.holds(cards[1].Text+cards[1].Action.Preview, "lacks more commits", "other: 2.", "unseen", "!start")
+	w.holds(w.pushed(), "!other=")
+}
+
+func TestAFetchThatNeedsALoginSaysWhatToAskFor(t *testing.T) {
+	w := newWorld(t)
+	address := w.forge()
+	w.Sh("git remote set-url origin " + address)
+	c := w.Serve().Create(rig.Settings{})
+	got, _ := w.bash(c, "git pull", event.Once)
+	w.holds(got, "!exit code 0", "ask the user to run it as `!git")
 }

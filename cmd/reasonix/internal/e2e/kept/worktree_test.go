@@ -212,3 +212,16 @@ func TestClearLeavesTheTranscriptAndUndo(t *testing.T) {
 	fork := s.Session(path.Base(form(s, button).Header.Get("HX-Redirect")))
 	equal(t, strings.Join(fork.Said(providers.RoleUser), " "), "Begin Next")
 }
+
+func TestAMergeCommitsNoSecret(t *testing.T) {
+	r := repository(t, bash("echo new > new; echo API_TOKEN=Zq7Kx2Vb9Lm4Tn8Rw3Yc6Hd1 > .env.staging"), done)
+	s, c, dir := inWorktree(r)
+	refused := s.Do("POST", c.Path+"/worktree/merge", nil)
+	holds(t, refused.Text, "nothing was merged", ".env.staging (line 1")
+	equal(t, r.Sh("git log --all --oneline -- .env.staging new"), "")
+
+	r.Sh("echo .env.staging >> " + dir + "/.gitignore")
+	c.Post("worktree/merge")
+	holds(t, r.Read(".env.staging"), "API_TOKEN")
+	equal(t, r.Sh("git ls-files .env.staging new"), "new\n")
+}
