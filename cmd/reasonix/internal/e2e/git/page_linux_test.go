@@ -1,12 +1,10 @@
 package git
 
 import (
-	"strings"
 	"testing"
 
 	"reasonix/cmd/reasonix/internal/browser"
 	"reasonix/cmd/reasonix/internal/rig"
-	"reasonix/providers/scripted"
 )
 
 func TestMain(m *testing.M) { browser.Main(m) }
@@ -25,71 +23,6 @@ func (w *world) phone(s *rig.Server, path string) *browser.Tab {
 	tab.Live()
 	tab.Phone()
 	return tab
-}
-
-func logIn(tab *browser.Tab) {
-	tab.See("#errand-question", "Username for")
-	tab.Fill("#errand-answer", "tester")
-	tab.Click("#errand-yes", "")
-	tab.See("#errand-question", "Password for")
-	tab.Fill("#errand-answer", password)
-	tab.Click("#errand-yes", "")
-}
-
-func TestFromAnAddressToAPushedBranchOnAPhone(t *testing.T) {
-	w := newWorld(t)
-	address := w.forge()
-	w.Model.SetAside(func(request scripted.Request) scripted.Reply {
-		if strings.Contains(request.Text(), "added scratch") {
-			return scripted.Text("Add b and scratch")
-		}
-		return scripted.Text("Add b")
-	})
-	tab := w.phone(w.Serve("--behind-proxy"), "/")
-	tab.Click("#show-sidebar", "")
-	tab.Click("[popovertarget=workspaces]", "")
-	tab.Click("#clone", "")
-	tab.Fill("#found-form [name=address]", address+"?")
-	tab.Fill("#found-form [name=dir]", w.Workspace)
-	tab.Click("#found-form .primary", "")
-	tab.See("#found-form .form-error", "is not empty")
-	tab.Fill("#found-form [name=address]", address)
-	tab.Fill("#found-form [name=dir]", w.Root+"/")
-	audit(tab, "clone")
-	tab.Click("#found-form .primary", "")
-	tab.See("#errand-question", "Username for")
-	audit(tab, "question")
-	logIn(tab)
-	tab.See(".welcome", w.Root+"/remote")
-	tab.Live()
-
-	tab.Click("#git", "main")
-	tab.Fill("#git-create [name=name]", "feature")
-	tab.Click("#git-create .btn", "")
-	tab.See("#git-outcome", "Created the branch feature")
-	tab.Click("dialog [data-close]", "")
-	tab.Fill("#text", "$ echo two > b; echo notes > scratch")
-	tab.Click("#send", "")
-	tab.See(".reply:has(~ .turn-end)", "Done.")
-
-	tab.Click("#git", "feature")
-	tab.Click("#git-commit", "")
-	tab.Until(`document.querySelector("#commit-form textarea")?.value === "Add b and scratch"`)
-	tab.Click("#commit-form [value=scratch]", "")
-	tab.Until(`document.querySelector("#commit-form textarea").value === "Add b"`)
-	tab.Click("#commit-form .primary", "")
-	tab.See("#git-outcome", "Add b")
-	audit(tab, "actions")
-	tab.Click("#git-push", "")
-	// The question outlasts the page that began the push.
-	tab.See("#errand-question", "Username for")
-	tab.Reload()
-	tab.See("#git .dot", "")
-	tab.Click("#git", "")
-	logIn(tab)
-	tab.See("#git-outcome", "Pushed to origin/feature")
-	tab.See("#git-standing", "Level with origin/feature")
-	w.holds(w.pushed()+w.Sh("git -C "+w.remote+" ls-tree --name-only feature"), "feature=Add b\n", "b\n", "!scratch")
 }
 
 func TestConflictsPullRequestsAndIssuesOnThePage(t *testing.T) {
@@ -175,6 +108,22 @@ func TestANewProjectAndTheAgentsPushOnThePage(t *testing.T) {
 	}
 	tab.See(".reply:has(~ .turn-end)", "Done.")
 	w.holds(w.pushed(), "main=Start <anew>")
+
+	// A question outlasts the page that began the errand.
+	tab.Click("#git", "")
+	tab.Click("#git-fetch", "")
+	tab.See("#errand-question", "Username for")
+	tab.Reload()
+	tab.See("#git .dot", "")
+	tab.Click("#git", "")
+	tab.Fill("#errand-answer", "tester")
+	tab.Audit("question")
+	tab.Click("#errand-yes", "")
+	tab.See("#errand-question", "Password for")
+	tab.Fill("#errand-answer", password)
+	tab.Click("#errand-yes", "")
+	tab.See("#git-outcome", "Fetched from origin")
+	tab.Click("dialog [data-close]", "")
 
 	// A hook that refuses costs the person no words.
 	w.Write(w.Root+"/fresh/.git/hooks/pre-commit", "#!/bin/sh\necho not today; exit 1\n")

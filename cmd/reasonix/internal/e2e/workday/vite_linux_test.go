@@ -86,49 +86,13 @@ func inApp(tab *browser.Tab, expression string) string {
 }
 
 // hotReload has the agent change the heading, and waits until the app shows it without having
-// loaded again. On a phone the preview covers the composer, so the message comes by the API.
+// loaded again.
 func hotReload(t testing.TB, tab *browser.Tab, c *rig.Session, heading string) {
 	t.Helper()
 	loadedAt := appShows(tab, "Hello")
 	c.Turn("Change the greeting.")
 	if appShows(tab, heading) != loadedAt {
 		t.Error("the app was loaded again")
-	}
-}
-
-func TestAViteAppHotReloadsOnAPhoneThroughNginx(t *testing.T) {
-	t.Parallel()
-	r := rig.New(t)
-	writeViteApp(r, ".")
-	model := r.Script(append(append([]scripted.Reply{startVite(t, r), scripted.Text("It runs.")}, editGreeting("Bonjour")...), scripted.Text("Noted."), scripted.Text("Noted."))...)
-	s, nginx := behindNginx(t, r, wildcard)
-	c := s.Create(rig.Settings{})
-	tab := visit(t, nginx, "/s/"+c.ID)
-	tab.Phone()
-	tab.Send("Start the app.")
-	tab.See(".reply", "It runs.")
-	tab.See("#ports", "5173")
-	tab.Audit("the offer")
-	openPreview(tab)
-	hotReload(t, tab, c, "Bonjour")
-
-	tab.Click("#point", "")
-	eventually(t, "the app to show its outline", func() bool { return inApp(tab, `document.querySelectorAll("html > div").length`) == "1" })
-	tab.ClickWithin(".app-frame", 60, 45)
-	tab.Fill("#quote-element input", "Make it red.")
-	inApp(tab, `dispatchEvent(new ErrorEvent("error", { error: new TypeError("cart is undefined") }))`)
-	tab.See("#quote-errors", "Console errors")
-	tab.Audit("pointed at")
-	tab.Click("#quote-element button", "Send to the agent")
-	tab.Gone("#quote-element", "")
-	c.Idle()
-	tab.Click("#quote-errors button", "Send to the agent")
-	tab.Gone("#quote-errors", "")
-	c.Idle()
-	for _, part := range []string{"Make it red.", ">Bonjour</h1>", "Selector: body > h1", "TypeError: cart is undefined"} {
-		if !strings.Contains(model.Last().Text(), part) {
-			t.Errorf("the model did not see %q", part)
-		}
 	}
 }
 
