@@ -98,6 +98,11 @@ func (k Checkout) Switch(name string) Act {
 		if has(name, false) {
 			from, tracked = "", ""
 		}
+		if from != "HEAD" {
+			if err := l.fetchLarge(ctx, cmp.Or(from, "refs/heads/"+name)); err != nil {
+				return phrase.Phrase{}, err
+			}
+		}
 		return l.move(ctx, func() (git.Move, error) { return l.repo.Switch(ctx, name, from) }, func() (phrase.Phrase, error) {
 			if from == "HEAD" {
 				return phrase.New("Created the branch %s, and switched to it.", name), nil
@@ -192,6 +197,9 @@ func (k Checkout) Merge(name string) Act {
 
 func (l look) join(ctx context.Context, ref string, way git.Way) (phrase.Phrase, error) {
 	name := strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/remotes/")
+	if err := l.fetchLarge(ctx, ref); err != nil {
+		return phrase.Phrase{}, err
+	}
 	before, _ := l.repo.Recent(ctx) // If that fails, so will the move.
 	return l.move(ctx, func() (git.Move, error) { return l.repo.Join(ctx, ref, way) }, func() (phrase.Phrase, error) {
 		s, err := l.repo.Standing(ctx)
@@ -202,6 +210,21 @@ func (l look) join(ctx context.Context, ref string, way git.Way) (phrase.Phrase,
 		}
 		return phrase.New("Brought in the commits of %s.", name), err
 	})
+}
+
+// fetchLarge gets what Git LFS has of a ref, from the remote that the ref came from.
+func (l look) fetchLarge(ctx context.Context, ref string) error {
+	settings, err := l.remote().Settings(ctx)
+	if err != nil {
+		return err
+	}
+	from := source(settings, strings.TrimPrefix(ref, "refs/heads/"))
+	for _, name := range settings.Remotes() {
+		if strings.HasPrefix(ref, "refs/remotes/"+name+"/") {
+			from = name
+		}
+	}
+	return l.remote().FetchLarge(ctx, l.person(ctx), from, ref)
 }
 
 // FinishMerge commits a merge whose conflicts have been resolved in the files.

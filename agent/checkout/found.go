@@ -48,13 +48,17 @@ func (k Checkout) Found(dir, address string, add func(dir string) (string, error
 		return nil, err
 	}
 	return k.shared.Errands.Start(k.shared.Life, founding, title, func(ctx context.Context) (outcome errand.Outcome, err error) {
-		if p := errand.Attend(ctx, s.Person("")); from != "" {
-			err = p.Clone(ctx, from, dir)
-		} else {
+		var incomplete error
+		if p := errand.Attend(ctx, s.Person("")); from == "" {
 			err = p.Init(ctx, dir)
+		} else if err = p.Clone(ctx, from, dir); err == nil {
+			incomplete = p.CloneSubmodules(ctx, dir)
 		}
 		if err == nil {
 			outcome.Workspace, err = add(dir)
+		}
+		if err == nil && incomplete != nil {
+			err = phrase.Errorf("%s is cloned and among the workspaces, but lacks submodules; run git submodule update --init --recursive in its terminal. %w", dir, incomplete)
 		}
 		return outcome, asRefusal(err)
 	})

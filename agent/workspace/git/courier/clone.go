@@ -2,6 +2,8 @@ package courier
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -15,6 +17,15 @@ func (p Person) Clone(ctx context.Context, from Address, dir string) error {
 	}
 	// Hard links would let a command change the source's objects.
 	_, err := p.git(ctx, Run{Asks: true, Loud: true, Env: settings.environ()}, "clone", "--no-local", "--progress", "--", from.String(), dir)
+	return err
+}
+
+// CloneSubmodules fills in those of a repository that Clone has just made, before any agent is there.
+func (p Person) CloneSubmodules(ctx context.Context, dir string) error {
+	if _, err := os.Lstat(filepath.Join(dir, ".gitmodules")); err != nil {
+		return nil
+	}
+	_, err := p.git(ctx, Run{Dir: dir, Asks: true, Loud: true}, "submodule", "update", "--init", "--recursive", "--checkout", "--progress")
 	return err
 }
 

@@ -102,6 +102,11 @@ func (w pusher) push(ctx context.Context, o pushOptions) error {
 			return err
 		}
 	}
+	if !o.dryRun {
+		if err := w.sendLarge(ctx, s, m, updates); err != nil {
+			return err
+		}
+	}
 	sent, err := w.send(ctx, s, updates, o)
 	if m.name != "" && !o.dryRun {
 		// The push has happened, whatever comes of the record of it.

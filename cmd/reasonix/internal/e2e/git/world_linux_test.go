@@ -49,6 +49,7 @@ func newWorld(t *testing.T) *world {
 // forge serves the remote over HTTP, to those who have the password, and returns its address.
 func (w *world) forge() string {
 	backend := &cgi.Handler{Path: rig.Need(w.t, "git"), Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + w.Outside, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=tester"}}
+	var large largeStore
 	site := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		w.visits.Add(1)
 		if _, given, _ := r.BasicAuth(); given != password {
@@ -56,7 +57,11 @@ func (w *world) forge() string {
 			out.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		backend.ServeHTTP(out, r)
+		if strings.Contains(r.URL.Path, "/info/lfs/objects/") {
+			large.ServeHTTP(out, r)
+		} else {
+			backend.ServeHTTP(out, r)
+		}
 	}))
 	w.t.Cleanup(site.Close)
 	return site.URL + "/remote.git"
