@@ -3,8 +3,6 @@ package browser
 import (
 	"strings"
 
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -39,8 +37,9 @@ func (tab *Tab) ReplaceLine(old, text string) {
 			break
 		}
 	}
-	_, err := chromedp.Call(tab.ctx, input.InsertText, input.InsertTextParams{Text: text})
-	tab.must(err)
+	// Typing over coloured text makes Chromium try an inline style, which the policy reports.
+	tab.Press(kb.Backspace)
+	tab.Insert(text)
 	tab.See(".cm-line", text)
 }
 
