@@ -223,7 +223,7 @@ func (l look) move(ctx context.Context, prepare func() (git.Move, error), then f
 	if l.Conversation == nil {
 		err = change()
 	} else {
-		err = l.Conversation.WhileIdle(func() ([]event.User, error) { return nil, change() })
+		err = l.Conversation.WhileGitWorks(change)
 	}
 	return says, err
 }

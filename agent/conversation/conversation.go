@@ -50,6 +50,8 @@ type Conversation struct {
 	// dismiss ends a subagent, also while it waits for its turn.
 	dismiss func(cause error)
 	closed  bool
+	// gitting is set during WhileGitWorks, and heldBack once a message has come meanwhile.
+	gitting, heldBack bool
 }
 
 // Lease keeps a conversation in memory while anything refers to it.

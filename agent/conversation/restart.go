@@ -79,6 +79,6 @@ func (c *Conversation) CarryOn() error {
 		if !c.Log.Meta().Stalled {
 			return nil, refusal.Conflict.Errorf("nothing waits to be carried on")
 		}
-		return []event.User{{Text: "/retry", Prompt: "A restart broke that turn off. Check what the last call did, and carry on from there."}}, nil
+		return []event.User{event.CarryOn("A restart broke that turn off. Check what the last call did, and carry on from there.")}, nil
 	})
 }

@@ -110,6 +110,9 @@ func (c *Conversation) runPromptHooks(ctx context.Context, text string) (Receipt
 }
 
 func (c *Conversation) accept(message event.User) (Receipt, error) {
+	if held, err := c.holdBack(message); held {
+		return Receipt{Queued: true}.Saying(phrase.New("The message goes when git has finished. Open the branch to see whether it waits for you.")), err
+	}
 	c.restoring.Lock()
 	defer c.restoring.Unlock()
 	c.mu.Lock()
@@ -125,6 +128,9 @@ func (c *Conversation) accept(message event.User) (Receipt, error) {
 
 // SendQueued starts a turn with the messages that a stop or a restart left in the queue.
 func (c *Conversation) SendQueued() error {
+	if c.behindGit() {
+		return errGitting
+	}
 	c.restoring.Lock()
 	defer c.restoring.Unlock()
 	c.mu.Lock()

@@ -192,6 +192,9 @@ func (c *Conversation) WhileIdle(change func() (next []event.User, err error)) e
 	if c.Log.Header.Parent != "" {
 		return refusal.Conflict.Errorf("this is a subagent's transcript; do that in the conversation that started it")
 	}
+	if c.behindGit() {
+		return errGitting
+	}
 	c.restoring.Lock()
 	defer c.restoring.Unlock()
 	if c.Busy() {

@@ -63,7 +63,7 @@ type Committed struct {
 // Commit records the working tree's changes, or those to some paths, and tells the
 // model. An empty message stands for a suggested one.
 func Commit(ctx context.Context, c *conversation.Conversation, message string, paths ...string) (commit Committed, err error) {
-	err = whileIdle(c, func() error {
+	err = c.WhileGitWorks(func() error {
 		s, err := c.Setup()
 		if err != nil {
 			return err

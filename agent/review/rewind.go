@@ -93,7 +93,7 @@ func Retry(ctx context.Context, c *conversation.Conversation, on Conflicts) erro
 		case movedWork(c.Log.Since(first)) && !slices.Contains(c.Log.View().Edits, first):
 			return nil, refusal.Conflict.Errorf("that turn's work has been merged or moved with its worktree, so a retry would do it twice; say in a new message what should change")
 		case brokeOff(c.Log.Since(first), end):
-			return []event.User{{Text: "/retry", Prompt: "That turn broke off. Carry on from where it stopped."}}, nil
+			return []event.User{event.CarryOn("That turn broke off. Carry on from where it stopped.")}, nil
 		}
 		_, err = rewind(ctx, c, Point{Seq: first, Files: true, Conflicts: on}, phrase.New("Undid the turn “%s” to retry it", opening(c, first)))
 		return messages, err

@@ -42,6 +42,12 @@ type User struct {
 	Joined bool `json:"joined,omitempty"`
 }
 
+// CodeCarryOn marks a message that stands for a button, whose words are not the user's own.
+const CodeCarryOn = "carry_on"
+
+// CarryOn is the message that takes up a turn that broke off.
+func CarryOn(prompt string) User { return User{Text: "Carry on", Code: CodeCarryOn, Prompt: prompt} }
+
 // Queued is a message that waits for the next step. A later one with the same ID
 // edits it.
 type Queued User

@@ -12,7 +12,7 @@ type Marker struct {
 	key
 	event.Event
 	// An undo or redo comes after the notice of what it kept, and the two make one line:
-	// the notice is Joined, and is the other's Notice.
+	// the notice is Joined, and is the other's Notice. A notice that a later one repeats is Joined too.
 	Joined bool
 	Notice event.Notice
 }

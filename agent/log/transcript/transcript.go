@@ -108,13 +108,34 @@ func (t *Transcript) Add(e event.Event) {
 	case event.Rewound:
 		t.turn = nil
 		t.mark(e)
-	case event.Notice, event.Ran, event.Compacted, event.Routed, event.Planned, event.Branched, event.Harvested:
+	case event.Notice:
+		t.supersede(p)
+		t.mark(e)
+	case event.Ran, event.Compacted, event.Routed, event.Planned, event.Branched, event.Harvested:
 		t.mark(e)
 	}
 }
 
 func (t *Transcript) mark(e event.Event) {
 	t.Blocks = append(t.Blocks, &Marker{key: keyOf(e), Event: e})
+}
+
+// supersede leaves one line for an act that is repeated with nothing but its like in between,
+// as the saving of a file is. The list of kept work has them all.
+func (t *Transcript) supersede(notice event.Notice) {
+	for _, b := range slices.Backward(t.Blocks) {
+		m, ok := b.(*Marker)
+		if !ok || notice.Kept == "" {
+			return
+		}
+		if earlier, _ := m.Payload.(event.Notice); earlier.Kept == "" {
+			return
+		} else if !earlier.Phrase.IsZero() && earlier.Phrase.String() == notice.Phrase.String() {
+			m.Joined = true
+			t.touch(m)
+			return
+		}
+	}
 }
 
 func (t *Transcript) nextReply() key { return key("r" + strconv.Itoa(t.replies+1)) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/git"
 	"reasonix/cmd/reasonix/internal/rig"
 )
@@ -201,6 +202,32 @@ func TestCommitsAreSignedAsThePerson(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAMessageIsQueuedWhileACommitWaitsForItsPassphrase(t *testing.T) {
+	w := newWorld(t)
+	w.Sh("mkdir ~/.ssh; ssh-keygen -qt ed25519 -N " + password + " -f ~/.ssh/key; git config --global gpg.format ssh; git config user.signingkey ~/.ssh/key; git config commit.gpgsign true; echo two > a")
+	p := w.person(rig.Settings{})
+	events := p.Events(0)
+	committed := make(chan string, 1)
+	go func() {
+		committed <- p.server.Do("POST", p.Session.Path+"/git/commit", fields{"message": "Signed"}).Text
+	}()
+	var running struct {
+		Errands []struct {
+			ID       string
+			Question struct{ ID string }
+		}
+	}
+	for len(running.Errands) == 0 || running.Errands[0].Question.ID == "" {
+		json.Unmarshal([]byte(p.server.Must("GET", "/api/v1/errands", nil).Text), &running)
+	}
+	w.holds(p.server.Must("POST", p.Session.Path+"/messages", fields{"text": "$ git log --format=%s"}).Text, `"queued":true`, "when git has finished")
+	w.holds(p.server.Do("POST", p.Session.Path+"/undo", nil).Text, "git is at work")
+	e := running.Errands[0]
+	p.server.Must("POST", "/api/v1/errands/"+e.ID+"/answer", fields{"question": e.Question.ID, "text": password})
+	events.Through(event.TurnEnd{})
+	w.holds(rig.Await(t, committed, "the commit")+w.output(), `"subject":"Signed"`, "Signed\nstart")
 }
 
 func TestCloneAsksForAPasswordAndKeepsNone(t *testing.T) {

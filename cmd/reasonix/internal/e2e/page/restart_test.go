@@ -32,6 +32,7 @@ func TestAnOpenPhoneGetsItsCardBackAndCarriesOnWithOneButton(t *testing.T) {
 	tab.See("#stalled", "Stopped by a restart")
 	tab.Audit("stalled")
 	tab.Click("#stalled button", "Carry on")
+	tab.See(".message", "Carry on")
 	tab.See(".reply", "Finished.")
 	if tab.Gone("#stalled", ""); r.Read("a.txt") != "one\n" {
 		t.Error("the approved call did not run")

@@ -59,6 +59,11 @@ func TestEditingSurvivesAReloadAndTheModelIsTold(t *testing.T) {
 	tab.See("#editor [role=status]", "Saved")
 	wantFile(t, r, "auth/login.go", strings.Replace(saved, `return "/login"`, "return next // 好", 1))
 
+	tab.ReplaceLine("package", "package door")
+	tab.SaveFile()
+	tab.Reload()
+	tab.Until(`document.getElementById("blocks").innerText.split("Saved auth/login.go").length === 2`)
+
 	// With nothing unsaved, the editor follows the disk.
 	r.Write("auth/login.go", "package changed\n")
 	c.Turn("Look")
