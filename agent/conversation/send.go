@@ -111,7 +111,7 @@ func (c *Conversation) runPromptHooks(ctx context.Context, text string) (Receipt
 
 func (c *Conversation) accept(message event.User) (Receipt, error) {
 	if held, err := c.holdBack(message); held {
-		return Receipt{Queued: true}.Saying(phrase.New("The message goes when git has finished. Open the branch to see whether it waits for you.")), err
+		return Receipt{Queued: true}, err
 	}
 	c.restoring.Lock()
 	defer c.restoring.Unlock()

@@ -78,7 +78,8 @@ type Board struct {
 
 const remembered = 50
 
-var errCancelled = refusal.Conflict.Errorf("it was stopped")
+// ErrStopped is how an errand ends that the person has stopped.
+var ErrStopped = refusal.Conflict.Errorf("it was stopped")
 
 type key struct{}
 
@@ -181,7 +182,7 @@ func (e *Errand) Done() <-chan struct{}  { return e.done }
 func (e *Errand) Asked() <-chan struct{} { return e.asked }
 
 // Stop ends the errand, and does not wait.
-func (e *Errand) Stop() { e.cancel(errCancelled) }
+func (e *Errand) Stop() { e.cancel(ErrStopped) }
 
 // Answer replies to the question that waits.
 func (e *Errand) Answer(question, text string, yes bool) error {

@@ -118,7 +118,7 @@ func (p *Policy) fallback(req request, preset Preset, grants []Grant) Verdict {
 	}
 	why := req.Crossing()
 	if why.IsZero() {
-		why = phrase.New("this goes beyond the %s preset", preset)
+		why = phrase.New("this goes beyond the %s preset", preset.phrase())
 	}
 	if p.refuseCrossing {
 		return Verdict{Decision: Deny, Reason: phrase.New(`%s, and [permissions] mode is "deny"`, why)}

@@ -3,6 +3,7 @@ package permission
 import (
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
+	"reasonix/providers/phrase"
 )
 
 // Preset names the boundary that a conversation's tools work within.
@@ -31,4 +32,15 @@ func ParsePreset(name string) (Preset, error) {
 // Within reports whether p allows nothing that other does not.
 func (p Preset) Within(other Preset) bool {
 	return p == other || p == ReadOnly && other == WorkspaceWrite || other == FullAccess
+}
+
+// phrase is the preset's name, for a sentence that is translated.
+func (p Preset) phrase() phrase.Phrase {
+	switch p {
+	case ReadOnly:
+		return phrase.New("read-only")
+	case WorkspaceWrite:
+		return phrase.New("workspace-write")
+	}
+	return phrase.Verbatim(string(p))
 }

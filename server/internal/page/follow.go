@@ -108,7 +108,7 @@ func changesFiles(e event.Event) bool {
 	if note, ok := e.Payload.(event.Note); ok {
 		return slices.Contains([]string{"commit", "git", "worktree", "discarded"}, note.Code)
 	}
-	return event.Is[event.TurnEnd](e) || event.Is[event.Undone](e) || event.Is[event.Redone](e) || event.Is[event.Amended](e)
+	return event.Is[event.TurnEnd](e) || event.Is[event.Undone](e) || event.Is[event.Redone](e) || event.Is[event.Amended](e) || event.Is[event.Ran](e)
 }
 
 // addChanged adds the regions whose HTML is not what was last sent.

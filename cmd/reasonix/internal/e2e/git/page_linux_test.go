@@ -3,6 +3,8 @@ package git
 import (
 	"testing"
 
+	"github.com/chromedp/chromedp/kb"
+
 	"reasonix/cmd/reasonix/internal/browser"
 	"reasonix/cmd/reasonix/internal/rig"
 )
@@ -45,9 +47,11 @@ func TestConflictsPullRequestsAndIssuesOnThePage(t *testing.T) {
 	c.Idle()
 	tab.Click("#git", "")
 	tab.Click("#git-conflicts a", "a")
-	tab.See("#panel", "<<<<<<< HEAD")
+	tab.Click(".cm-line", "<<<<<<< HEAD")
+	tab.Press("a", kb.ModifierCtrl)
+	tab.Press(kb.Backspace + "both")
+	tab.SaveFile()
 	tab.Click("#panel [data-toggle=panel]", "")
-	w.Write("a", "both\n")
 	tab.Click("#git", "")
 	tab.Click("#git-finish", "")
 	tab.See("#git-outcome", "Finished the merge")
@@ -109,8 +113,11 @@ func TestANewProjectAndTheAgentsPushOnThePage(t *testing.T) {
 	tab.See(".reply:has(~ .turn-end)", "Done.")
 	w.holds(w.pushed(), "main=Start <anew>")
 
-	// A question outlasts the page that began the errand.
+	// An errand can be stopped, and its question outlasts the page that began it.
 	tab.Click("#git", "")
+	tab.Click("#git-fetch", "")
+	tab.Click("#errand-stop", "")
+	tab.See("#git-outcome", "Fetching · Stopped")
 	tab.Click("#git-fetch", "")
 	tab.See("#errand-question", "Username for")
 	tab.Reload()

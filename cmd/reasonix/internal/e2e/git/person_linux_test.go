@@ -222,7 +222,7 @@ func TestAMessageIsQueuedWhileACommitWaitsForItsPassphrase(t *testing.T) {
 	for len(running.Errands) == 0 || running.Errands[0].Question.ID == "" {
 		json.Unmarshal([]byte(p.server.Must("GET", "/api/v1/errands", nil).Text), &running)
 	}
-	w.holds(p.server.Must("POST", p.Session.Path+"/messages", fields{"text": "$ git log --format=%s"}).Text, `"queued":true`, "when git has finished")
+	w.holds(p.server.Must("POST", p.Session.Path+"/messages", fields{"text": "$ git log --format=%s"}).Text, `"queued":true`)
 	w.holds(p.server.Do("POST", p.Session.Path+"/undo", nil).Text, "git is at work")
 	e := running.Errands[0]
 	p.server.Must("POST", "/api/v1/errands/"+e.ID+"/answer", fields{"question": e.Question.ID, "text": password})

@@ -83,14 +83,14 @@ func TestAWorkingDayOnAPhoneThroughNginx(t *testing.T) {
 		}
 	}
 
-	// Fix its typo by hand, and check in the terminal.
+	// Fix its typo by hand, and check in the terminal, where the branch also gets another name.
 	const fixed = `export default "Bonjour";`
 	tab.OpenFile("greeting.js")
 	tab.Edit()
 	tab.ReplaceLine("Bonjoor", fixed)
 	tab.SaveFile()
 	openTerminal(tab)
-	runInTerminal(tab, "cat greeting.js | tee scratch")
+	runInTerminal(tab, "git branch -m bonjour && cat greeting.js | tee scratch")
 	terminalShows(tab, fixed)
 	showTab(tab, "Preview")
 	appShows(tab, "Bonjour")
@@ -98,7 +98,7 @@ func TestAWorkingDayOnAPhoneThroughNginx(t *testing.T) {
 	tab.Audit("the transcript, with the offer of a port")
 
 	// Commit one of the two files, and push.
-	tab.Click("#git", "french")
+	tab.Click("#git", "bonjour")
 	tab.Click("#git-commit", "")
 	tab.Until(`document.querySelector("#commit-form textarea")?.value === "Greet, and keep notes"`)
 	tab.Click("#commit-form [value=scratch]", "")
@@ -107,9 +107,9 @@ func TestAWorkingDayOnAPhoneThroughNginx(t *testing.T) {
 	tab.See("#git-outcome", "Greet in French")
 	tab.Audit("committed")
 	tab.Click("#git-push", "")
-	tab.See("#git-outcome", "Pushed to origin/french")
-	tab.See("#git-standing", "Level with origin/french")
-	if got := r.Sh("cd " + bare + " && git show --format=%s --name-only french && git show french:greeting.js"); got != "Greet in French\n\ngreeting.js\n"+fixed+"\n" {
+	tab.See("#git-outcome", "Pushed to origin/bonjour")
+	tab.See("#git-standing", "Level with origin/bonjour")
+	if got := r.Sh("cd " + bare + " && git show --format=%s --name-only bonjour && git show bonjour:greeting.js"); got != "Greet in French\n\ngreeting.js\n"+fixed+"\n" {
 		t.Errorf("the remote has:\n%s", got)
 	}
 }

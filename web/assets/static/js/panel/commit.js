@@ -21,7 +21,8 @@ async function suggest(box) {
   else problem.textContent = response ? refusal(response, text) : words.unreachable;
 }
 
-each("textarea[data-suggest]", suggest);
+// This script loads with the dialog, and the person may have been quicker.
+each("textarea[data-suggest]", (box) => box.value || suggest(box));
 on("click", "[data-suggest-again]", (button) => suggest(button.form.elements.message));
 on("change", "#commit-form [name=path]", ({ form: { elements: { message: box } } }) => {
   if (box.value && box.value !== suggested) return;
