@@ -32,7 +32,7 @@ func (c *Cmd) startConfined() error {
 		return &startError{phrase.New("%s was not found on PATH, outside the folders that commands may write to", "bwrap"), phrase.New(installRemedy)}
 	}
 	c.layout.hideListeners()
-	k := &covers{}
+	k := &covers{protected: map[string]bool{}}
 	mounts, err := c.mounts(k)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)

@@ -20,6 +20,8 @@ const coverInterval = 250 * time.Millisecond
 // lifts one when its file is replaced from outside, as git and most editors save.
 type covers struct {
 	rules []rule
+	// protected has the paths of the read-only files among them.
+	protected map[string]bool
 
 	mu sync.Mutex
 	// proc is the folder of the sandbox's first process, while it runs.
@@ -28,6 +30,13 @@ type covers struct {
 	changes *os.File
 	// missing has the rules whose paths were not there. Their return changes no mount.
 	missing []rule
+}
+
+func (k *covers) add(r rule) {
+	if r.access == hidden || r.access == protected {
+		k.rules = append(k.rules, r)
+		k.protected[r.path] = r.access == protected && !r.folder
+	}
 }
 
 // keepCovers returns when done is closed. It ends a command that cannot be kept from a path.

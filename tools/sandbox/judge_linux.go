@@ -24,16 +24,15 @@ type judge struct {
 
 func (j *judge) Changing() { j.covers.mend(false) }
 
-func (j *judge) ReadOnly(exe, path string, entry bool) (refuse bool) {
+func (j *judge) Protects(path string) bool { return j.covers.protected[path] }
+
+func (j *judge) ReadOnly(exe, path string, entry bool) {
 	// Go's tools make the folders for their counters on every run.
 	config, _ := os.UserConfigDir()
 	counters := (filepath.Base(exe) == "go" || strings.Contains(exe, "/pkg/tool/")) && within(filepath.Join(realPath(config), "go"), path)
-	l := j.cmd.layout
-	if path = l.onHost(path); !counters {
-		j.cmd.denials.write(l, path, entry)
+	if !counters {
+		j.cmd.denials.write(j.cmd.layout, j.cmd.layout.onHost(path), entry)
 	}
-	// The mount could be lifted before the kernel comes to it.
-	return l.ruleFor(path) == rule{path: path, access: protected}
 }
 
 func (j *judge) Amend(from, to string) bool { return j.cmd.amend(from, to) }

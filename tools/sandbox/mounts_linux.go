@@ -32,9 +32,7 @@ func (c *Cmd) mounts(k *covers) ([]string, error) {
 		} else if r.access == outer.access && r.access != writable && l.covers[r.path] == "" {
 			continue
 		}
-		if r.access == hidden || r.access == protected {
-			k.rules = append(k.rules, r)
-		}
+		k.add(r)
 		switch {
 		case r.path == "/sys":
 		case r.path == "/proc":

@@ -1,6 +1,6 @@
 // Package observe follows the system calls with which a sandboxed command writes and
-// connects, through seccomp's notifications. Writes are only watched: the mounts refuse
-// them. Connections are made here, on the command's socket, since a check followed by the
+// connects, through seccomp's notifications. Writes are watched, and refusing them rests on
+// the mounts. Connections are made here, on the command's socket, since a check followed by the
 // command's own call would leave it time to change the address.
 package observe
 

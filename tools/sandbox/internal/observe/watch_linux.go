@@ -16,8 +16,10 @@ type Judge interface {
 	Changing()
 	// ReadOnly hears of a change that the mounts are about to refuse, made by the program
 	// at exe. With entry it is to the folder's list of names, and otherwise to the file.
-	// It reports whether to refuse the call without leaving that to them.
-	ReadOnly(exe, path string, entry bool) bool
+	ReadOnly(exe, path string, entry bool)
+	// Protects reports whether a change to a file is refused here, because its mount can be
+	// lifted at any moment.
+	Protects(path string) bool
 	// Amend is asked about the rename of a file named config.lock, and reports whether it
 	// has made the change itself.
 	Amend(from, to string) bool

@@ -126,11 +126,18 @@ func (r *request) note(o operand) bool {
 		return false
 	}
 	defer unix.Close(fd)
-	if matters && onReadOnlyMount(fd) {
-		exe, _ := os.Readlink(r.proc("exe"))
-		if real, err := os.Readlink(ownName(fd)); err == nil {
-			return r.judge.ReadOnly(exe, filepath.Join(real, name), o.change.entry || name != "")
-		}
+	real, err := os.Readlink(ownName(fd))
+	if !matters || err != nil {
+		return false
 	}
-	return false
+	if real = strings.TrimSuffix(real, " (deleted)"); real == "/" && name == "" {
+		real = path // A mount that has just been lifted has no place.
+	}
+	real = filepath.Join(real, name)
+	refused := r.judge.Protects(real)
+	if refused || onReadOnlyMount(fd) {
+		exe, _ := os.Readlink(r.proc("exe"))
+		r.judge.ReadOnly(exe, real, o.change.entry || name != "")
+	}
+	return refused
 }
