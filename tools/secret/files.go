@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -64,7 +65,7 @@ func (m *Masker) Refresh() {
 	m.mu.Lock()
 	level := slices.Clone(m.watched)
 	m.mu.Unlock()
-	Search(&m.lister, level, func(string) bool { return false }, m.studyPath)
+	Search(&m.lister, level, func(string) bool { return false }, m.StudyFile)
 }
 
 // Search visits the .env and key files in the first few levels of some folders.
@@ -97,7 +98,8 @@ func HoldsVariables(path string) bool {
 	return len(assigned(text)) > 0
 }
 
-func (m *Masker) studyPath(path string) {
+// StudyFile is Study for a file on disk, which it reads again only once that has changed.
+func (m *Masker) StudyFile(path string) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return
@@ -138,7 +140,34 @@ func (m *Masker) Study(path string, file io.ReaderAt) {
 	if isVariables(filepath.Base(path)) {
 		needles = append(needles, assigned(text)...)
 	}
-	m.add(needles)
+	m.add(append(needles, passwords(filepath.Base(path), text)...))
+}
+
+// passwords reads the files of logins, in which a password is known only by its place.
+func passwords(name, text string) (needles []needle) {
+	found := func(before, value string) {
+		if isDistinct(value) {
+			before = ""
+		}
+		if value != "" {
+			needles = append(needles, needle{before: before, value: value})
+		}
+	}
+	switch name {
+	case ".git-credentials", "credentials":
+		for _, s := range logins(text) {
+			found(text[max(0, s.Start-4):s.Start], text[s.Start:s.End])
+		}
+	case ".netrc", "_netrc":
+		for _, m := range regexp.MustCompile(`\b(password\s+)(\S+)`).FindAllStringSubmatch(text, -1) {
+			found(m[1], m[2])
+		}
+	case ".pgpass":
+		for _, m := range regexp.MustCompile(`(?m)^((?:[^:\n]*:){4})([^\r\n]+)`).FindAllStringSubmatch(text, -1) {
+			found(m[1], m[2])
+		}
+	}
+	return needles
 }
 
 // assigned reads a .env file for its values as they are written, which a parser does not

@@ -104,6 +104,11 @@ func (c *Console) run(ctx context.Context, s *workspace.Setup, k *Command, text 
 	// Masked under every preset: the person may print what they would never show the model.
 	reader := s.Boundary(permission.Preset(c.Log.Settings().Preset), c.Tmp)
 	reader.Secrets.Masker = s.Masker(permission.ReadOnly)
+	// Unlike the model's commands, this one can read the home's logins.
+	logins, _ := s.Reader().Withheld()
+	for _, found := range logins {
+		reader.Secrets.Masker.StudyFile(found.Real)
+	}
 	own := &sandbox.Boundary{Unconfined: true, Workspace: s.Work, SecretEnv: reader.SecretEnv, Net: c.Jobs.Network()}
 	_ = os.MkdirAll(c.Tmp, 0o700) // Without it, a long output says that it could not be kept.
 	began := time.Now()

@@ -25,9 +25,12 @@ func TestACommandRunsAsThePersonAndReachesTheModelMasked(t *testing.T) {
 			r := rig.New(t)
 			model := r.ScriptFunc(agreeing)
 			r.Write(".env", "DB_PASSWORD="+password+"\n")
+			r.Write(r.UserHome+"/.netrc", "machine a.example login me password quincea\n")
+			r.Write(r.UserHome+"/.git-credentials", "https://me:quinceb@a.example\n")
+			r.Write(r.UserHome+"/.pgpass", "db:5432:*:me:quincec\n")
 			s := r.Serve()
 			c := s.Create(rig.Settings{Preset: preset})
-			ran := rig.JSON[event.Ran](s.Client, "POST", c.Path+"/shell", args{"command": "cat .env; echo " + password + " sum-$((20+3)); touch " + r.Outside + "/x; exit 4"})
+			ran := rig.JSON[event.Ran](s.Client, "POST", c.Path+"/shell", args{"command": "cat .env ~/.netrc ~/.git-credentials ~/.pgpass; echo " + password + " sum-$((20+3)); touch " + r.Outside + "/x; exit 4"})
 			if ran.ExitCode == nil || *ran.ExitCode != 4 || !r.Exists(r.Outside+"/x") || len(model.Requests()) > 0 {
 				t.Errorf("ran %+v, with %d requests", ran, len(model.Requests()))
 			}
@@ -35,7 +38,7 @@ func TestACommandRunsAsThePersonAndReachesTheModelMasked(t *testing.T) {
 			s = r.Serve()
 			s.Session(c.ID).Turn("And?")
 			seen, log := model.Last().Text(), r.Read(r.Home+"/conversations/"+c.ID+"/log.jsonl")
-			if !strings.Contains(seen, "sum-23") || !strings.Contains(seen, "exited with 4") || strings.Contains(seen+log, password) {
+			if !strings.Contains(seen, "sum-23") || !strings.Contains(seen, "exited with 4") || strings.Contains(seen+log, password) || strings.Contains(seen+log, "quince") {
 				t.Errorf("the model saw:\n%s", seen)
 			}
 			want(t, "the export", s.Do("GET", c.Path+"/export?format=markdown", nil), 200, "sum-23")
