@@ -108,6 +108,9 @@ func (r *Repo) Switch(ctx context.Context, name, from string) (m Move, err error
 		args = slices.Insert(args, 4, "--no-track", "--create")
 	}
 	if from != "HEAD" { // which may have no commit
+		if lone, _ := r.line(ctx, "rev-list", "--count", "HEAD", "--not", "--glob=refs/*", "--"); lone != "" && lone != "0" {
+			return m, refusal.Conflict.Errorf("nothing was changed, since that would leave commits that are on no branch (%s); create a branch here first", lone)
+		}
 		if m.Files, err = r.passable(ctx, "HEAD.."+cmp.Or(from, "refs/heads/"+name)); from != "" {
 			args = append(args, from)
 		}

@@ -264,3 +264,16 @@ func FuzzParseStatus(f *testing.F) {
 }
 
 func whole(d checkpoint.Diff) (before, after string) { return string(d.Before), string(d.After) }
+
+func TestASwitchLeavesNoCommitBehind(t *testing.T) {
+	r := newRig(t, ".", "echo a > a")
+	r.sh("git commit -q --allow-empty -m base; git branch other; git switch -q --detach; git commit -q --allow-empty -m lone")
+	if _, err := r.Switch(r.Context(), "other", ""); err == nil || !strings.Contains(err.Error(), "on no branch (1)") {
+		t.Fatalf("got %v", err)
+	}
+	for _, to := range [][2]string{{"rescued", "HEAD"}, {"other", ""}} {
+		m, err := r.Switch(r.Context(), to[0], to[1])
+		r.must(err)
+		r.must(m.Do(r.Context()))
+	}
+}
