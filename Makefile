@@ -65,7 +65,7 @@ generate:
 	go generate ./cmd/reasonix/internal/notices
 
 test-tools:
-	@.ci/need bwrap git node npm chromium nginx caddy sshd zsh fish curl python3 minisign gopls gh glab pre-commit gpg git-lfs
+	@.ci/need bwrap git node npm chromium nginx caddy sshd zsh fish curl python3 minisign gopls gh glab uv pre-commit gpg git-lfs
 	@.ci/need venv mvn javac maven-plugins clangd || echo 'The tests of projects that need these are skipped.'
 
 %/node_modules/.package-lock.json: %/package.json %/package-lock.json | test-tools

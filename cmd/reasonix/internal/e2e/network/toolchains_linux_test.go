@@ -2,6 +2,7 @@ package network
 
 import (
 	"fmt"
+	"go/build"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -43,7 +44,7 @@ func TestOrdinaryProjectsBuildWithNoCard(t *testing.T) {
 			defer mirror.Close()
 			model := r.Script(scripted.Call("bash", args{"command": "sh -e build && echo all passed"}), scripted.Text("Done."))
 			r.Configure("[tools]\nbash_timeout_seconds = 600")
-			r.Env = append(r.Env, "RUSTUP_HOME="+rustup())
+			r.Env = append(r.Env, "RUSTUP_HOME="+rustup(), "PATH="+os.Getenv("PATH")+":"+filepath.Join(build.Default.GOPATH, "bin"))
 
 			user := asAnotherUser(t, r, string(project.Comment))
 			if user == nil && r.Program("sh", "-ec", string(project.Comment)).Run() != nil {
