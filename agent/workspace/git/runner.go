@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -72,7 +73,7 @@ func (g Runner) Stream(ctx context.Context, input string, stdout, stderr io.Writ
 	}
 	// In the sandbox other worktrees seem to be gone, and gc would forget them.
 	argv := slices.Concat([]string{git}, g.Lead, []string{"--no-pager", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
-		"-c", "color.ui=false", "-c", "log.showSignature=false", "-c", "submodule.recurse=false"}, args)
+		"-c", "color.ui=false", "-c", "log.showSignature=false", "-c", "submodule.recurse=false"}, g.looking(), args)
 	env := g.Env
 	if env != nil && g.Boundary.ConfinesCommands() {
 		// Some are a command's, and in Cmd.Env they would also steer what builds the sandbox.
@@ -85,6 +86,15 @@ func (g Runner) Stream(ctx context.Context, input string, stdout, stderr io.Writ
 	cmd.Env = slices.Concat(slices.DeleteFunc(cmd.Env, courier.Redirects), env, []string{"GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true"})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Permit = strings.NewReader(input), stdout, stderr, g.Permit
 	return cmd.Run()
+}
+
+// looking gives Git LFS a scratch store where nothing is writable. It stores every file that git
+// so much as compares, and git fails with it. On Linux each command has a /dev/shm of its own.
+func (g Runner) looking() []string {
+	if runtime.GOOS != "linux" || len(g.Boundary.Writable) > 0 || !g.Boundary.ConfinesCommands() {
+		return nil
+	}
+	return []string{"-c", "lfs.storage=/dev/shm/lfs"}
 }
 
 // Failed reports whether an error is that of a program that ran.

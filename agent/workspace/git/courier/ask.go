@@ -81,8 +81,10 @@ func (p Person) prompt(ctx context.Context, r relay.Request) error {
 		return nil
 	case slices.Contains(r.Env, "SSH_ASKPASS_PROMPT=confirm"), strings.Contains(text, "(yes/no"):
 		q.Kind = Confirm
-	case strings.HasPrefix(text, "Username "):
-		q.Kind = Plain
+	case strings.HasPrefix(text, "Username for "):
+		q = Question{Plain, phrase.New("Username for %s", strings.TrimPrefix(text, "Username for "))}
+	case strings.HasPrefix(text, "Password for "):
+		q.Text = phrase.New("Password for %s", strings.TrimPrefix(text, "Password for "))
 	}
 	answer, err := p.Ask(ctx, q)
 	if q.Kind == Confirm {

@@ -17,6 +17,11 @@ func (p Person) Clone(ctx context.Context, from Address, dir string) error {
 	}
 	// Hard links would let a command change the source's objects.
 	_, err := p.git(ctx, Run{Asks: true, Loud: true, Env: settings.environ()}, "clone", "--no-local", "--progress", "--", from.String(), dir)
+	if _, absent := os.Lstat(filepath.Join(dir, ".git", "lfs")); err == nil && absent == nil {
+		// Without Git LFS's own hooks, a push from a terminal leaves the content behind. Like
+		// Git LFS in any clone, this yields to hooks that the user has there.
+		p.Output(ctx, Run{Dir: dir}, "git", "lfs", "update")
+	}
 	return err
 }
 

@@ -58,11 +58,16 @@ func TestGitLFSContentTravelsWithItsCommits(t *testing.T) {
 	other := w.Root + "/other"
 	p.server.Must("POST", "/api/v1/workspaces", fields{"path": other, "clone": address})
 	w.holds(w.Sh("cd "+other+"; cat *.bin; git show HEAD:two.bin"), "first\nsecond\nversion https://git-lfs")
-	w.Sh("cd " + other + "; git lfs install --local; echo third > two.bin; git commit -qam theirs; git push -q; git switch -qc side; echo fourth > 'a,b.bin'; git add -A; git commit -qm side; git push -q origin side")
+	w.Sh("cd " + other + "; echo third > two.bin; git commit -qam theirs; git push -q; git switch -qc side; echo fourth > 'a,b.bin'; git add -A; git commit -qm side; git push -q origin side")
 	p.do("pull", nil)
 	w.holds(w.Read("two.bin"), "third")
 	p.do("branch", fields{"name": "side"})
 	w.holds(w.Read("a,b.bin"), "fourth")
+
+	w.Write("two.bin", "changed\n")
+	w.holds(p.server.Must("GET", "/ui/s/"+p.ID+"/panel?tab=changes", nil).Text, "two.bin")
+	p.do("commit", fields{"message": "changed"})
+	p.stands(p.do("push", nil), "side", "origin/side", 0, 0)
 
 	// Commits never go without their content.
 	w.Sh("echo fifth > two.bin; git commit -qam damaged; for f in .git/lfs/objects/*/*/*; do rm $f; echo other > $f; done")

@@ -117,7 +117,7 @@ func TestANewProjectAndTheAgentsPushOnThePage(t *testing.T) {
 	tab.Click("#git", "")
 	tab.Click("#git-fetch", "")
 	tab.Click("#errand-stop", "")
-	tab.See("#git-outcome", "Fetching · Stopped")
+	tab.See("#git-outcome", "Stopped")
 	tab.Click("#git-fetch", "")
 	tab.See("#errand-question", "Username for")
 	tab.Reload()
