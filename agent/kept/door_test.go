@@ -33,10 +33,11 @@ var besideTheDoor = map[string][]string{
 		"agent/conversation/turn/scratch.go", "agent/host/workspaces.go", "agent/log/internal/memo/", "agent/log/search/folder.go", "agent/log/store/", "agent/storage/", "agent/workspace/secrets.go", "agent/workspace/trust/", "agent/workspace/veil/", "agent/workspace/git/courier/", "agent/checkout/checkout.go",
 		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "server/push/store.go", "agent/conversation/restart.go", "server/internal/once/shelf.go", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",
 	},
-	"refs that only mirror a remote's, or lie in a satchel":           {"agent/workspace/git/remote/push.go", "agent/workspace/git/remote/person.go"},
+	"words that it only looks for":                                    {"tools/shell/withheld.go"},
+	"refs that only mirror a remote's, and what lies in a satchel":    {"agent/workspace/git/remote/describe.go", "agent/workspace/git/remote/lfs.go", "agent/workspace/git/remote/push.go", "agent/workspace/git/remote/person.go"},
 	"a confined server's own /tmp":                                    {"agent/workspace/confine.go"},
 	"moves of a checkout, which git refuses where work would be lost": {"agent/workspace/git/branch.go", "agent/workspace/git/hands.go"},
-	"not in the binary": {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/live/", "cmd/reasonix/internal/notices/gather/", "cmd/reasonix/internal/rig/", "providers/catalogue/generate/", "web/markdown/highlight/pack/"},
+	"not in the binary":                                               {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/live/", "cmd/reasonix/internal/notices/gather/", "cmd/reasonix/internal/rig/", "providers/catalogue/generate/", "web/markdown/highlight/pack/"},
 }
 
 // destroyers are functions that can destroy a file, and gitVerbs what makes git do so.

@@ -60,10 +60,11 @@ func (s *Service) load() (r record, err error) {
 // update makes the keys if there are none yet.
 func (s *Service) update(change func(*record)) (r record, err error) {
 	lock, err := disk.Lock(s.path + ".lock")
-	defer lock.Close()
-	if err == nil {
-		r, err = s.load()
+	if err != nil {
+		return r, err
 	}
+	defer lock.Close()
+	r, err = s.load()
 	if err == nil && r.PrivateKey == "" {
 		r.Format = format
 		r.PrivateKey, r.PublicKey, err = webpush.GenerateVAPIDKeys()

@@ -39,7 +39,7 @@
 
   window.driver = {
     toasts,
-    idle: () => busy === 0,
+    idle: () => busy === 0 && !document.documentElement.hasAttribute("data-loading"),
     hit: () => !aim,
     lookAway: () => !(aim = undefined),
 

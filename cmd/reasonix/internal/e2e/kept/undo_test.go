@@ -24,7 +24,7 @@ func TestUndoOnThePageAfterAStopARestartAndAnEditByHand(t *testing.T) {
 	tab.See(".changed", "In git: HEAD, idea, index")
 
 	s.Stop()
-	s = r.Serve("--addr", s.Addr)
+	r.Serve("--addr", s.Addr)
 	r.Write("c", "typed later\n")
 	tab.Reload()
 	tab.Live()

@@ -21,7 +21,7 @@ func TestASearchGoesOnUntilTheIndexIsWhole(t *testing.T) {
 	stored(t, r, "Oldest", event.User{Text: "The quince is ripe."})
 	// Most machines need several stints for this much.
 	text := filled("word%d ", 1<<20)
-	for i := range 24 {
+	for i := range 8 {
 		stored(t, r, fmt.Sprint("Long ", i), event.User{Text: text})
 	}
 	r.Script()

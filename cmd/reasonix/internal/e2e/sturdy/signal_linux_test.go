@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"reasonix/agent/log/event"
 	"reasonix/cmd/reasonix/internal/rig"
@@ -29,8 +30,11 @@ func newCrowdedRig(t *testing.T, reply scripted.Reply) *rig.Rig {
 // endCleanly signals a process, and expects it to take its children and scratch files along.
 func endCleanly(t *testing.T, r *rig.Rig, p *rig.Process, signal os.Signal, workspace []string) rig.Result {
 	t.Helper()
-	if running := processesOf(r); len(running) < 3 {
-		t.Fatalf("only %d processes are running", len(running))
+	// A job and an MCP server start in the background.
+	for began := time.Now(); len(processesOf(r)) < 3; {
+		if time.Since(began) > rig.Patience {
+			t.Fatal("the children never started")
+		}
 	}
 	p.Signal(signal)
 	result := p.Wait()

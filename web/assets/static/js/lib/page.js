@@ -22,10 +22,22 @@ export function on(type, selector, handle) {
   }, true);
 }
 
+let unfinished = 0;
+
+/**
+ * Marks the page while a part of it waits for its script, and so cannot act yet.
+ * @param {Promise<unknown>} work
+ */
+function loading(work) {
+  const count = (/** @type {number} */ by) => document.documentElement.toggleAttribute("data-loading", (unfinished += by) > 0);
+  count(1);
+  work.finally(() => count(-1));
+}
+
 /**
  * Calls setUp with each element that matches, on load and after every swap.
  * @param {string} selector
- * @param {(element: any) => void} setUp
+ * @param {(element: any) => unknown} setUp
  */
 export function each(selector, setUp) {
   const seen = new WeakSet();
@@ -34,7 +46,8 @@ export function each(selector, setUp) {
     for (const element of [root, ...root.querySelectorAll(selector)]) {
       if (!element.matches(selector) || seen.has(element)) continue;
       seen.add(element);
-      setUp(element);
+      const work = setUp(element);
+      if (work instanceof Promise) loading(work);
     }
   };
   visit(document.body);
