@@ -27,7 +27,7 @@ var besideTheDoor = map[string][]string{
 		"agent/workspace/git/conflict.go", "agent/workspace/git/holdings.go", "agent/workspace/git/merge.go", "agent/workspace/git/revert.go",
 		"agent/review/arrange.go", "cmd/reasonix/serve_service.go",
 	},
-	"the agent's writes, which checkpoints keep, and their undoing": {"tools/files/save.go", "agent/workspace/checkpoint/"},
+	"the agent's writes, which checkpoints keep, and their undoing": {"tools/files/save.go", "agent/workspace/checkpoint/", "agent/workspace/internal/confined/"},
 	"taking back what was made a moment ago":                        {"agent/workspace/git/commit.go", "agent/workspace/git/worktree.go", "tools/sandbox/", "tools/browser/launch.go", "cmd/reasonix/internal/doctor/machine.go"},
 	"Reasonix's own records, caches and logins": {
 		"agent/conversation/turn/scratch.go", "agent/host/workspaces.go", "agent/log/internal/memo/", "agent/log/search/folder.go", "agent/log/store/", "agent/storage/", "agent/workspace/secrets.go", "agent/workspace/trust/", "agent/workspace/veil/", "agent/workspace/git/courier/", "agent/checkout/checkout.go",

@@ -9,7 +9,7 @@ import (
 	"path"
 	"slices"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
+	"reasonix/agent/workspace/internal/confined"
 )
 
 // restore takes each path from its Before to its After. The moves are sorted with

@@ -12,10 +12,10 @@ import (
 	"reasonix/agent/kept"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
-	"reasonix/agent/workspace/checkpoint/internal/confined"
 	"reasonix/agent/workspace/checkpoint/internal/mirror"
 	"reasonix/agent/workspace/checkpoint/internal/repos"
 	"reasonix/agent/workspace/checkpoint/internal/vault"
+	"reasonix/agent/workspace/internal/confined"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/realpath"
 )

@@ -48,12 +48,6 @@ func BranchAt(dir string) (string, bool) {
 	return (&Repo{workspace: dir, top: top}).Glance().Branch, true
 }
 
-// Recent returns the latest commits, each as its short hash and subject.
-func (r *Repo) Recent(ctx context.Context) ([]string, error) {
-	out, err := r.line(ctx, "log", "--ignore-missing", "--max-count=5", "--no-mailmap", "--no-notes", "--format=%h %s", "HEAD", "--")
-	return strings.FieldsFunc(out, func(c rune) bool { return c == '\n' }), err
-}
-
 // Dirt is a path below the workspace that differs from HEAD, with a word for how.
 type Dirt struct{ Path, How string }
 

@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
-	"reasonix/agent/workspace/checkpoint/internal/gitfile"
+	"reasonix/agent/workspace/internal/confined"
+	"reasonix/agent/workspace/internal/gitfile"
 	"reasonix/tools/disk"
 )
 

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
+	"reasonix/agent/workspace/internal/confined"
 )
 
 // Upgrade turns a mirror of format 1, whose manifest has a record for each path, into

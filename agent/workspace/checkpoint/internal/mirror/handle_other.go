@@ -5,7 +5,7 @@ package mirror
 import (
 	"os"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
+	"reasonix/agent/workspace/internal/confined"
 )
 
 // handle is an open folder.

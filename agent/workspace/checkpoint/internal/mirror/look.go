@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
+	"reasonix/agent/workspace/internal/confined"
 	"reasonix/tools/walk"
 )
 

@@ -8,7 +8,7 @@ import (
 	"os"
 	"sync"
 
-	"reasonix/agent/workspace/checkpoint/internal/gitfile"
+	"reasonix/agent/workspace/internal/gitfile"
 	"reasonix/providers/phrase"
 )
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
+	"reasonix/agent/workspace/internal/confined"
 )
 
 // Gap is why the mirror holds no copy of something.

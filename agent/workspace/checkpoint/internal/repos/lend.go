@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
-	"reasonix/agent/workspace/checkpoint/internal/gitfile"
+	"reasonix/agent/workspace/internal/confined"
+	"reasonix/agent/workspace/internal/gitfile"
 	"reasonix/tools/walk"
 )
 

@@ -14,9 +14,9 @@ import (
 	"sync"
 	"time"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
-	"reasonix/agent/workspace/checkpoint/internal/gitfile"
 	"reasonix/agent/workspace/checkpoint/internal/vault"
+	"reasonix/agent/workspace/internal/confined"
+	"reasonix/agent/workspace/internal/gitfile"
 	"reasonix/tools/disk"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"reasonix/agent/refusal"
-	"reasonix/agent/workspace/checkpoint/internal/gitfile"
+	"reasonix/agent/workspace/internal/gitfile"
 	"reasonix/providers/phrase"
 )
 

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"sync"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
 	"reasonix/agent/workspace/checkpoint/internal/vault"
+	"reasonix/agent/workspace/internal/confined"
 	"reasonix/tools/disk/document"
 	"reasonix/tools/disk/realpath"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
-	"reasonix/agent/workspace/checkpoint/internal/gitfile"
+	"reasonix/agent/workspace/internal/confined"
+	"reasonix/agent/workspace/internal/gitfile"
 )
 
 // state is the files of a repository's own folder, less its objects and our indexes.

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
-	"reasonix/agent/workspace/checkpoint/internal/gitfile"
+	"reasonix/agent/workspace/internal/confined"
+	"reasonix/agent/workspace/internal/gitfile"
 	"reasonix/tools/disk"
 )
 

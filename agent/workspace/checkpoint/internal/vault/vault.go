@@ -24,8 +24,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
-	"reasonix/agent/workspace/checkpoint/internal/gitfile"
+	"reasonix/agent/workspace/internal/confined"
+	"reasonix/agent/workspace/internal/gitfile"
 	"reasonix/tools/disk"
 )
 

@@ -16,7 +16,7 @@ import (
 	"sort"
 	"strings"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
+	"reasonix/agent/workspace/internal/confined"
 )
 
 // ErrMalformed says that a file is not as git writes it.

@@ -116,3 +116,23 @@ func (o *Objects) Shares(from, to string, others []string) bool {
 	}
 	return false
 }
+
+// Subjects returns up to most commits from tip along first parents, each as its short
+// id and its subject. A shallow history ends where its objects do.
+func (o *Objects) Subjects(tip string, most int) (lines []string) {
+	for len(lines) < most && ID(tip) != "" {
+		if size := o.Size(ID(tip)); size < 0 || size > 1<<20 {
+			break
+		}
+		object, err := o.Read(ID(tip))
+		if err != nil || object.Kind != "commit" {
+			break
+		}
+		head, message, _ := strings.Cut(string(object.Data), "\n\n")
+		subject, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
+		lines = append(lines, tip[:7]+" "+strings.ToValidUTF8(subject, "?"))
+		_, parent, _ := strings.Cut(head, "\nparent ")
+		tip, _, _ = strings.Cut(parent, "\n")
+	}
+	return lines
+}

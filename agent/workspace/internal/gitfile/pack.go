@@ -12,7 +12,7 @@ import (
 	"sort"
 	"sync"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
+	"reasonix/agent/workspace/internal/confined"
 )
 
 // Pack is a pack with its index, which is read one 256th at a time, as needed.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"reasonix/agent/workspace/checkpoint/internal/confined"
+	"reasonix/agent/workspace/internal/confined"
 )
 
 // MaxObject is the size of the largest object that is read.
