@@ -6,7 +6,7 @@ package sandbox
 import (
 	"context"
 	"runtime"
-	"sync/atomic"
+	"sync"
 
 	"reasonix/tools/egress"
 )
@@ -59,14 +59,28 @@ type Boundary struct {
 	// command that this one denied. If it is nil, or returns nil, there is none.
 	Widen func(preset string) *Boundary
 
-	// latest holds the *layout of the last Resolve, which nothing changes.
-	latest atomic.Value
+	// latest is the layout of the last Resolve, which nothing changes.
+	latest *layout
 }
 
+// latestMu guards every Boundary's latest. It lies outside them, since a copy reads all fields.
+var latestMu sync.RWMutex
+
 func (b *Boundary) clone() *Boundary {
+	latestMu.RLock()
+	defer latestMu.RUnlock()
 	other := *b
-	other.latest = atomic.Value{}
+	other.latest = nil
 	return &other
+}
+
+// resurvey looks at the disk, and remembers what it saw.
+func (b *Boundary) resurvey() *layout {
+	l := b.survey()
+	latestMu.Lock()
+	defer latestMu.Unlock()
+	b.latest = l
+	return l
 }
 
 // ReadOnly reports whether b lets nothing be changed, not even Tmp.

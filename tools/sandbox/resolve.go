@@ -38,8 +38,7 @@ const maxLinks = 40
 // Resolve finds what a confined command would reach by a name: relative to the
 // workspace, absolute, or starting with ~. The file need not exist.
 func (b *Boundary) Resolve(name string) (Path, error) {
-	l := b.survey()
-	b.latest.Store(l)
+	l := b.resurvey()
 	p, err := l.resolve(name)
 	return p, l.explain(name, err)
 }
@@ -47,10 +46,11 @@ func (b *Boundary) Resolve(name string) (Path, error) {
 // Hides reports whether a real path is out of reach. It touches no file, so it
 // suits the walk of a tree whose root came from Resolve.
 func (b *Boundary) Hides(realPath string) bool {
-	l, _ := b.latest.Load().(*layout)
+	latestMu.RLock()
+	l := b.latest
+	latestMu.RUnlock()
 	if l == nil || l.of != b {
-		l = b.survey()
-		b.latest.Store(l)
+		l = b.resurvey()
 	}
 	return l.ruleFor(realPath).access == hidden
 }
