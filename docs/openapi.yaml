@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: Reasonix
   version: "1"
-  description: The JSON API of `reasonix serve`. api.md explains errors, limits, the event socket and the older clients' routes.
+  description: The JSON API of `reasonix serve`. api.md explains errors, the Idempotency-Key header that any POST takes, the event socket and the older clients' routes.
 servers:
   - url: http://127.0.0.1:8787
 security:
@@ -588,6 +588,7 @@ components:
         messages: {type: integer}
         totals: {$ref: "#/components/schemas/Totals"}
         status: {enum: [idle, running, waiting]}
+        unseenFailure: {type: boolean, description: The last turn failed and nobody has looked since}
         stalled: {type: boolean, description: "A restart broke off a turn that could not go on by itself; a message carries on, and cancel leaves it"}
         asking: {type: boolean, description: "A plan or question awaits an answer, also while idle after a restart"}
         problem: {type: string, description: Why it cannot be opened or saved}
