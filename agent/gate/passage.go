@@ -47,14 +47,12 @@ func (p *passage) permit(ctx context.Context, to egress.Endpoint, listed bool) e
 	r.Action.Preview = p.command
 	for ctx.Err() == nil {
 		r.Preset = p.gate.Preset()
-		card, err := p.gate.judge(r)
+		q, card, err := p.join(to, r)
 		if errors.Is(err, tools.ErrStale) {
 			continue
-		}
-		q, first := p.join(to, card != nil)
-		if q == nil || err != nil {
+		} else if q == nil {
 			return err
-		} else if first {
+		} else if card != nil {
 			p.ask(ctx, to, q, card)
 		}
 		if <-q.done; q.stands || q.err != nil && !errors.Is(q.err, tools.ErrStale) {
@@ -64,18 +62,22 @@ func (p *passage) permit(ctx context.Context, to egress.Endpoint, listed bool) e
 	return ctx.Err()
 }
 
-// join returns the question that decides about a connection. One that would pass has none,
-// unless a card for its host still waits, which a wider preset must not get round.
-func (p *passage) join(to egress.Endpoint, asks bool) (q *question, first bool) {
+// join returns the question that decides about a connection, and its card if that is yet to be
+// shown. One that would pass has none, unless a card for its host still waits, which a wider
+// preset must not get round. It judges under the lock, or a grant given in between would be missed.
+func (p *passage) join(to egress.Endpoint, r Request) (*question, *pending, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if q = p.asked[to]; !asks && (q == nil || q.stands) {
-		return nil, false
+	card, err := p.gate.judge(r)
+	q := p.asked[to]
+	switch {
+	case err != nil || card == nil && (q == nil || q.stands):
+		return nil, nil, err
+	case q != nil:
+		return q, nil, nil
 	}
-	if first = p.asked[to] == nil; first {
-		p.asked[to] = &question{done: make(chan struct{})}
-	}
-	return p.asked[to], first
+	p.asked[to] = &question{done: make(chan struct{})}
+	return p.asked[to], card, nil
 }
 
 // ask keeps no answer for the session, which the grant stands for until it is revoked.
