@@ -39,6 +39,9 @@ func newRig(t *testing.T, idle time.Duration, files ...string) *rig {
 	}
 	r := &rig{T: t, servers: NewServers(idle)}
 	r.Boundary = &sandbox.Boundary{Workspace: root + "/a ws", Writable: []string{root + "/a ws"}, Tmp: root + "/tmp", Cache: root + "/cache", Net: sandbox.NewNetwork()}
+	// The sandbox has a /tmp of its own, and this project may lie in the machine's.
+	pinned, _ := filepath.Abs("testdata/npm")
+	r.Boundary.Readable = []string{pinned}
 	r.Concealed = func(path string) bool { return strings.Contains(path, "concealed") }
 	t.Cleanup(func() {
 		r.servers.Close()

@@ -31,14 +31,24 @@ func (tab *Tab) Push(message string) string {
 	updates := chromedp.Events(ctx, serviceworker.WorkerRegistrationUpdated)
 	_, err := chromedp.Call(ctx, serviceworker.Enable, cdp.Empty{})
 	tab.must(err)
+	push := serviceworker.DeliverPushMessageParams{Origin: Eval[string](tab, "location.origin"), Data: message}
 	for update, err := range updates {
 		if tab.must(err); len(update.Registrations) > 0 {
-			_, err = chromedp.Call(ctx, serviceworker.DeliverPushMessage, serviceworker.DeliverPushMessageParams{
-				Origin: Eval[string](tab, "location.origin"), RegistrationID: update.Registrations[0].RegistrationID, Data: message,
-			})
-			tab.must(err)
+			push.RegistrationID = update.Registrations[0].RegistrationID
 			break
 		}
 	}
-	return await[string](tab, `(await (await navigator.serviceWorker.ready).getNotifications()).map((n) => n.title + ": " + n.body + " " + n.data)[0]`, "a notification")
+	// Asking Chromium for its notifications can drop one that is on its way to the screen. So
+	// each look comes some frames after a delivery of its own, until the context ends.
+	const look = `await (async () => {
+		for (let frame = 0; frame < 20; frame++) await new Promise(requestAnimationFrame);
+		return (await (await navigator.serviceWorker.ready).getNotifications()).map((n) => n.title + ": " + n.body + " " + n.data);
+	})()`
+	for {
+		_, err = chromedp.Call(ctx, serviceworker.DeliverPushMessage, push)
+		tab.must(err)
+		if shown := await[[]string](tab, look, "the notifications"); len(shown) > 0 {
+			return shown[0]
+		}
+	}
 }
