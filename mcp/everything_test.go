@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -48,7 +49,13 @@ func everythingOver(t *testing.T, mode, kind, path string) Server {
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "localhost"})
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	proxy.Transport = &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", socket) }}
-	server := remote(t, proxy)
+	server := remote(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// A response that begins closes the request's body. If the proxy is still reading
+		// that, it cuts the stream, so it gets a copy.
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, r)
+	}))
 	server.Type, server.URL = kind, strings.TrimSuffix(server.URL, "/mcp")+path
 	return server
 }
