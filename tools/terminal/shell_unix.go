@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime"
+	"sync"
 	"syscall"
 
 	"github.com/creack/pty"
@@ -38,11 +40,26 @@ func startShell(dir string, env []string, size Size) (*exec.Cmd, *os.File, error
 	resize(device, size)
 	shell.Stdin, shell.Stdout, shell.Stderr = far, far, far
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	if err := shell.Start(); err != nil {
+	if err := startHearingHangUps(shell); err != nil {
 		device.Close()
 		return nil, nil, phrase.Errorf("start %s in %s: %w", program, dir, err)
 	}
 	return shell, device, nil
+}
+
+// hangUps guards what this process does on SIGHUP.
+var hangUps sync.Mutex
+
+// startHearingHangUps keeps a server under nohup from passing that on, which would leave the
+// programs of a closed terminal running. A child inherits an ignored signal, but not a caught one.
+func startHearingHangUps(shell *exec.Cmd) error {
+	hangUps.Lock()
+	defer hangUps.Unlock()
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+		defer signal.Ignore(syscall.SIGHUP)
+	}
+	return shell.Start()
 }
 
 // openDevice returns our end as a file that does not block, since closing one that does would

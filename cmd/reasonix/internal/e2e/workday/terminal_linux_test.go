@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -102,6 +103,8 @@ func TestAFullScreenProgramDrawsAgainForANewWindow(t *testing.T) {
 func TestATerminalEndsWithItsConversationAndItsSocketWithTheLogin(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
+	// The server goes on ignoring a hang-up, and the terminal's programs do not.
+	r.Wrapper = []string{"nohup"}
 	s := r.Serve()
 	c := s.Create(rig.Settings{})
 	path := newTerminal(s.Client, c)
@@ -109,6 +112,7 @@ func TestATerminalEndsWithItsConversationAndItsSocketWithTheLogin(t *testing.T) 
 	w := look(t, person, path)
 	w.enter(`sh -c 'echo "pid-$$."; exec sleep 999'`)
 	pid := w.await(`pid-(\d+)\.`)[1]
+	s.Signal(syscall.SIGHUP)
 	person.Must("POST", "/logout", nil)
 	var err error
 	for err == nil {
