@@ -37,8 +37,8 @@ type ticket struct {
 	pass    *pass
 	path    string
 	expires time.Time
-	// first says that the browser may hold what another app stored at this origin.
-	first bool
+	// handedOver says that the browser has been rid of the origin's last app.
+	handedOver bool
 }
 
 // passes are kept in memory only, as the apps end with the process too.
@@ -55,8 +55,8 @@ type loan struct {
 	app  app
 }
 
-// invite returns an app's origin, and a ticket that leads to a path there.
-func (all *passes) invite(p place, a app, login auth.Login, path string) (origin, code string) {
+// invite returns the address of a ticket that leads to a path of an app.
+func (all *passes) invite(p place, a app, login auth.Login, path string) string {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	g := grant{app: a, login: login, origin: p.subdomain(a.label()), page: p.page.String()}
@@ -64,21 +64,34 @@ func (all *passes) invite(p place, a app, login auth.Login, path string) (origin
 		g.lent = all.lend(p.ports, a)
 		g.origin = p.onPort(g.lent)
 	}
-	t := ticket{path: path, expires: time.Now().Add(ticketLifetime)}
+	t := ticket{path: path}
 	for _, issued := range all.issued {
 		if issued.grant == g {
 			t.pass = issued
 		}
 	}
 	if t.pass == nil {
-		t.pass, t.first = &pass{grant: g, secret: rand.Text()}, g.lent != 0
+		t.pass = &pass{grant: g, secret: rand.Text()}
 		t.pass.valid, t.pass.void = context.WithCancel(context.Background())
 		all.issued[t.pass.secret] = t.pass
 	}
+	return all.print(t)
+}
+
+// renew returns a new address for a ticket that has been redeemed.
+func (all *passes) renew(t ticket) string {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return all.print(t)
+}
+
+// print needs mu.
+func (all *passes) print(t ticket) (address string) {
 	maps.DeleteFunc(all.tickets, func(_ string, old ticket) bool { return time.Now().After(old.expires) })
-	code = rand.Text()
+	code := rand.Text()
+	t.expires = time.Now().Add(ticketLifetime)
 	all.tickets[code] = t
-	return g.origin, code
+	return t.pass.origin + enterPath + "?ticket=" + code
 }
 
 // lend returns an app's port. If none is free, it takes that of the app opened longest ago.
@@ -105,7 +118,7 @@ func (all *passes) redeem(code, origin string) (ticket, bool) {
 	defer all.mu.Unlock()
 	t, ok := all.tickets[code]
 	delete(all.tickets, code)
-	return t, ok && t.pass.origin == origin && time.Now().Before(t.expires)
+	return t, ok && t.pass.origin == origin && t.pass.valid.Err() == nil && time.Now().Before(t.expires)
 }
 
 // find returns nil unless the secret is that of a pass for the origin.

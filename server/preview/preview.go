@@ -105,9 +105,8 @@ func (s *Server) Open(w http.ResponseWriter, r *http.Request) error {
 		http.Redirect(w, r, fmt.Sprintf("%s/s/%s?tab=preview&port=%d", front.Prefix(r.Context()), c.ID(), port), http.StatusSeeOther)
 		return nil
 	}
-	p := placeFrom(r.Context())
-	origin, code := s.passes.invite(p, app{c.ID(), uint16(port)}, auth.LoginOf(r.Context()), pathWithin(r.FormValue("path")))
-	http.Redirect(w, r, origin+enterPath+"?ticket="+code, http.StatusSeeOther)
+	ticket := s.passes.invite(placeFrom(r.Context()), app{c.ID(), uint16(port)}, auth.LoginOf(r.Context()), pathWithin(r.FormValue("path")))
+	http.Redirect(w, r, ticket, http.StatusSeeOther)
 	return nil
 }
 

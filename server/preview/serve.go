@@ -18,6 +18,8 @@ import (
 const (
 	enterPath     = "/.reasonix/enter"
 	inspectorPath = "/.reasonix/inspector.js"
+	handoverPath  = "/.reasonix/handover.js"
+	leftPath      = "/.reasonix/left"
 )
 
 // ourCookies starts the name of every cookie of Reasonix's, the login's included.
@@ -33,10 +35,19 @@ func cookieNames(r *http.Request) (plain, partitioned string) {
 func originOf(r *http.Request) string { return r.URL.Scheme + "://" + strings.ToLower(r.Host) }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path == enterPath {
+	switch r.URL.Path {
+	case enterPath:
 		s.enter(w, r)
-		return
+	case handoverPath:
+		assets.Serve(w, r, "/js/preview/handover.js")
+	case leftPath:
+		explain(w, r, http.StatusGone, phrase.New("Another app has this port now"), phrase.New("Open this one again from the Preview tab in Reasonix."))
+	default:
+		s.serveApp(w, r)
 	}
+}
+
+func (s *Server) serveApp(w http.ResponseWriter, r *http.Request) {
 	p, framed := s.passOf(r)
 	if p == nil {
 		turnAway(w, r)
@@ -82,14 +93,17 @@ func (s *Server) enter(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		turnAway(w, r)
 		return
+	} else if needsHandover(r, t) {
+		s.handOver(w, t)
+		return
 	}
 	plain, partitioned := cookieNames(r)
 	cookie := http.Cookie{Name: plain, Value: t.pass.secret, Path: "/", HttpOnly: true, Secure: r.URL.Scheme == "https", SameSite: http.SameSiteLaxMode}
 	http.SetCookie(w, &cookie)
 	cookie.Name = partitioned
 	http.SetCookie(w, partition(&cookie))
-	if t.first {
-		w.Header().Set("Clear-Site-Data", `"storage"`)
+	if t.handedOver {
+		http.SetCookie(w, tenantCookie(r, t.pass.app))
 	}
 	http.Redirect(w, r, t.pass.origin+t.path, http.StatusSeeOther)
 }

@@ -22,15 +22,20 @@ function toggleSidebar() {
   document.querySelector(shown ? "#sidebar [data-toggle]" : "#show-sidebar").focus();
 }
 
+/** The query of the app that the panel holds. Loading it again would lose its state. */
+const appQuery = () => panel.querySelector(".stage:has(.app-frame)")?.dataset.query;
+
 /**
  * Shows the panel. Its query stays in the address, so a reload shows the same.
  * @param {string} query such as "?tab=files&path=main.go"
  */
 async function openPanel(query) {
+  const held = new URLSearchParams(panel.matches(".htmx-request") ? "" : appQuery());
+  const same = held.size && [...new URLSearchParams(query)].every(([name, value]) => held.get(name) === value);
   app.toggleAttribute("data-panel", true);
   history.replaceState(history.state, "", location.pathname + query);
   shield();
-  await htmx.ajax("GET", panel.dataset.url + query, { source: panel, target: panel, swap: "innerHTML" });
+  if (!same) await htmx.ajax("GET", panel.dataset.url + query, { source: panel, target: panel, swap: "innerHTML" });
   if (panelFloats.matches) panel.focus();
 }
 
@@ -42,7 +47,7 @@ function toggleWide() {
 
 function closePanel() {
   app.removeAttribute("data-panel");
-  panel.innerHTML = emptyPanel;
+  if (!appQuery()) panel.innerHTML = emptyPanel;
   history.replaceState(history.state, "", location.pathname);
   shield();
   document.querySelector("#main [data-toggle=panel]").focus();
@@ -50,7 +55,7 @@ function closePanel() {
 
 if (app) {
   on("click", "[data-toggle=sidebar]", toggleSidebar);
-  on("click", "[data-toggle=panel]", () => ("panel" in app.dataset ? closePanel() : openPanel("?tab=changes")));
+  on("click", "[data-toggle=panel]", () => ("panel" in app.dataset ? closePanel() : openPanel(`?${appQuery() ?? "tab=changes"}`)));
   on("click", "[data-toggle=wide]", toggleWide);
   app.toggleAttribute("data-wide", sessionStorage.getItem("reasonix panel") === "wide");
   on("click", "[data-dismiss]", () => ("panel" in app.dataset ? closePanel() : toggleSidebar()));

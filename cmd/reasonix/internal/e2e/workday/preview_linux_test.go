@@ -2,8 +2,8 @@ package workday
 
 import (
 	"fmt"
-	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -186,20 +186,26 @@ func TestASecondPortShowsOneAppAtATimeAndNeverThePage(t *testing.T) {
 	c.Turn("python3 app.py 4000")
 	// This is all that a proxy sends which sets Host and leaves X-Forwarded-Host alone.
 	person := logIn(s.With("Host: box.test"))
-	enter := func(port string) (*rig.Client, http.Header) {
-		to, _ := url.Parse(person.Do("GET", linkTo(t, s, c, port), nil).Header.Get("Location"))
-		app := person.With("Host: " + to.Host)
-		entered := app.Do("GET", to.RequestURI(), nil)
-		return app.WithCookies(entered), entered.Header
+	port := person.With("Host: box.test:8443")
+	ticket := func(app string) string {
+		to, _ := url.Parse(person.Do("GET", linkTo(t, s, c, app), nil).Header.Get("Location"))
+		return to.RequestURI()
 	}
-	first, _ := enter("3000")
+	first, late := port.WithCookies(port.Do("GET", ticket("3000"), nil)), ticket("3000")
 	want(t, "the first", first.Do("GET", "/", nil), 200, "app on 3000")
-	second, entered := enter("4000")
+
+	// A ticket that is never used must not spare the browser the handover.
+	ticket("4000")
+	handover := first.With("Accept: text/html").Must("GET", ticket("4000"), nil)
+	if handover.Header.Get("Clear-Site-Data") != `"storage"` || handover.Header.Get("Set-Cookie") != "" {
+		t.Fatalf("the second app meets what is left of the first: %v", handover.Header)
+	}
+	next := regexp.MustCompile(`data-next=".*:8443(.*?)"`).FindStringSubmatch(handover.Text)[1]
+	second := port.WithCookies(first.With("Accept: text/html").Do("GET", next, nil))
+	want(t, "the second, with what it stored", second.With("Accept: text/html").Do("GET", ticket("4000"), nil), 303, "")
+	want(t, "a late ticket for the first", second.Do("GET", late, nil), 401, "needs a login")
 	want(t, "the second", second.Do("GET", "/", nil), 200, "app on 4000")
 	want(t, "the first again", first.Do("GET", "/", nil), 401, "needs a login")
-	if entered.Get("Clear-Site-Data") != `"storage"` {
-		t.Errorf("the second app inherits what the first stored: %v", entered)
-	}
 	want(t, "the link, from an app", person.With("Sec-Fetch-Site: same-site", "Sec-Fetch-Mode: navigate").Do("GET", linkTo(t, s, c, "3000"), nil), 303, "tab=preview")
 	want(t, "a service worker", second.With("Service-Worker: script").Do("GET", "/sw.js", nil), 403, "preview_domain")
 	want(t, "naming the page's host", person.With("Host: box.test:8443", "X-Forwarded-Host: box.test").Do("GET", c.Path, nil), 401, "needs a login")

@@ -146,9 +146,26 @@ func TestAPreviewedAppCannotActAsThePerson(t *testing.T) {
 
 			inApp(tab, `history.pushState(null, "", "/?cart=1")`)
 			tab.Until(`document.querySelector(".address input").value === "/?cart=1"`)
+			inApp(tab, `window.cart = "full"`)
+			tab.Click("#panel [data-toggle=panel]", "")
+			tab.Click("#main [data-toggle=panel]", "")
+			tab.Click("#panel [data-toggle=panel]", "")
+			tab.Click("#ports a", "5173")
+			tab.See("#panel > .bar a[aria-current]", "Preview")
+			if inApp(tab, `window.cart`) != "full" {
+				t.Error("closing the panel lost the app's state")
+			}
 			alone := tab.Another(browser.Eval[string](tab, `document.getElementById("app-link").href`))
 			alone.See("h1", "Hallo")
 			alone.Until(`location.search === "?cart=1"`)
+
+			if name == "second port" {
+				browser.Eval[string](alone, `(addEventListener("pagehide", () => (localStorage.cart = "full")), "")`)
+				tab.Go(front.URL + "/ui/s/" + c.ID + "/previews/3000")
+				alone.See("h1", "Another app has this port now")
+				tab.See("h1", "port 3000")
+				tab.Until(`localStorage.length === 0`)
+			}
 		})
 	}
 }

@@ -4,6 +4,8 @@
   const { page } = document.currentScript.dataset;
   // A framework that takes over the whole document must find it as it sent it.
   document.currentScript.remove();
+  // Once the port is another app's, this one's requests would go there.
+  new BroadcastChannel("reasonix handover").onmessage = () => location.replace("/.reasonix/left");
   if (parent === window || parent !== top) return;
 
   /**
