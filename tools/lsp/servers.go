@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -190,10 +191,11 @@ func (s *Servers) run(ctx context.Context, p Project, l *language, work func(con
 
 // installs sums up the packages that are installed.
 func installs(root string, l *language) (sum string) {
+	folder := os.DirFS(root) // Its own name is no pattern.
 	for _, pattern := range l.installs {
-		paths, _ := filepath.Glob(filepath.Join(root, pattern))
+		paths, _ := fs.Glob(folder, pattern)
 		for _, path := range paths {
-			if info, err := os.Stat(path); err == nil {
+			if info, err := fs.Stat(folder, path); err == nil {
 				sum += fmt.Sprint(path, stampOf(info))
 			}
 		}

@@ -90,7 +90,9 @@ func TestDefinitionsAndReferences(t *testing.T) {
 	if !strings.HasPrefix(got, "main.go:6: println(") || strings.Contains(got, "concealed") {
 		t.Errorf("got %q, %v", got, err)
 	}
+	r.write("_left/out.go", "package main\n\n// Spare is named only here.\n")
 	for want, args := range map[string]arguments{
+		"cannot tell":        {"references", "_left/out.go", "Spare", 0},
 		"does not appear":    {"definition", "main.go", "Tot", 0},
 		"no language server": {"definition", "go.mod", "shop", 0},
 		"no such file":       {"definition", "gone.go", "x", 0},
@@ -128,6 +130,15 @@ func TestABrokenServerIsNamedAndCannotWrite(t *testing.T) {
 	}
 	if len(r.failures) != 1 || !strings.Contains(r.failures[0].Error(), "no such component") || exists(r.path("planted")) {
 		t.Fatalf("failures %v; planted: %v", r.failures, exists(r.path("planted")))
+	}
+}
+
+func TestInstallsAreSeenWhateverTheFolderIsCalled(t *testing.T) {
+	root := t.TempDir() + "/[old] shop"
+	os.Mkdir(root, 0o755)
+	before := installs(root, languageOf(".ts"))
+	if os.WriteFile(root+"/yarn.lock", nil, 0o644); installs(root, languageOf(".ts")) == before {
+		t.Error("a new lock file changes nothing")
 	}
 }
 

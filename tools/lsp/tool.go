@@ -74,15 +74,16 @@ func (s *Servers) answer(ctx context.Context, call *tools.Call, p Project, args 
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errLoading)
 	defer cancel()
 	var found locations
-	var partial bool
+	var partial, answered bool
+	var refusal error
 	err = s.use(ctx, p, l, func(ctx context.Context, s *server) error {
 		if err := s.show(ctx, map[string]string{file.Real: text}); err != nil {
 			return err
 		}
 		for _, at := range places {
-			if found, err = s.locate(ctx, args.Action, file.Real, at); fatal(err) {
-				return err
-			} else if len(found) > 0 {
+			if found, refusal = s.locate(ctx, args.Action, file.Real, at); fatal(refusal) {
+				return refusal
+			} else if answered = answered || refusal == nil; len(found) > 0 {
 				break
 			}
 		}
@@ -91,6 +92,8 @@ func (s *Servers) answer(ctx context.Context, call *tools.Call, p Project, args 
 	})
 	if err != nil {
 		return "", err
+	} else if !answered { // "None" would have the model remove what is in use.
+		return "", fmt.Errorf("%s cannot tell (%w); use grep", l.name(), refusal)
 	}
 	lines, count := p.list(found)
 	if call.Detail.Count = count; count == 0 {

@@ -107,21 +107,22 @@ func (w *Watch) News(ctx context.Context) string {
 }
 
 // sort puts the new edits on their desks, and returns those.
-func (w *Watch) sort() (edited map[*desk]bool) {
+func (w *Watch) sort() map[*desk]bool {
 	w.mu.Lock()
 	edits := w.edits
 	w.edits = nil
 	w.mu.Unlock()
-	edited = map[*desk]bool{}
+	if len(edits) == 0 {
+		return nil
+	}
+	edited, root := map[*desk]bool{}, w.project().root()
 	for _, e := range edits {
 		l := languageOf(e.Path)
 		if w.desks[l] == nil {
-			w.desks[l] = &desk{language: l, off: l.installed(w.project().root()) == "", pending: map[string]tools.Edit{}, history: map[string]*history{}}
+			w.desks[l] = &desk{language: l, off: l.installed(root) == "", pending: map[string]tools.Edit{}, history: map[string]*history{}}
 		}
 		d := w.desks[l]
-		if d.off {
-			continue
-		} else if root := w.project().root(); !realpath.Within(e.Path, root) || !l.builds(root, e.Path) {
+		if d.off || !realpath.Within(e.Path, root) || !l.builds(root, e.Path) {
 			continue
 		}
 		if _, known := d.pending[e.Path]; !known && len(d.pending) < maxEdited {
