@@ -19,6 +19,8 @@ const (
 	windowHeight                   = 800
 )
 
+var errNoPage = errors.New("the page closed or crashed; use open")
+
 // chromium is one running browser with its tabs.
 type chromium struct {
 	*piped.Program
@@ -59,17 +61,22 @@ func (c *chromium) handle(p *piped.Program, m piped.Message) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch m.Method {
-	case "Target.targetCreated":
-		if info := piped.Params[struct {
-			TargetInfo struct{ TargetID, Type, OpenerID string }
-		}](m).TargetInfo; info.Type == "page" && info.OpenerID != "" {
-			c.tabs = append(c.tabs, c.newTab(info.TargetID))
+	case "Target.attachedToTarget":
+		e := piped.Params[struct {
+			SessionID  string
+			TargetInfo struct{ TargetID, Subtype string }
+		}](m)
+		t := c.newTab(e.TargetInfo.TargetID, e.SessionID)
+		go t.begin(p)
+		if e.TargetInfo.Subtype != "" { // A page that is loaded ahead is not shown.
+			return
+		} else if c.tabs = append(c.tabs, t); len(c.tabs) > 1 {
 			c.console.add(remarkable, "The page opened a new tab, which is now the one in use.")
 		}
 	case "Target.targetDestroyed", "Target.targetCrashed":
 		id := piped.Params[targetID](m).ID
 		if i := slices.IndexFunc(c.tabs, func(t *tab) bool { return t.id == id }); i >= 0 {
-			c.tabs[i].end(errors.New("the page closed or crashed; use open"))
+			c.tabs[i].end(errNoPage)
 			c.tabs = slices.Delete(c.tabs, i, i+1)
 		}
 	case "Network.webSocketCreated":
@@ -82,7 +89,7 @@ func (c *chromium) handle(p *piped.Program, m piped.Message) {
 			Text   string `json:"promptText"`
 		}{true, dialog.DefaultPrompt})
 		accept.Session = m.Session
-		go p.Call(p.Life(), accept, nil)
+		go p.Post(p.Life(), accept)
 	default:
 		c.console.hear(m)
 		for _, t := range c.tabs {
@@ -94,43 +101,39 @@ func (c *chromium) handle(p *piped.Program, m piped.Message) {
 // prepare returns the tab in use. For a page to be opened that is the first, and the rest close.
 func (c *chromium) prepare(ctx context.Context, opens bool, width int) (*tab, error) {
 	c.width = cmp.Or(width, c.width)
+	if opens {
+		if err := c.keepOneTab(ctx); err != nil {
+			return nil, err
+		}
+	}
 	c.mu.Lock()
 	tabs := slices.Clone(c.tabs)
-	if opens && len(tabs) > 0 {
-		c.tabs = c.tabs[:1]
-	}
 	c.mu.Unlock()
-	switch {
-	case len(tabs) == 0 && !opens:
-		return nil, errors.New("the page closed or crashed; use open")
-	case len(tabs) == 0:
-		var made targetID
-		if err := c.Call(ctx, piped.Request("Target.createTarget", json.RawMessage(`{"url":"about:blank"}`)), &made); err != nil {
-			return nil, err
-		}
-		tabs = []*tab{c.newTab(made.ID)}
-		c.mu.Lock()
-		c.tabs = slices.Clone(tabs)
-		c.mu.Unlock()
-	case opens:
-		for _, t := range tabs[1:] {
-			c.Call(ctx, piped.Request("Target.closeTarget", targetID{t.id}), nil) // it may have closed itself
-		}
-		tabs = tabs[:1]
+	if len(tabs) == 0 {
+		return nil, errNoPage
 	}
 	t := tabs[len(tabs)-1]
-	fresh, err := t.attach(ctx)
-	if err != nil {
-		return nil, err
+	if t.width == c.width {
+		return t, nil
 	}
-	if t.width != c.width {
-		if err := t.resize(ctx, c.width); err != nil {
-			return nil, err
-		}
-		fresh = true
+	// A new tab has no width yet.
+	if err := t.resize(ctx, c.width); err != nil || opens {
+		return t, err
 	}
-	if fresh && !opens {
-		return t, c.settle(ctx, t)
+	return t, c.settle(ctx, t)
+}
+
+func (c *chromium) keepOneTab(ctx context.Context) error {
+	c.mu.Lock()
+	tabs := slices.Clone(c.tabs)
+	c.tabs = c.tabs[:min(len(tabs), 1)]
+	c.mu.Unlock()
+	if len(tabs) == 0 {
+		// Chromium announces the tab before it replies.
+		return c.Call(ctx, piped.Request("Target.createTarget", json.RawMessage(`{"url":"about:blank"}`)), nil)
 	}
-	return t, nil
+	for _, t := range tabs[1:] {
+		c.Call(ctx, piped.Request("Target.closeTarget", targetID{t.id}), nil) // it may have closed itself
+	}
+	return nil
 }

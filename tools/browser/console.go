@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"reasonix/providers/loose"
 	"reasonix/tools"
 	"reasonix/tools/piped"
 )
@@ -51,7 +52,7 @@ type remoteObject struct {
 func (o remoteObject) String() string {
 	if o.Preview == nil || o.Subtype != "" && o.Subtype != "array" {
 		if o.Type == "string" {
-			return plain(o.Value)
+			return loose.Text(o.Value)
 		}
 		return cmp.Or(o.Description, string(o.Value), o.Type)
 	}
@@ -70,14 +71,6 @@ func (o remoteObject) String() string {
 		return "[" + strings.Join(members, ", ") + "]"
 	}
 	return "{" + strings.Join(members, ", ") + "}"
-}
-
-// plain gives a JSON string without its quotes, and any other value as it is written.
-func plain(value json.RawMessage) (text string) {
-	if json.Unmarshal(value, &text) != nil {
-		return string(value)
-	}
-	return text
 }
 
 func (c *console) hear(m piped.Message) {

@@ -46,6 +46,8 @@ func locate(b *sandbox.Boundary, text string) (*destination, error) {
 		return nil, fmt.Errorf("%.200q is neither an http or https address nor a file", text)
 	} else if address.Host == filesHost {
 		return locateFile(b, "."+address.Path, address)
+	} else if address.Host == outsideHost {
+		return nil, errors.New("that address stands for a file outside the workspace; give the file's path")
 	}
 	server, err := egress.Parse(address.String(), 0)
 	if err != nil {
@@ -80,12 +82,13 @@ func locateFile(b *sandbox.Boundary, name string, like *url.URL) (*destination, 
 		return nil, err
 	}
 	file.Close()
-	root, rest := ".", p.Display
+	host, root, rest := filesHost, ".", p.Display
 	if filepath.IsAbs(rest) {
+		host = outsideHost
 		root, rest = path.Split(rest)
 	}
 	return &destination{
-		url:  &url.URL{Scheme: "http", Host: filesHost, Path: "/" + rest, RawQuery: like.RawQuery, Fragment: like.Fragment},
+		url:  &url.URL{Scheme: "http", Host: host, Path: "/" + rest, RawQuery: like.RawQuery, Fragment: like.Fragment},
 		root: root, action: tools.Action{Tool: "browser", Effect: tools.EffectRead, Target: p.Real, ReadOnly: true},
 	}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"mime"
 	"net/http"
+	"net/url"
 	"os"
 	"path"
 	"strings"
@@ -21,11 +22,16 @@ import (
 // modules and fetch work as they do on a server.
 const filesHost = "workspace.localhost"
 
-const maxFile = 20 << 20
+// outsideHost stands for a folder outside the workspace, so that no address names two files.
+const outsideHost = "outside.localhost"
+
+// maxFile and maxServing bound the memory that a page full of photographs takes here.
+const maxFile, maxServing = 20 << 20, 2
 
 // site is a folder that pages are served from.
 type site struct {
 	boundary *sandbox.Boundary
+	host     string
 	root     string
 	// page is the real path that the call was allowed to read.
 	page      string
@@ -55,8 +61,8 @@ func openPage(b *sandbox.Boundary, name string) (*os.File, sandbox.Path, error) 
 	return b.Open(name)
 }
 
-func (s site) serve(id, name string) response {
-	body, kind, err := s.read(name)
+func (s site) serve(id string, address *url.URL, own bool) response {
+	body, kind, err := s.read(address, own)
 	status := http.StatusOK
 	if err != nil {
 		status, body, kind = http.StatusForbidden, []byte(err.Error()), "text/plain; charset=utf-8"
@@ -64,15 +70,14 @@ func (s site) serve(id, name string) response {
 	if errors.Is(err, fs.ErrNotExist) {
 		status = http.StatusNotFound
 	}
-	// A page from elsewhere may neither include nor frame these.
-	return response{id, status, []header{{"Content-Type", kind}, {"Cross-Origin-Resource-Policy", "same-origin"}, {"X-Frame-Options", "SAMEORIGIN"}}, body}
+	return response{id, status, []header{{"Content-Type", kind}, {"X-Frame-Options", "SAMEORIGIN"}}, body}
 }
 
-func (s site) read(name string) (body []byte, kind string, err error) {
-	if s.root == "" {
-		return nil, "", errors.New("no file has been opened")
+func (s site) read(address *url.URL, own bool) (body []byte, kind string, err error) {
+	if s.root == "" || address.Host != s.host || !own {
+		return nil, "", errors.New("only a file that has been opened may ask for those around it")
 	}
-	file, p, err := openPage(s.boundary, s.root+path.Clean("/"+name))
+	file, p, err := openPage(s.boundary, s.root+path.Clean("/"+address.Path))
 	if err != nil {
 		return nil, "", err
 	}

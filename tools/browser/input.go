@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"reasonix/providers/loose"
 	"reasonix/tools"
 )
 
@@ -74,7 +75,7 @@ func (t *tab) ask(ctx context.Context, e element, function, argument string) (st
 	if err == nil && answer.ExceptionDetails != nil {
 		err = errors.New(answer.ExceptionDetails.Exception.String())
 	}
-	return plain(answer.Result.Value), err
+	return loose.Text(answer.Result.Value), err
 }
 
 // reach scrolls to a node and says what keeps a click from it, if anything does.

@@ -115,6 +115,7 @@ func (c *chromium) greet(ctx context.Context) error {
 	for _, m := range []piped.Message{
 		piped.Request("Browser.setDownloadBehavior", json.RawMessage(`{"behavior":"deny"}`)),
 		piped.Request("Target.setDiscoverTargets", json.RawMessage(`{"discover":true}`)),
+		piped.Request("Target.setAutoAttach", json.RawMessage(`{"autoAttach":true,"waitForDebuggerOnStart":true,"flatten":true,"filter":[{"type":"page"}]}`)),
 		piped.Request("Fetch.enable", nil),
 	} {
 		if err := c.Call(ctx, m, nil); err != nil {

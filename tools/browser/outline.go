@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"reasonix/providers/loose"
 )
 
 const (
@@ -32,9 +34,18 @@ type axNode struct {
 	BackendDOMNodeID  nodeID
 }
 
-type axValue struct{ Value json.RawMessage }
+type axValue struct {
+	Value json.RawMessage
+	// Sources are, for a name, the places that it could come from.
+	Sources []axSource
+}
 
-func (v axValue) String() string { return plain(v.Value) }
+type axSource struct {
+	Type       string
+	Superseded bool
+}
+
+func (v axValue) String() string { return loose.Text(v.Value) }
 
 type axProperty struct {
 	Name  string
@@ -46,6 +57,14 @@ func (n axNode) property(name string) string {
 		return n.Properties[i].Value.String()
 	}
 	return ""
+}
+
+// said is what a node's line holds of the text inside it. A label holds none, whatever its words.
+func (n axNode) said() string {
+	if slices.Contains(n.Name.Sources, axSource{Type: "contents"}) {
+		return n.Name.String() + " " + n.Value.String()
+	}
+	return n.Value.String()
 }
 
 // element is a line of the outline.
@@ -127,11 +146,15 @@ func (t *tab) readFrame(ctx context.Context, o *outline, frame string, depth int
 				descend(n, depth, said)
 				continue
 			}
-			if last := len(o.elements) - 1; e.ref != 0 && last >= 0 && o.elements[last].role == "text" && o.elements[last].name == e.name {
-				o.elements = o.elements[:last] // its label
+			if last := len(o.elements) - 1; last >= 0 && o.elements[last].name == e.name {
+				if e.role == "text" && o.elements[last].depth < depth {
+					continue // the legend of what it is in
+				} else if e.ref != 0 && o.elements[last].role == "text" {
+					o.elements = o.elements[:last] // its label
+				}
 			}
 			if o.elements = append(o.elements, e); !slices.Contains(pickers, e.role) {
-				descend(n, depth+1, e.name+" "+e.value)
+				descend(n, depth+1, n.said())
 			}
 			if e.role == "Iframe" && o.frames < maxFrames {
 				o.frames++

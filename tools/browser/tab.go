@@ -22,12 +22,13 @@ const (
 type tab struct {
 	browser *chromium
 	id      string
+	session string
+	begun   chan struct{}
 	life    context.Context
 	end     context.CancelCauseFunc
 	width   int
 
 	mu                sync.Mutex
-	session           string
 	loading           bool
 	status, documents int
 	requests          map[string]bool
@@ -36,8 +37,8 @@ type tab struct {
 	refs map[nodeID]int
 }
 
-func (c *chromium) newTab(id string) *tab {
-	t := &tab{browser: c, id: id, requests: map[string]bool{}, refs: map[nodeID]int{}}
+func (c *chromium) newTab(id, session string) *tab {
+	t := &tab{browser: c, id: id, session: session, begun: make(chan struct{}), requests: map[string]bool{}, refs: map[nodeID]int{}}
 	t.life, t.end = context.WithCancelCause(context.Background())
 	return t
 }
@@ -47,38 +48,30 @@ func (t *tab) call(ctx context.Context, method string, params, result any) error
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(t.life, func() { cancel(context.Cause(t.life)) })()
+	select {
+	case <-t.begun:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 	m := piped.Request(method, params)
 	m.Session = t.session
 	return t.browser.Call(ctx, m, result)
 }
 
-// attach reports whether the tab is new to the session.
-func (t *tab) attach(ctx context.Context) (fresh bool, err error) {
-	if t.session != "" {
-		return false, nil
-	}
-	var attached struct{ SessionID string }
-	if err := t.call(ctx, "Target.attachToTarget", struct {
-		targetID
-		Flatten bool `json:"flatten"`
-	}{targetID{t.id}, true}, &attached); err != nil {
-		return false, err
-	}
-	t.mu.Lock()
-	t.session = attached.SessionID
-	t.mu.Unlock()
+// begin lets a new tab run once it is listened to, so that its first dialog or error is not
+// missed. No reply is awaited, since a tab that is held back may give none.
+func (t *tab) begin(p *piped.Program) {
+	defer close(t.begun)
 	for _, m := range [][2]string{
 		{"Page.enable", `{}`}, {"Runtime.enable", `{}`}, {"Log.enable", `{}`},
 		{"Network.enable", `{"maxTotalBufferSize":0,"maxResourceBufferSize":0}`},
 		// The model must see the files as it has just left them.
 		{"Network.setCacheDisabled", `{"cacheDisabled":true}`},
 		{"Emulation.setFocusEmulationEnabled", `{"enabled":true}`},
+		{"Runtime.runIfWaitingForDebugger", `{}`},
 	} {
-		if err := t.call(ctx, m[0], json.RawMessage(m[1]), nil); err != nil {
-			return false, err
-		}
+		p.Post(p.Life(), piped.Message{Session: t.session, Method: m[0], Params: json.RawMessage(m[1])}) // The next call finds that the browser is gone.
 	}
-	return true, nil
 }
 
 func (t *tab) resize(ctx context.Context, width int) error {

@@ -26,6 +26,10 @@ type traffic struct {
 	console *console
 	// asking counts the requests that wait at the gate.
 	asking atomic.Int32
+	// abroad is set once a document has come from anywhere but a file.
+	abroad atomic.Bool
+	// serving has a token for each file that is in memory.
+	serving chan struct{}
 
 	mu    sync.Mutex
 	site  site
@@ -44,7 +48,7 @@ type visit struct {
 var errNotAPages = errors.New("no page asked for it")
 
 func newTraffic(b *sandbox.Boundary, c *console) *traffic {
-	return &traffic{console: c, site: site{boundary: b}, visit: newVisit(func(context.Context, egress.Endpoint, bool) error { return errNotAPages })}
+	return &traffic{console: c, serving: make(chan struct{}, maxServing), site: site{boundary: b}, visit: newVisit(func(context.Context, egress.Endpoint, bool) error { return errNotAPages })}
 }
 
 func newVisit(passage egress.Permit) *visit {
@@ -59,7 +63,8 @@ func (t *traffic) follow(call *tools.Call, to *destination) {
 	defer t.mu.Unlock()
 	if t.site.boundary, t.site.concealed = call.Boundary, call.Concealed; to != nil {
 		t.visit.end()
-		t.visit, t.site.root, t.site.page = newVisit(call.Passage("browser "+to.url.Redacted(), true)), to.root, to.action.Target
+		t.visit = newVisit(call.Passage("browser "+to.url.Redacted(), true))
+		t.site.host, t.site.root, t.site.page = to.url.Host, to.root, to.action.Target
 	}
 }
 
@@ -99,8 +104,11 @@ func (t *traffic) ask(v *visit, to egress.Endpoint, listed bool) error {
 }
 
 type pausedRequest struct {
-	RequestID string
-	Request   struct{ URL string }
+	RequestID, ResourceType string
+	Request                 struct {
+		URL     string
+		Headers struct{ Referer string }
+	}
 }
 
 // verdict is the parameters of Fetch.continueRequest, or with a reason of Fetch.failRequest.
@@ -112,16 +120,34 @@ type verdict struct {
 // answer serves a page's request, lets it go on, or fails it.
 func (t *traffic) answer(p *piped.Program, r pausedRequest) {
 	s, v := t.now()
+	if address, err := url.Parse(r.Request.URL); err == nil && (address.Host == filesHost || address.Host == outsideHost) {
+		t.serve(p, s, r, address)
+		return
+	} else if r.ResourceType == "Document" {
+		t.abroad.Store(true)
+	}
 	reply := piped.Request("Fetch.continueRequest", verdict{ID: r.RequestID})
-	if address, err := url.Parse(r.Request.URL); err == nil && address.Host == filesHost {
-		reply = piped.Request("Fetch.fulfillRequest", s.serve(r.RequestID, address.Path))
-	} else if err := t.admit(s.boundary, v, r.Request.URL); err != nil {
+	if err := t.admit(s.boundary, v, r.Request.URL); err != nil {
 		if _, told := v.refused.LoadOrStore(err.Error(), true); !told && v.life.Err() == nil {
 			t.console.add(remarkable, "Not loaded: "+err.Error())
 		}
 		reply = piped.Request("Fetch.failRequest", verdict{r.RequestID, "BlockedByClient"})
 	}
-	p.Call(p.Life(), reply, nil) // The page may have given the request up.
+	p.Post(p.Life(), reply) // The page may have given the request up.
+}
+
+// serve lets a page from elsewhere link to a file, but not include one. Chromium does not
+// hold answers that come this way to a Cross-Origin-Resource-Policy.
+func (t *traffic) serve(p *piped.Program, s site, r pausedRequest, address *url.URL) {
+	select {
+	case t.serving <- struct{}{}:
+		defer func() { <-t.serving }()
+	case <-p.Life().Done():
+		return
+	}
+	from := r.Request.Headers.Referer
+	own := r.ResourceType == "Document" || strings.HasPrefix(from, "http://"+address.Host+"/") || from == "" && !t.abroad.Load()
+	p.Call(p.Life(), piped.Request("Fetch.fulfillRequest", s.serve(r.RequestID, address, own)), nil) // The page may have given the request up.
 }
 
 func (t *traffic) admit(b *sandbox.Boundary, v *visit, address string) error {

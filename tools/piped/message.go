@@ -62,12 +62,18 @@ func (p *Program) Send(ctx context.Context, m Message) error {
 	}
 }
 
+// Post sends a request whose reply is of no interest.
+func (p *Program) Post(ctx context.Context, m Message) error {
+	m.ID = json.RawMessage(p.nextID())
+	return p.Send(ctx, m)
+}
+
+func (p *Program) nextID() string { return strconv.FormatInt(p.lastID.Add(1), 10) }
+
 // Call sends a request and decodes its reply into result, unless that is nil.
 func (p *Program) Call(ctx context.Context, m Message, result any) error {
-	reply := make(chan Message, 1)
+	id, reply := p.nextID(), make(chan Message, 1)
 	p.mu.Lock()
-	p.lastID++
-	id := strconv.Itoa(p.lastID)
 	p.waiting[id] = reply
 	p.mu.Unlock()
 	defer p.take(id)

@@ -11,6 +11,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"reasonix/tools/egress"
@@ -51,12 +52,12 @@ type Program struct {
 	// life ends, with the cause, once the program has gone.
 	life     context.Context
 	outgoing chan []byte
+	lastID   atomic.Int64
 
 	mu       sync.Mutex
 	stopping bool
 	holds    int
 	idle     *time.Timer
-	lastID   int
 	waiting  map[string]chan Message
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"reasonix/providers"
+	"reasonix/providers/loose"
 )
 
 // complaint is a failure in a server's own words.
@@ -47,13 +48,13 @@ func (c *complaint) read(body []byte) {
 	}
 	var shape errorShape
 	json.Unmarshal(body, &shape)
-	code := plain(shape.Code)
+	code := loose.Text(shape.Code)
 	if status, _ := strconv.Atoi(code); c.status == 0 && 400 <= status && status < 600 {
 		c.status = status
 	}
 	c.labels += " " + code + " " + shape.Type + " " + shape.Param
 	c.window = cmp.Or(shape.Window, c.window)
-	c.said = cmp.Or(plain(shape.Message), plain(shape.Detail), c.said, shape.Finish)
+	c.said = cmp.Or(loose.Text(shape.Message), loose.Text(shape.Detail), c.said, shape.Finish)
 	if shape.Metadata.Raw != "" {
 		c.said += ": " + shape.Metadata.Raw
 	}
@@ -61,17 +62,9 @@ func (c *complaint) read(body []byte) {
 		if len(inner) > 0 && inner[0] == '{' {
 			c.read(inner)
 		} else if c.said == "" {
-			c.said = plain(inner)
+			c.said = loose.Text(inner)
 		}
 	}
-}
-
-// plain is a JSON string's text, or any other value as it was written.
-func plain(value json.RawMessage) (text string) {
-	if json.Unmarshal(value, &text) != nil {
-		return string(value)
-	}
-	return text
 }
 
 // tool finds the tool that a complaint points to, by its name or its place.

@@ -35,16 +35,17 @@ const shop = `<!doctype html><title>Shop</title><body style="background: rgb(0, 
 <a href="help.html" target="_blank">Help</a>
 <iframe srcdoc="<button onclick='this.textContent = 6 * 7'>Framed</button>"></iframe>
 <img src="gone.png" alt="Logo">
+<section aria-label="Stock in 2030"><p>3</p></section>
 <script>console.log("ready", {items: 2})</script>`
 
 func TestTheModelUsesThePageOfItsOwnServer(t *testing.T) {
 	w := newWorld(t, "vision = true")
 	w.Write("index.html", shop)
-	w.Write("help.html", `<title>Help</title><button onclick="window.close()">Back</button>`)
+	w.Write("help.html", `<title>Help</title><script>alert("Welcome")</script><button onclick="window.close()">Back</button>`)
 	w.browse(args{"action": "read"}, "no page is open")
 	w.play("bash", args{"command": "python3 -u -m http.server 8123 --bind 127.0.0.1", "background": true})
 	w.play("bash", args{"command": "curl -s --retry 60 --retry-delay 1 --retry-all-errors localhost:8123"})
-	page := w.browse(args{"action": "open", "url": "localhost:8123"}, `Page "Shop"`, `heading "Orders"`, `textbox "Name" value="old"`, "404", "gone.png", "!favicon", "!ready")
+	page := w.browse(args{"action": "open", "url": "localhost:8123"}, `Page "Shop"`, `heading "Orders"`, `text "3"`, `!text "Orders"`, `textbox "Name" value="old"`, "404", "gone.png", "!favicon", "!ready")
 	name := regexp.MustCompile(`textbox "Name".*\[(e\d+)\]`).FindStringSubmatch(page)[1]
 	w.browse(args{"action": "type", "target": name, "text": "李 Ada"}, `value="李 Ada"`, "!gone.png", "!Orders")
 	w.browse(args{"action": "type", "target": "Size", "text": "Huge"}, `its options are "Small", "Large"`)
@@ -56,7 +57,7 @@ func TestTheModelUsesThePageOfItsOwnServer(t *testing.T) {
 	w.browse(args{"action": "click", "target": "Under"}, `covered by <div id="veil"`)
 	w.browse(args{"action": "click", "target": "Framed"}, `button "42"`)
 	w.browse(args{"action": "console"}, "log: ready {items: 2}")
-	w.browse(args{"action": "click", "target": "Help"}, `Page "Help"`)
+	w.browse(args{"action": "click", "target": "Help"}, `Page "Help"`, "Welcome")
 	w.browse(args{"action": "click", "target": "Back"}, `Page "Shop"`)
 
 	w.browse(args{"action": "screenshot", "width": 400, "full": true})
@@ -77,12 +78,17 @@ func TestTheModelUsesThePageOfItsOwnServer(t *testing.T) {
 func TestOtherServersTakeACard(t *testing.T) {
 	w := newWorld(t, "")
 	var visits atomic.Int32
-	site := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, _ *http.Request) {
-		visits.Add(1)
-		io.WriteString(out, "document.title = 'Reached'")
+	site := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		if visits.Add(1); r.URL.Path == "/a.js" {
+			io.WriteString(out, "document.title = 'Reached'")
+			return
+		}
+		io.WriteString(out, `<body><script src="http://workspace.localhost/own.js"></script>
+			<script src="http://workspace.localhost/own.js?2" referrerpolicy="no-referrer"></script><p>Elsewhere`)
 	}))
 	defer site.Close()
-	w.Write("index.html", `<title>Alone</title><script src="`+site.URL+`/a.js"></script><p>Here`)
+	w.Write("index.html", `<title>Alone</title><script src="`+site.URL+`/a.js"></script><a href="`+site.URL+`">Leave</a><script src="own.js" referrerpolicy="no-referrer"></script>`)
+	w.Write("own.js", `document.body.append("quince")`)
 	w.start("browser", args{"action": "open", "url": "index.html"})
 	card := w.Pending()
 	if card.Kind != event.CardNetwork || card.Action.Target != site.Listener.Addr().String() {
@@ -92,7 +98,8 @@ func TestOtherServersTakeACard(t *testing.T) {
 	if w.holds(w.result(), `Page "Alone"`, "Not loaded", "denied"); visits.Load() > 0 {
 		t.Fatal("the server was reached")
 	}
-	w.holds(w.play("browser", args{"action": "open", "url": "index.html"}, event.Once), `Page "Reached"`)
+	w.holds(w.play("browser", args{"action": "open", "url": "index.html"}, event.Once), `Page "Reached"`, "quince")
+	w.browse(args{"action": "click", "target": "Leave"}, "Elsewhere", "!quince")
 	w.holds(w.play("browser", args{"action": "open", "url": site.URL}, event.Deny), "did not open", "denied")
 }
 
@@ -110,6 +117,8 @@ func TestWhatIsHiddenStaysHidden(t *testing.T) {
 	w.browse(args{"action": "console"}, "Not allowed to load local resource")
 	w.browse(args{"action": "open", "url": "private/plan.txt"}, "out of reach")
 	w.browse(args{"action": "open", "url": "notes.txt"}, "denied")
+	w.browse(args{"action": "open", "url": w.Write(w.Outside+"/index.html", "Far")}, "Far", "http://outside.localhost/index.html")
+	w.browse(args{"action": "open", "url": "http://outside.localhost/index.html"}, "give the file's path")
 	w.browse(args{"action": "open", "url": "chrome://version"}, "neither an http")
 	w.browse(args{"action": "open", "url": "missing.html"}, "does not exist")
 	w.browse(args{"action": "open", "url": ".env"}, "DB_PASSWORD", "!"+password)
