@@ -82,6 +82,8 @@ func (r request) load(p sandbox.Path, encoding string) (*original, error) {
 func (r request) commit(ctx context.Context, c change, summary string) (string, error) {
 	if c.old != nil && bytes.Equal(c.raw, c.old.raw) {
 		return c.path.Display + " already has this content.", nil
+	} else if err := ctx.Err(); err != nil { // The diff of a large file takes seconds.
+		return "", err
 	}
 	detail := c.describe()
 	action := tools.Action{Tool: r.tool, Effect: tools.EffectWrite, Target: c.path.Real, Diff: detail.Diff}

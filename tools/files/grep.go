@@ -157,7 +157,7 @@ func (g *grepper) searchFile(ctx context.Context, file io.ReaderAt, rel, name st
 			if found.rows == nil {
 				g.masker.Study(name, file)
 			}
-			shown := g.show(line)
+			shown := g.show(ctx, line)
 			found.rows, room = append(found.rows, row{line.Number, shown, line.Match}), room-len(shown)-len(name)
 		}
 	})
@@ -184,16 +184,20 @@ func (g *grepper) occursIn(ctx context.Context, file io.ReaderAt) bool {
 
 // show cuts a long line to the text around its matches, each with the column
 // from which read_file can go on.
-func (g *grepper) show(line search.Line) string {
+func (g *grepper) show(ctx context.Context, line search.Line) string {
 	if g.masker != nil {
 		line.Text = []byte(g.masker.Mask(string(line.Text)))
 	}
-	if len(line.Text) <= lineWidth || !line.Match || !g.pattern.Match(line.Text) {
+	var matches [][]int
+	if len(line.Text) > lineWidth && line.Match {
+		matches = g.pattern.Locate(ctx, line.Text, 100)
+	}
+	if matches == nil {
 		return textfile.Clean([]byte(excerpt(line.Text, 0, lineWidth)))
 	}
 	var parts []string
 	shownTo := 0
-	for _, match := range g.pattern.FindAllIndex(line.Text, 100) {
+	for _, match := range matches {
 		if parts != nil && match[1] <= shownTo {
 			continue
 		}

@@ -60,7 +60,7 @@ func (f fetcher) fetch(ctx context.Context, call *tools.Call, args fetchArgs) (s
 			next = location.String()
 			continue
 		}
-		return p.report(call, hop > 0)
+		return p.report(ctx, call, hop > 0)
 	}
 	return "", fmt.Errorf("%s redirects more than %d times", args.URL, maxRedirects)
 }

@@ -117,9 +117,21 @@ func TestSmallPagesStaySmall(t *testing.T) {
 		strings.Repeat("<blockquote>", 400) + strings.Repeat("<p>word", 2000),
 		strings.Repeat("<ul><li>", 200) + strings.Repeat("<p>word", 2000),
 	} {
-		if text, err := markdown(page, &url.URL{}); !strings.Contains(text, "word") || len(text) > 20*len(page) {
+		if text, err := markdown(t.Context(), page, &url.URL{}); !strings.Contains(text, "word") || len(text) > 20*len(page) {
 			t.Errorf("%.40s gave %d bytes, %v", page, len(text), err)
 		}
+	}
+}
+
+func TestTextAroundWhatIsLeftOutIsJoinedUnlessStopped(t *testing.T) {
+	const page = "<p>a<!---->b<script>x</script>c<input> <b>d<!---->e</b>"
+	if text, err := markdown(t.Context(), page, &url.URL{}); text != "abc **de**" {
+		t.Errorf("got %q, %v", text, err)
+	}
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	if _, err := markdown(stopped, page, &url.URL{}); err != context.Canceled {
+		t.Errorf("got %v", err)
 	}
 }
 

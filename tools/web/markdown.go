@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"net/url"
 	"slices"
@@ -17,7 +19,7 @@ import (
 )
 
 // markdown converts a page, less the parts that cost tokens and say nothing.
-func markdown(source string, address *url.URL) (string, error) {
+func markdown(ctx context.Context, source string, address *url.URL) (string, error) {
 	doc, err := html.Parse(strings.NewReader(source))
 	if err != nil {
 		return "", fmt.Errorf("read the page: %w", err)
@@ -31,17 +33,27 @@ func markdown(source string, address *url.URL) (string, error) {
 	for _, node := range dom.FindAllNodes(doc, isClutter) {
 		dom.RemoveNode(node)
 	}
-	tame(doc, 0, maxCells)
+	joinText(doc)
+	if tame(doc, 0, maxCells); ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
 	convert := converter.NewConverter(converter.WithEscapeMode(converter.EscapeModeDisabled), converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(),
 		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithNewlineBehavior(table.NewlineBehaviorPreserve)),
 	))
+	// The library heeds no context, but skips what a renderer says is done.
+	convert.Register.Renderer(func(converter.Context, converter.Writer, *html.Node) converter.RenderStatus {
+		if ctx.Err() != nil {
+			return converter.RenderSuccess
+		}
+		return converter.RenderTryNext
+	}, converter.PriorityEarly)
 	// A password in the address must not be copied into every link.
 	origin := *address
 	origin.User = nil
 	body, err := convert.ConvertNode(doc, converter.WithDomain(origin.String()))
-	if err != nil {
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return "", fmt.Errorf("read the page: %w", err)
 	}
 	text := string(body)
@@ -51,10 +63,12 @@ func markdown(source string, address *url.URL) (string, error) {
 	return strings.TrimSpace(text), nil
 }
 
+// clutter includes what the library would remove by itself, so that joinText sees the gaps.
+var clutter = []string{"nav", "svg", "template", "dialog", "select", "#comment", "script", "style", "link", "meta", "iframe", "noscript", "input", "textarea"}
+
 func isClutter(node *html.Node) bool {
 	name := dom.NodeName(node)
-	return slices.Contains([]string{"nav", "svg", "template", "dialog", "select"}, name) ||
-		name == "img" && strings.HasPrefix(dom.GetAttributeOr(node, "src", ""), "data:")
+	return slices.Contains(clutter, name) || name == "img" && strings.HasPrefix(dom.GetAttributeOr(node, "src", ""), "data:")
 }
 
 // find returns the first element under node with a tag and, if given, a class.

@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"mime"
 	"regexp"
@@ -22,8 +23,8 @@ import (
 const maxErrorPage = 2000
 
 // report words a page for the model.
-func (p *page) report(call *tools.Call, redirected bool) (string, error) {
-	text, err := p.content(call)
+func (p *page) report(ctx context.Context, call *tools.Call, redirected bool) (string, error) {
+	text, err := p.content(ctx, call)
 	if p.StatusCode >= 300 {
 		return strings.ToValidUTF8(text[:min(len(text), maxErrorPage)], ""), fmt.Errorf("%s answered %s", p.Request.URL.Host, p.Status)
 	} else if err != nil {
@@ -40,7 +41,7 @@ func (p *page) report(call *tools.Call, redirected bool) (string, error) {
 	return text, nil
 }
 
-func (p *page) content(call *tools.Call) (string, error) {
+func (p *page) content(ctx context.Context, call *tools.Call) (string, error) {
 	sniffed, isImage := textfile.MediaType(bytes.NewReader(p.body))
 	kind, _, _ := mime.ParseMediaType(cmp.Or(p.Header.Get("Content-Type"), sniffed))
 	if isImage && p.StatusCode < 300 && p.cut == "" && len(p.body) <= textfile.MaxImage {
@@ -55,7 +56,7 @@ func (p *page) content(call *tools.Call) (string, error) {
 	if err != nil || !isHTML {
 		return text, err
 	}
-	return markdown(text, p.Request.URL)
+	return markdown(ctx, text, p.Request.URL)
 }
 
 // xmlEncoding finds the label in an XML prolog, where the library does not look.

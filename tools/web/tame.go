@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
@@ -34,6 +35,22 @@ func tame(node *html.Node, nesting, cellsLeft int) int {
 		cellsLeft = tame(child, nesting, cellsLeft)
 	}
 	return cellsLeft
+}
+
+// joinText makes one node of each run of text. The library's way takes time by the square of a run's length.
+func joinText(node *html.Node) {
+	for child := range node.ChildNodes() {
+		if child.Type != html.TextNode {
+			joinText(child)
+			continue
+		}
+		run := []string{child.Data}
+		for next := child.NextSibling; next != nil && next.Type == html.TextNode; next = child.NextSibling {
+			run = append(run, next.Data)
+			node.RemoveChild(next)
+		}
+		child.Data = strings.Join(run, "")
+	}
 }
 
 // gridSize estimates, generously, the cells of a table once it is padded.

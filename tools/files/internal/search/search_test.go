@@ -28,8 +28,8 @@ func compare(t rapid.TB, expr, text string, around, buffer int) {
 		lines = append(lines, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 	}
 	for i, line := range lines {
-		if slices.ContainsFunc(lines[max(0, i-around):min(len(lines), i+around+1)], p.MatchString) {
-			want = append(want, fmt.Sprint(i+1, p.MatchString(line), line))
+		if slices.ContainsFunc(lines[max(0, i-around):min(len(lines), i+around+1)], p.re.MatchString) {
+			want = append(want, fmt.Sprint(i+1, p.re.MatchString(line), line))
 		}
 	}
 	err = p.Scan(context.Background(), strings.NewReader(text), around, func(l Line) {
@@ -81,4 +81,17 @@ func FuzzScan(f *testing.F) {
 		}
 		compare(t, expr, text, int(n%3), int(n)+1)
 	})
+}
+
+func TestAHardMatchIsLocatedUnlessStopped(t *testing.T) {
+	p, _ := Compile("[ab]{900}c")
+	line := []byte(strings.Repeat(".", 1<<16) + strings.Repeat("a", 900) + "c")
+	if got := p.Locate(t.Context(), line, 9); len(got) != 1 || got[0][0] != 1<<16 {
+		t.Errorf("got %v", got)
+	}
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	if got := p.Locate(stopped, line, 9); got != nil {
+		t.Errorf("after a stop, it read on to %v", got)
+	}
 }
