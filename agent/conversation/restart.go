@@ -9,28 +9,14 @@ import (
 	"reasonix/agent/conversation/turn"
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
+	"reasonix/tools/disk"
 )
 
-// Working is a folder with an empty file for each conversation that a server is at work in.
+// Working is a folder with a mark for each conversation that a server is at work in.
 // The next server so finds them without reading every log, and leaves a terminal's turns alone.
 type Working string
 
-func (w Working) path(id string) string { return filepath.Join(string(w), id) }
-
-// mark may fail: the turn is then closed as interrupted after a restart.
-func (w Working) mark(id string) {
-	os.MkdirAll(string(w), 0o700)
-	if file, err := os.OpenFile(w.path(id), os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
-		file.Close()
-	}
-}
-
-func (w Working) has(id string) bool {
-	_, err := os.Stat(w.path(id))
-	return w != "" && err == nil
-}
-
-func (w Working) clear(id string) { os.Remove(w.path(id)) }
+func (w Working) of(id string) disk.Mark { return disk.Mark(filepath.Join(string(w), id)) }
 
 // ResumeAll opens the conversations that an earlier server was at work in, which sets them going.
 func (s *Shared) ResumeAll() {
@@ -40,7 +26,7 @@ func (s *Shared) ResumeAll() {
 		case err == nil:
 			c.Release()
 		case errors.Is(err, refusal.NotFound):
-			s.Working.clear(mark.Name())
+			s.Working.of(mark.Name()).Clear()
 		case !errors.Is(err, refusal.Conflict): // Another server has it, or this one is stopping.
 			s.Logger.Warn("a conversation was not taken up", "conversation", mark.Name(), "error", err)
 		}
@@ -51,7 +37,10 @@ func (s *Shared) ResumeAll() {
 func (c *Conversation) takeUp() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.Working.has(c.ID()) {
+	if marked, err := c.Working.of(c.ID()).IsSet(); !marked {
+		if err != nil {
+			c.Logger.Warn("a conversation was not taken up", "conversation", c.ID(), "error", err)
+		}
 		c.presence.setRunning(false, c.parts.Recover(""))
 		return
 	}
@@ -65,7 +54,7 @@ func (c *Conversation) takeUp() {
 		problem = c.startAnswering(nil, false)
 	}
 	if c.active == nil {
-		c.Working.clear(c.ID())
+		c.Working.of(c.ID()).Clear()
 		c.presence.setRunning(false, problem)
 		if meta := c.Log.Meta(); meta.Stalled || meta.Asking {
 			c.report(NeedsPerson)

@@ -67,7 +67,7 @@ func (c *Conversation) ready() error {
 func (c *Conversation) begin(t *turn.Turn, work func(*turn.Turn) error) {
 	active := &activeTurn{Turn: t, done: make(chan struct{})}
 	if c.Resumes && c.Log.Header.Parent == "" {
-		c.Working.mark(c.ID())
+		c.Working.of(c.ID()).Set() // If that fails, a restart closes the turn as interrupted.
 	}
 	if !c.Go(func() { c.run(active, work) }) {
 		// Its message is in the log, and the next opening deals with the turn.
@@ -112,7 +112,7 @@ func (c *Conversation) run(active *activeTurn, work func(*turn.Turn) error) {
 	}
 	if c.active == nil {
 		if c.Life.Err() == nil { // Otherwise the next server has something to do or to tell.
-			c.Working.clear(c.ID())
+			c.Working.of(c.ID()).Clear()
 		}
 		if occasion, ok := map[event.Outcome]Occasion{event.Done: Ended, event.Failed: Failed}[end.Outcome]; ok {
 			c.report(occasion)

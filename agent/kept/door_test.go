@@ -31,7 +31,7 @@ var besideTheDoor = map[string][]string{
 	"taking back what was made a moment ago":                        {"agent/workspace/git/commit.go", "agent/workspace/git/worktree.go", "tools/sandbox/", "tools/browser/launch.go", "cmd/reasonix/internal/doctor/machine.go"},
 	"Reasonix's own records, caches and logins": {
 		"agent/conversation/turn/scratch.go", "agent/host/workspaces.go", "agent/log/internal/memo/", "agent/log/search/folder.go", "agent/log/store/", "agent/storage/", "agent/workspace/secrets.go", "agent/workspace/trust/", "agent/workspace/veil/", "agent/workspace/git/courier/", "agent/checkout/checkout.go",
-		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "server/push/store.go", "agent/conversation/restart.go", "server/internal/once/shelf.go", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",
+		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "server/push/store.go", "server/internal/once/shelf.go", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",
 	},
 	"words that it only looks for":                                    {"tools/shell/withheld.go"},
 	"refs that only mirror a remote's, and what lies in a satchel":    {"agent/workspace/git/remote/describe.go", "agent/workspace/git/remote/lfs.go", "agent/workspace/git/remote/push.go", "agent/workspace/git/remote/person.go"},

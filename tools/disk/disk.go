@@ -16,6 +16,12 @@ import (
 	"reasonix/tools/disk/textfile"
 )
 
+// Exists reports whether anything is at a path, be it a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // ReadText reads a file that a person wrote, as UTF-8 with LF line ends.
 func ReadText(path string) (string, error) {
 	raw, err := os.ReadFile(path)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"reasonix/tools/disk"
 )
 
 // language is a language server with what it takes to run it well.
@@ -110,18 +112,13 @@ func (l *language) installed(root string) string {
 // builds reports whether a file under root belongs to a project.
 func (l *language) builds(root, path string) bool {
 	for dir := filepath.Dir(path); len(l.projects) > 0; dir = filepath.Dir(dir) {
-		if slices.ContainsFunc(l.projects, func(name string) bool { return exists(filepath.Join(dir, name)) }) {
+		if slices.ContainsFunc(l.projects, func(name string) bool { return disk.Exists(filepath.Join(dir, name)) }) {
 			break
-		} else if dir == filepath.Dir(dir) || len(dir) <= len(root) && exists(filepath.Join(dir, ".git")) {
+		} else if dir == filepath.Dir(dir) || len(dir) <= len(root) && disk.Exists(filepath.Join(dir, ".git")) {
 			return false
 		}
 	}
 	return true
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // packageClause is a Go file up to its package's name. An empty one is a syntax error, which
@@ -143,7 +140,9 @@ func pythonSettings(root string) json.RawMessage {
 		} `json:"python"`
 	}
 	for _, name := range []string{"venv/bin/python", ".venv/Scripts/python.exe", ".venv/bin/python"} {
-		if path := filepath.Join(root, name); exists(path) {
+		// The link to an interpreter outlasts the interpreter.
+		path := filepath.Join(root, name)
+		if _, err := os.Stat(path); err == nil {
 			settings.Python.Path = path
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"reasonix/tools/disk"
 	"reasonix/tools/piped"
 )
 
@@ -128,8 +129,8 @@ func TestABrokenServerIsNamedAndCannotWrite(t *testing.T) {
 	for r.watch.News(t.Context()); r.finish(); {
 		r.watch.News(t.Context())
 	}
-	if len(r.failures) != 1 || !strings.Contains(r.failures[0].Error(), "no such component") || exists(r.path("planted")) {
-		t.Fatalf("failures %v; planted: %v", r.failures, exists(r.path("planted")))
+	if len(r.failures) != 1 || !strings.Contains(r.failures[0].Error(), "no such component") || disk.Exists(r.path("planted")) {
+		t.Fatalf("failures %v; planted: %v", r.failures, disk.Exists(r.path("planted")))
 	}
 }
 

@@ -1,9 +1,10 @@
 package sandbox
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
+
+	"reasonix/tools/disk"
 )
 
 // amend stands in for the rename by which git ends a change to a repository's config, which is
@@ -16,7 +17,7 @@ func (c *Cmd) amend(from, to string) bool {
 		l.noteConfigured(folder)
 	}
 	if err != nil || l.of.Amend == nil || from != to+".lock" || l.ruleFor(real) != (rule{path: real, access: protected}) ||
-		l.ruleFor(folder).access != writable || !exists(filepath.Join(folder, "HEAD")) {
+		l.ruleFor(folder).access != writable || !disk.Exists(filepath.Join(folder, "HEAD")) {
 		return false
 	}
 	lock, err := openExact(real + ".lock")
@@ -40,7 +41,6 @@ func (c *Cmd) amend(from, to string) bool {
 func (l *layout) noteConfigured(common string) {
 	note := l.of.configuredNote(common)
 	if note != "" && !within(common, l.tmp) && strings.Contains(readSmall(filepath.Join(common, "config.lock")), `[remote "`) {
-		os.MkdirAll(filepath.Dir(note), 0o700) // On a full disk the change fails too.
-		os.WriteFile(note, nil, 0o600)
+		disk.Mark(note).Set() // On a full disk the change fails too.
 	}
 }

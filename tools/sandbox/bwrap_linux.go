@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
 )
 
 const backend = "bubblewrap"
@@ -159,7 +160,7 @@ func (l *layout) findProgram(name string) string {
 
 func inProject(path string) bool {
 	for ; path != "/"; path = filepath.Dir(path) {
-		if filepath.Base(path) == "node_modules" || exists(filepath.Join(path, ".git")) || exists(filepath.Join(path, "pyvenv.cfg")) {
+		if filepath.Base(path) == "node_modules" || disk.Exists(filepath.Join(path, ".git")) || disk.Exists(filepath.Join(path, "pyvenv.cfg")) {
 			return true
 		}
 	}

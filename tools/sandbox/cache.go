@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"reasonix/tools/disk"
 )
 
 // cacheFolders maps each variable that moves a tool's cache to a folder in Cache.
@@ -40,7 +42,7 @@ func (l *layout) cacheEnv(argv, inherited []string) []string {
 		env = append(env, entry[0]+"="+filepath.Join(l.cache, entry[1]))
 	}
 	// Before version 11 pnpm reads only this name, of which npm warns on every run.
-	if mentions(strings.Join(argv, " "), []string{"pnpm", "pnpx"}) || exists(filepath.Join(l.workspace, "pnpm-lock.yaml")) {
+	if mentions(strings.Join(argv, " "), []string{"pnpm", "pnpx"}) || disk.Exists(filepath.Join(l.workspace, "pnpm-lock.yaml")) {
 		env = append(env, "npm_config_store_dir="+filepath.Join(l.cache, "pnpm"))
 	}
 	return slices.Concat(env, l.goEnv(inherited), l.mavenEnv(inherited))

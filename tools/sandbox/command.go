@@ -163,7 +163,7 @@ func (c *Cmd) Wait() error {
 // lostAPath reports whether something that the backend was to mount has gone
 // since, as the socket of another program does when that ends.
 func (c *Cmd) lostAPath() bool {
-	return slices.ContainsFunc(c.mounted, func(r rule) bool { return !exists(r.path) })
+	return slices.ContainsFunc(c.mounted, func(r rule) bool { return !disk.Exists(r.path) })
 }
 
 // rewind reports whether the input can be given again, and if so readies it.

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"reasonix/tools/disk"
 )
 
 func TestCommandsHoldNoSecretsOrCapabilities(t *testing.T) {
@@ -81,7 +83,7 @@ func TestABrokenBackendFailsClosed(t *testing.T) {
 	for _, s.Net = range []*Network{s.Net, NewNetwork(), nil} {
 		cmd, err := s.Command(t.Context(), "touch", "ran")
 		s.must(err)
-		if err := cmd.Run(); !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "uid map") || exists(s.Workspace+"/ran") {
+		if err := cmd.Run(); !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "uid map") || disk.Exists(s.Workspace+"/ran") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -138,7 +140,7 @@ func TestAStubStaysWhileAnyCommandNeedsIt(t *testing.T) {
 	s.must(err)
 	s.run("true")
 	release.Close()
-	if err := cmd.Wait(); err == nil || exists(s.Workspace+"/.git/hooks") {
+	if err := cmd.Wait(); err == nil || disk.Exists(s.Workspace+"/.git/hooks") {
 		t.Errorf("got %v and %s", err, s.host("ls -R .git"))
 	}
 }

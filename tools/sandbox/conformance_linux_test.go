@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"reasonix/tools/disk"
 )
 
 // reach is what tools can do with a file.
@@ -57,7 +59,7 @@ func (s *site) sealed(names ...string) {
 			s.Errorf("%s: %+v, %v", name, p, err)
 		}
 		s.try(`mkdir -p "$(dirname "$1")"; echo x > "$1"`, name)
-		if exists(p.Real) {
+		if disk.Exists(p.Real) {
 			s.Errorf("a command left %s", name)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"reasonix/tools/disk"
 )
 
 // fixture is an entry that must stay as it is although no mount can cover it: a
@@ -74,7 +76,7 @@ func (l *layout) admit(repo repository) {
 }
 
 func (l *layout) protectRepository(repo repository) {
-	if entry := filepath.Join(repo.tree, ".git"); repo.tree != "" && exists(entry) && !isDir(entry) {
+	if entry := filepath.Join(repo.tree, ".git"); repo.tree != "" && disk.Exists(entry) && !isDir(entry) {
 		l.protectEntry(entry)
 	}
 	var config gitConfig
@@ -104,7 +106,7 @@ func (l *layout) protectRepository(repo repository) {
 func (l *layout) protectWorktree(dir string) {
 	entry := realPath(relativeTo(dir, readSmall(filepath.Join(dir, "gitdir"))))
 	if tree := filepath.Dir(entry); l.ruleFor(tree).access != writable && !within(l.workspace, tree) {
-		if !within(entry, hostTmp) || exists(entry) { // else it is one in the conversation's own /tmp
+		if !within(entry, hostTmp) || disk.Exists(entry) { // else it is one in the conversation's own /tmp
 			l.protect(dir, true)
 		}
 		return
@@ -112,7 +114,7 @@ func (l *layout) protectWorktree(dir string) {
 	for _, name := range []string{"commondir", "gitdir", "config.worktree"} {
 		l.protectConfig(filepath.Join(dir, name), filepath.Dir(filepath.Dir(dir)))
 	}
-	if exists(entry) {
+	if disk.Exists(entry) {
 		l.protectEntry(entry)
 	}
 }
@@ -120,7 +122,7 @@ func (l *layout) protectWorktree(dir string) {
 // protectModules covers the submodules under dir, whose names may hold slashes.
 func (l *layout) protectModules(dir string) {
 	for _, module := range subfolders(dir) {
-		if !exists(filepath.Join(module, "config")) || isDir(filepath.Join(module, "config")) {
+		if !disk.Exists(filepath.Join(module, "config")) || isDir(filepath.Join(module, "config")) {
 			l.protectModules(module)
 			continue
 		}
@@ -137,7 +139,7 @@ func (l *layout) protectModules(dir string) {
 // ignores until the repository's config turns it on.
 func (l *layout) protectConfig(path, common string) {
 	inUse := func() bool { return readsWorktreeConfig(common) }
-	if filepath.Base(path) != "config.worktree" || exists(path) || inUse() {
+	if filepath.Base(path) != "config.worktree" || disk.Exists(path) || inUse() {
 		l.protect(path, false)
 	} else if l.ruleFor(path).access == writable {
 		l.fixed = append(l.fixed, fixture{path: path, lapsed: inUse})

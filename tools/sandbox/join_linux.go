@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"syscall"
 
+	"reasonix/tools/disk"
 	"reasonix/tools/egress"
 	"reasonix/tools/sandbox/internal/holder"
 	"reasonix/tools/sandbox/internal/observe"
@@ -82,7 +83,7 @@ func (c *Cmd) openExitIn(n *Network, h *holder.Holder) (*exit, error) {
 // domains, which would make a name into another.
 func (c *Cmd) nameServerFlags() []string {
 	path := realPath("/etc/resolv.conf")
-	if !exists(path) || c.layout.ruleFor(path).access == hidden {
+	if !disk.Exists(path) || c.layout.ruleFor(path).access == hidden {
 		return nil // Without the file, resolvers ask the loopback.
 	}
 	content, send, err := os.Pipe()

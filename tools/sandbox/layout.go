@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"reasonix/tools/disk"
 	"reasonix/tools/disk/pathglob"
 	"reasonix/tools/secret/credential"
 )
@@ -108,7 +109,7 @@ func (l *layout) addFrozen() {
 		return
 	}
 	for _, path := range l.of.Frozen() {
-		if exists(path) {
+		if disk.Exists(path) {
 			l.protect(path, isDir(path))
 		}
 	}
@@ -223,11 +224,6 @@ func realPath(path string) string {
 		return filepath.Join(realPath(parent), filepath.Base(path))
 	}
 	return path
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func isDir(path string) bool {

@@ -7,6 +7,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"reasonix/tools/disk"
 )
 
 func TestCommandsAreKilledForMemoryBeforeTheServer(t *testing.T) {
@@ -51,7 +53,7 @@ func TestStopLetsGitTakeItsLockAway(t *testing.T) {
 		input.Close()
 		lock, _ := bufio.NewReader(output).ReadString('\n')
 		stop()
-		if err := cmd.Wait(); !errors.Is(err, context.Canceled) || !strings.Contains(lock, "index.lock") || exists(s.Workspace+"/.git/index.lock") {
+		if err := cmd.Wait(); !errors.Is(err, context.Canceled) || !strings.Contains(lock, "index.lock") || disk.Exists(s.Workspace+"/.git/index.lock") {
 			t.Errorf("%s: %v after %q, leaving %s", way, err, lock, s.host("ls .git"))
 		}
 		io.Copy(io.Discard, output) // ends when no process holds the pipe

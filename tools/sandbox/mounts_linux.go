@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"reasonix/tools/disk"
 )
 
 // mounts returns the bubblewrap flags that build the layout, and makes the mount
@@ -17,7 +19,7 @@ func (c *Cmd) mounts(k *covers) ([]string, error) {
 	if c.Lasting {
 		l, links = l.frozen()
 	}
-	rules := slices.DeleteFunc(slices.Clone(l.rules), func(r rule) bool { return r.path == "/" || !exists(r.path) })
+	rules := slices.DeleteFunc(slices.Clone(l.rules), func(r rule) bool { return r.path == "/" || !disk.Exists(r.path) })
 	rules = append(rules, l.pins(rules)...) // a mount point cannot be renamed
 	slices.SortFunc(rules, byDepth)
 	c.mounted = rules

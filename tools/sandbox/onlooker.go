@@ -3,6 +3,8 @@ package sandbox
 import (
 	"fmt"
 	"slices"
+
+	"reasonix/tools/disk"
 )
 
 // Onlooker returns the boundary for a program that outlasts calls and only needs to look,
@@ -22,7 +24,7 @@ func (b *Boundary) Onlooker() *Boundary {
 func (b *Boundary) Terms() string {
 	l := b.survey()
 	// What is not there cannot be covered, so its coming changes the terms.
-	rules := slices.DeleteFunc(l.rules, func(r rule) bool { return r.access == hidden && !exists(r.path) })
+	rules := slices.DeleteFunc(l.rules, func(r rule) bool { return r.access == hidden && !disk.Exists(r.path) })
 	var matches []string
 	for _, p := range l.patterns {
 		found, _ := b.Secrets.Lister.Expand(p) // Start reports what went wrong

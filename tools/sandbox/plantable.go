@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"reasonix/tools/disk"
 )
 
 // Plantable reports whether a command could have put something at a path of the host's, or
@@ -25,11 +27,11 @@ func (b *Boundary) MayHaveConfigured(common string) bool {
 	born, ok := birth(common)
 	l := b.survey()
 	l.protectNested()
-	return known && ok && !born.Before(began) || exists(b.configuredNote(common)) || l.confines() && l.ruleFor(filepath.Join(common, "config")).access == writable
+	return known && ok && !born.Before(began) || disk.Exists(b.configuredNote(common)) || l.confines() && l.ruleFor(filepath.Join(common, "config")).access == writable
 }
 
-// configuredNote names an empty file after the folder's birth, which moves with it. It is "" where
-// no note can be kept.
+// configuredNote names a mark after the folder's birth, which moves with it. It is "" where no
+// note can be kept. One of any format counts, since it only adds a warning.
 func (b *Boundary) configuredNote(common string) string {
 	born, ok := birth(common)
 	if !ok || b.Configured == "" {

@@ -3,6 +3,8 @@ package sandbox
 import (
 	"path/filepath"
 	"strings"
+
+	"reasonix/tools/disk"
 )
 
 // repository is where git keeps one working tree's data.
@@ -16,7 +18,7 @@ type repository struct {
 // openRepository finds the git folders of a tree that has a .git entry.
 func openRepository(tree string) (repository, bool) {
 	dir := filepath.Join(tree, ".git")
-	if !exists(dir) {
+	if !disk.Exists(dir) {
 		return repository{}, false
 	}
 	if target, ok := strings.CutPrefix(readSmall(dir), "gitdir: "); ok {
@@ -28,7 +30,7 @@ func openRepository(tree string) (repository, bool) {
 		repo.common = filepath.Dir(filepath.Dir(repo.dir))
 	}
 	// HEAD alone will not do: a command could take it away to shed the protection.
-	return repo, exists(filepath.Join(repo.dir, "HEAD")) || exists(filepath.Join(repo.common, "config"))
+	return repo, disk.Exists(filepath.Join(repo.dir, "HEAD")) || disk.Exists(filepath.Join(repo.common, "config"))
 }
 
 // enclosingRepository finds the nearest repository at or above a folder.

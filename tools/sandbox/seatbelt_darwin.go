@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
 	"reasonix/tools/egress"
 )
 
@@ -21,7 +22,7 @@ const (
 )
 
 func (c *Cmd) startConfined() error {
-	if !exists(sandboxExec) {
+	if !disk.Exists(sandboxExec) {
 		return &startError{phrase.New("%s is missing", sandboxExec), phrase.New("It is part of macOS; repair the system, or run Reasonix in a Linux virtual machine.")}
 	}
 	// Apple may change what a profile means, so none is relied on before it has been tried.

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"reasonix/tools/disk"
 )
 
 // serviceEnv names the variables that lead to the sockets of the host's services.
@@ -31,7 +33,7 @@ func (l *layout) addServices() {
 		l.hide("/var/run")
 		l.reveal(realPath("/etc/resolv.conf"))
 		for _, path := range keptInRun {
-			if exists(path) {
+			if disk.Exists(path) {
 				l.reveal(path)
 			}
 		}
@@ -72,7 +74,7 @@ func (l *layout) revealPublicKeys(dir string) {
 
 // hide adds a rule for a path that exists and is in sight.
 func (l *layout) hide(path string) {
-	if !exists(path) {
+	if !disk.Exists(path) {
 		return
 	}
 	if real := realPath(path); l.ruleFor(real).access != hidden {

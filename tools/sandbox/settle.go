@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
 )
 
 // maxMatches keeps a command's mounts under what bubblewrap takes.
@@ -37,7 +38,7 @@ func (c *Cmd) settleSecrets() error {
 			return phrase.Errorf("the command was not run, because of forbid_read: %w", err)
 		}
 		for _, match := range matches {
-			if real := realPath(match); real == match || exists(real) && !within(l.workspace, real) && l.ruleFor(real).access != hidden {
+			if real := realPath(match); real == match || disk.Exists(real) && !within(l.workspace, real) && l.ruleFor(real).access != hidden {
 				l.add(rule{path: real, access: hidden})
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
 )
 
 // A mount needs something to stand on, so a protected path that does not exist
@@ -31,7 +32,7 @@ func (c *Cmd) placeStubs() error {
 	l := c.layout
 	for _, r := range l.rules {
 		wanted := r.access == protected || r.access == writable && (r.folder || c.names(r.path))
-		if !wanted || exists(r.path) && !isStub(r.path) {
+		if !wanted || disk.Exists(r.path) && !isStub(r.path) {
 			continue
 		}
 		switch err := c.placeStub(r); {
@@ -52,7 +53,7 @@ func (c *Cmd) names(path string) bool {
 
 func (c *Cmd) placeStub(r rule) error {
 	chain := []string{r.path}
-	for dir := filepath.Dir(r.path); dir != "/" && (!exists(dir) || isStub(dir)); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(r.path); dir != "/" && (!disk.Exists(dir) || isStub(dir)); dir = filepath.Dir(dir) {
 		chain = append(chain, dir)
 	}
 	// Removing a stub would lift the mount on it in every sandbox, so each holds

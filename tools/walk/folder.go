@@ -109,8 +109,3 @@ func (f *folder) excludes(e Entry, opts *Options) Reason {
 	}
 	return ""
 }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}

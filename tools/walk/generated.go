@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"reasonix/tools/disk"
 )
 
 // holdsDependencies knows some folders by name alone. Those whose names are also
@@ -20,7 +22,7 @@ func holdsDependencies(path string, beside func(name string) bool) bool {
 	case "Pods":
 		return beside("Podfile")
 	case "venv", "env":
-		return exists(filepath.Join(path, "pyvenv.cfg"))
+		return disk.Exists(filepath.Join(path, "pyvenv.cfg"))
 	}
 	return false
 }
@@ -35,7 +37,7 @@ func Generated(top, path string) bool {
 		"dist-newstyle", ".yarn":
 		return Ignores(top, path, true)
 	case "bin":
-		return exists(filepath.Join(path, "Debug")) || exists(filepath.Join(path, "Release"))
+		return disk.Exists(filepath.Join(path, "Debug")) || disk.Exists(filepath.Join(path, "Release"))
 	default:
 		if strings.HasPrefix(name, "cmake-build-") || strings.HasPrefix(name, "build-") {
 			return Ignores(top, path, true)
@@ -46,5 +48,5 @@ func Generated(top, path string) bool {
 
 // HoldsDependencies reports whether the folder at path is one that a package manager fills.
 func HoldsDependencies(path string) bool {
-	return holdsDependencies(path, func(name string) bool { return exists(filepath.Join(filepath.Dir(path), name)) })
+	return holdsDependencies(path, func(name string) bool { return disk.Exists(filepath.Join(filepath.Dir(path), name)) })
 }

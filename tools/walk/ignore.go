@@ -49,7 +49,7 @@ func (s *ruleSet) ignores(path, name string, isDir bool) bool {
 // inherited gathers the rules of the folders above root, as far up as its
 // repository, or else as top. It also reports whether they ignore root or a folder above it.
 func inherited(root, top string, isDir bool) (rules *ruleSet, ignored bool) {
-	chain := ancestry(root, func(dir string) bool { return exists(filepath.Join(dir, ".git")) })
+	chain := ancestry(root, func(dir string) bool { return disk.Exists(filepath.Join(dir, ".git")) })
 	if chain == nil {
 		chain = ancestry(root, func(dir string) bool { return dir == top })
 	}

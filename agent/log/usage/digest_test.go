@@ -11,6 +11,7 @@ import (
 	_ "time/tzdata"
 
 	"reasonix/agent/log/event"
+	"reasonix/agent/log/internal/memo"
 	"reasonix/providers"
 )
 
@@ -101,5 +102,22 @@ func BenchmarkLedger(b *testing.B) {
 				}
 			})
 		})
+	}
+}
+
+// A change to the fields of a digest makes a new format: raise digestVersion, and save a fixture of it.
+func TestTheDigestIsThatOfTheFixture(t *testing.T) {
+	l := holding(t, must(os.ReadFile("testdata/usage.jsonl")))
+	os.Chtimes(l.path, now, now)
+	ledger := must(os.Open(l.path))
+	defer ledger.Close()
+	fresh := must(l.digest(ledger, midnight(now.AddDate(0, 0, -29))))
+	fresh.Sum = sumBefore(ledger, fresh.Offset)
+	saved, ok := memo.Load[digest](fmt.Sprint("testdata/digest.v", digestVersion), digestVersion)
+	if !ok || len(saved) != 1 || len(saved[0].Days) == 0 {
+		t.Fatalf("the fixture opens as %+v", saved)
+	}
+	if got, want := must(json.Marshal(saved[0])), must(json.Marshal(fresh)); !bytes.Equal(got, want) {
+		t.Errorf("the fixture holds\n%s\nand the ledger gives\n%s", got, want)
 	}
 }

@@ -5,12 +5,12 @@ package finder
 import (
 	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"reasonix/tools/disk"
 	"reasonix/tools/walk"
 )
 
@@ -60,18 +60,13 @@ func (f *Finder) Find(ctx context.Context, root, query string, most int, conceal
 	f.mu.Unlock()
 	for path := range ranked(files, query) {
 		// The rules and the disk may both have changed since the reading.
-		if real := filepath.Join(root, path); !conceals(real) && exists(real) {
+		if real := filepath.Join(root, path); !conceals(real) && disk.Exists(real) {
 			if paths = append(paths, path); len(paths) >= most {
 				break
 			}
 		}
 	}
 	return paths
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // refresh starts a reading if one is due, and returns its end if that is worth waiting for.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"reasonix/agent/refusal"
+	"reasonix/tools/disk"
 )
 
 // Standing is how a checkout stands to what its branch tracks, as of the last fetch.
@@ -180,7 +181,7 @@ func (r *Repo) Join(ctx context.Context, ref string, way Way) (m Move, err error
 // rebase is all or nothing, since the page has no way to carry one on.
 func (r *Repo) rebase(ctx context.Context, ref string) error {
 	rebasing := func() bool {
-		return exists(filepath.Join(r.admin(), "rebase-merge")) || exists(filepath.Join(r.admin(), "rebase-apply"))
+		return disk.Exists(filepath.Join(r.admin(), "rebase-merge")) || disk.Exists(filepath.Join(r.admin(), "rebase-apply"))
 	}
 	if rebasing() {
 		return refusal.Conflict.Errorf("a rebase is under way; finish it first")
@@ -210,7 +211,7 @@ func (r *Repo) passable(ctx context.Context, commits string) (files []string, er
 		name, real := fields[1], filepath.Join(r.top, fields[1])
 		if files = append(files, real); r.barred(real) {
 			barred = append(barred, name)
-		} else if first := r.reach(name); fields[0] == "A" && exists(first) {
+		} else if first := r.reach(name); fields[0] == "A" && disk.Exists(first) {
 			added = append(added, filepath.ToSlash(first[len(r.top)+1:]))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
+	"reasonix/tools/disk"
 )
 
 var errNoMerge = refusal.Conflict.Errorf("no merge is under way")
@@ -20,7 +21,7 @@ func (r *Repo) admin() string {
 	return cmp.Or(pointee(entry), entry)
 }
 
-func (r *Repo) merging() bool { return exists(filepath.Join(r.admin(), "MERGE_HEAD")) }
+func (r *Repo) merging() bool { return disk.Exists(filepath.Join(r.admin(), "MERGE_HEAD")) }
 
 // conflicts names the unmerged files, from the top.
 func (r *Repo) conflicts(ctx context.Context) ([]string, error) {

@@ -14,6 +14,7 @@ import (
 	"reasonix/agent/kept"
 	"reasonix/agent/workspace/checkpoint"
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
 	"reasonix/tools/sandbox"
 )
 
@@ -190,7 +191,7 @@ func TestTheRepositorysProgramsStayInTheSandbox(t *testing.T) {
 	if _, err := r.Commit(t.Context(), "Try"); err == nil || !strings.Contains(err.Error(), "not today") {
 		t.Errorf("got %v", err)
 	}
-	if exists(filepath.Join(r.home, "escaped")) {
+	if disk.Exists(filepath.Join(r.home, "escaped")) {
 		t.Error("a program ran outside the sandbox")
 	}
 	r.want("git -c core.fsmonitor=false ls-files .gitattributes", "")
@@ -214,7 +215,7 @@ func TestMerge(t *testing.T) {
 
 	r.must(errors.Join(r.Abandon(t.Context(), tree), r.Abandon(t.Context(), tree)))
 	r.want("git branch --format='%(refname:short)'; ls .git/worktrees ../home/worktrees | grep -c '^[ab]$'; git -C "+other.Dir+" status --short", "main\nreasonix/b\n2")
-	if err := r.Abandon(t.Context(), Worktree{Dir: r.home, Branch: "main"}); err == nil || !exists(r.home) {
+	if err := r.Abandon(t.Context(), Worktree{Dir: r.home, Branch: "main"}); err == nil || !disk.Exists(r.home) {
 		t.Errorf("discarding another folder gave %v", err)
 	}
 	if _, err := r.AddWorktree(t.Context(), filepath.Join(r.home, "c"), other.Branch); err == nil {

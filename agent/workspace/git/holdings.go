@@ -10,6 +10,7 @@ import (
 
 	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
+	"reasonix/tools/disk"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/walk"
 )
@@ -41,7 +42,7 @@ func (r *Repo) Survey(ctx context.Context, tree Worktree) (*Holdings, error) {
 		return nil, err
 	}
 	h := &Holdings{repo: r, tree: tree, common: common, admin: findAdmin(common, tree.Dir)}
-	if h.admin == "" && exists(tree.Dir) && filepath.Base(tree.Dir) != path.Base(tree.Branch) {
+	if h.admin == "" && disk.Exists(tree.Dir) && filepath.Base(tree.Dir) != path.Base(tree.Branch) {
 		return nil, refusal.Conflict.Errorf("%s is not a worktree of this repository", tree.Dir)
 	}
 	user, err := r.line(ctx, "for-each-ref", "--format=%(worktreepath)", h.ref())

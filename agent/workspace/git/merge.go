@@ -11,6 +11,7 @@ import (
 	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/sandbox"
 	"reasonix/tools/walk"
@@ -164,7 +165,7 @@ func (r *Repo) sortLeftovers(ctx context.Context, m *Merged, commit string) erro
 		pointer := pointee(filepath.Join(m.tree.Dir, name, ".git")) != ""
 		// A build's products often name the folder that they were made in.
 		built := walk.Generated(m.tree.Dir, filepath.Join(m.tree.Dir, name))
-		if real := filepath.Join(r.top, name); pointer || built || exists(r.reach(name)) || r.barred(real) {
+		if real := filepath.Join(r.top, name); pointer || built || disk.Exists(r.reach(name)) || r.barred(real) {
 			m.Behind = append(m.Behind, name)
 		} else {
 			m.Carried = append(m.Carried, name)

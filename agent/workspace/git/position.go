@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
 )
 
 // position is where a checkout stands.
@@ -40,7 +41,7 @@ func (p position) files() []string {
 // checkStill refuses a checkout in which a person has been at work since it stood somewhere.
 func (r *Repo) checkStill(ctx context.Context, then position) error {
 	now, err := r.position(ctx)
-	if err == nil && (now != then || exists(filepath.Join(now.dir, "index.lock"))) {
+	if err == nil && (now != then || disk.Exists(filepath.Join(now.dir, "index.lock"))) {
 		return &MergeError{Reason: phrase.New("git is at work in the main checkout; try again once it is done")}
 	}
 	return cmp.Or(err, r.checkSettled(ctx))

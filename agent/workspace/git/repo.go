@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"reasonix/agent/refusal"
+	"reasonix/tools/disk"
 	"reasonix/tools/disk/document"
 	"reasonix/tools/sandbox"
 )
@@ -80,7 +81,7 @@ func Roots(dir string) (top, main string) {
 // findTop does not ask git, whose answer the repository's config decides.
 func findTop(dir string) (string, bool) {
 	for ; ; dir = filepath.Dir(dir) {
-		if entry := filepath.Join(dir, ".git"); exists(filepath.Join(entry, "HEAD")) || pointee(entry) != "" {
+		if entry := filepath.Join(dir, ".git"); disk.Exists(filepath.Join(entry, "HEAD")) || pointee(entry) != "" {
 			return dir, true
 		}
 		if dir == filepath.Dir(dir) {
@@ -100,11 +101,6 @@ func pointee(file string) string {
 		return filepath.Clean(target)
 	}
 	return filepath.Join(filepath.Dir(file), target)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // Branch returns the current branch, or "" if HEAD is detached.

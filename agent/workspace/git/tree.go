@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"reasonix/tools/disk"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/sandbox"
 )
@@ -23,7 +24,7 @@ type Tree struct {
 func OpenTree(b *sandbox.Boundary, top string) (*Tree, error) {
 	entry := filepath.Join(top, ".git")
 	dir := realpath.Of(cmp.Or(pointee(entry), entry))
-	if !exists(filepath.Join(dir, "HEAD")) {
+	if !disk.Exists(filepath.Join(dir, "HEAD")) {
 		return nil, ErrNotRepository
 	}
 	common := realpath.Of(cmp.Or(pointee(filepath.Join(dir, "commondir")), dir))

@@ -13,6 +13,7 @@ import (
 
 	"reasonix/agent/kept"
 	"reasonix/agent/refusal"
+	"reasonix/tools/disk"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/sandbox"
 )
@@ -95,7 +96,7 @@ func (r *Repo) CopyIgnored(ctx context.Context, door *kept.Store, tree Worktree,
 	}
 	found = slices.DeleteFunc(found, func(name string) bool {
 		real := filepath.Join(r.workspace, name)
-		return realpath.Own(real) != real || exists(filepath.Join(tree.Workspace, name))
+		return realpath.Own(real) != real || disk.Exists(filepath.Join(tree.Workspace, name))
 	})
 	names, err := r.ignored(ctx, found)
 	if err != nil || len(names) == 0 {

@@ -59,15 +59,10 @@ func Open(door *kept.Store, home, root string) *Store {
 	sum := sha1.Sum([]byte(root))
 	project := filepath.Join(home, "memory", hex.EncodeToString(sum[:8]))
 	// The npm package's folder for the project, if there is one, stays in use.
-	if inherited := npm.MemoryFolder(home, root); !exists(project) && exists(inherited) {
+	if inherited := npm.MemoryFolder(home, root); !disk.Exists(project) && disk.Exists(inherited) {
 		project = inherited
 	}
 	return &Store{door: door, dirs: map[Scope]string{Project: project, Global: filepath.Join(home, "memory", "global")}}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // List returns the project's facts and then the global ones, in order of name.

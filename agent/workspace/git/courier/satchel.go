@@ -144,8 +144,10 @@ func (s *Satchel) Adopt(ctx context.Context, sort []string) error {
 	for _, e := range own {
 		fmt.Fprintf(&lines, "\n%s = %s", strconv.Quote(e.Key), strconv.Quote(e.Value))
 	}
-	record := filepath.Join(s.person.Dir, "accepted", fmt.Sprintf("%x", sha256.Sum256([]byte(s.source.Objects+lines.String()))))
-	if _, err := os.Stat(record); err != nil {
+	record := disk.Mark(filepath.Join(s.person.Dir, "accepted", fmt.Sprintf("%x", sha256.Sum256([]byte(s.source.Objects+lines.String())))))
+	if accepted, err := record.IsSet(); err != nil {
+		return err
+	} else if !accepted {
 		if err = ErrDeclined; s.person.Ask != nil {
 			_, err = s.person.Ask(ctx, Question{Confirm, phrase.New("This repository's own git config has settings that would act as you, outside the sandbox. Use them only if you put them there.%s", lines.String())})
 		}
@@ -157,7 +159,7 @@ func (s *Satchel) Adopt(ctx context.Context, sort []string) error {
 		} else if err != nil {
 			return err
 		}
-		if err := disk.Replace(record, nil, 0o600); err != nil {
+		if err := record.Set(); err != nil {
 			return err
 		}
 	}

@@ -167,7 +167,7 @@ func (r Repo) FetchLarge(ctx context.Context, p courier.Person, name, ref string
 		return err
 	}
 	common, err := r.place(ctx, "--git-common-dir")
-	if files = slices.DeleteFunc(files, func(f large) bool { return !missing(f.in(common)) }); err != nil || len(files) == 0 {
+	if files = slices.DeleteFunc(files, func(f large) bool { return disk.Exists(f.in(common)) }); err != nil || len(files) == 0 {
 		return err
 	} else if err := confirm(ctx, p, from); err != nil {
 		return err

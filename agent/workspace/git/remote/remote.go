@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"reasonix/agent/workspace/git"
 	"reasonix/agent/workspace/git/courier"
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
 	"reasonix/tools/disk/realpath"
 	"reasonix/tools/egress"
 )
@@ -90,18 +90,13 @@ func (r Repo) locate(ctx context.Context, path string) (string, error) {
 		path = base + "/" + path
 	}
 	found, err := r.Boundary.Resolve(path)
-	if tmp := r.Boundary.Tmp; err == nil && tmp != "" && realpath.Within(found.Real, realpath.Of(tmp)) && missing(found.Real) && missing(found.Real+".git") {
+	if tmp := r.Boundary.Tmp; err == nil && tmp != "" && realpath.Within(found.Real, realpath.Of(tmp)) && !disk.Exists(found.Real) && !disk.Exists(found.Real+".git") {
 		// Commands have a /tmp of their own, and the user's remote may lie in the machine's.
 		machine := r.Writing().Boundary
 		machine.Tmp = ""
 		found, err = machine.Resolve(path)
 	}
 	return found.Real, err
-}
-
-func missing(path string) bool {
-	_, err := os.Lstat(path)
-	return err != nil
 }
 
 // inside reports whether any of some addresses is of the sandbox's own making: a repository
