@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"reasonix/agent/log/event"
+	"reasonix/agent/log/internal/memo"
 	"reasonix/agent/log/store"
 	"reasonix/tools/disk"
 )
@@ -82,6 +83,29 @@ func TestTheSnapshotNeverChangesTheList(t *testing.T) {
 	data, _ := os.ReadFile(c.snapshot)
 	h.must(os.WriteFile(c.snapshot, bytes.Replace(data, []byte("Title 8 "), []byte("Tatle 8 "), 1), 0o600))
 	agrees("after damage")
+}
+
+// A change to the fields of a sidecar makes a new format: raise snapshotVersion, and save a fixture of it.
+func TestTheSnapshotIsThatOfTheFixture(t *testing.T) {
+	want := []listing{{Folder: 1, Stamp: 2, Meta: store.Meta{
+		Header: store.Header{ID: "a", Workspace: "/srv/project", Created: 3, Worktree: &store.Worktree{Dir: "/w", Workspace: "/w/sub", Branch: "reasonix/a"}},
+		Label:  event.Label{Title: "Title 标题", Archived: true}, Updated: 4, Messages: 5, Totals: event.Totals{Requests: 6, CostUSD: 0.5},
+		LeftWorktree: true, Asking: true, Stalled: true,
+	}}}
+	if got, _ := memo.Load[listing](fmt.Sprint("testdata/list.v", snapshotVersion), snapshotVersion); !reflect.DeepEqual(got, want) {
+		t.Errorf("the fixture opens as %+v", got)
+	}
+}
+
+func TestAHitFromBeforeAClearCanBeRead(t *testing.T) {
+	h := home{t, t.TempDir()}
+	h.add("a", "Fruit", event.Configured{}, event.User{Text: "Peel the quinces."}, event.Rewound{From: 1}, event.User{Text: "Now the medlars."})
+	c := h.open()
+	for _, args := range []historyArguments{{Query: "quinces"}, {Conversation: "a", Seq: 2}} {
+		if text, err := c.history(t.Context(), c.List(), "b", args); !strings.Contains(text, "seq 2 user:") || !strings.Contains(text, "quinces") {
+			t.Errorf("%+v gives %q, %v", args, text, err)
+		}
+	}
 }
 
 // prose draws words by Zipf's law, a tenth of them Chinese.

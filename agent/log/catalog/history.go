@@ -86,7 +86,7 @@ func (c *Catalog) readAround(id string, seq int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	events = slices.DeleteFunc(event.Visible(events), func(e event.Event) bool { return search.Text(e) == "" })
+	events = slices.DeleteFunc(event.Shown(events), func(e event.Event) bool { return search.Text(e) == "" })
 	if len(events) == 0 {
 		return "Nothing has been said in that conversation.", nil
 	}
