@@ -37,8 +37,6 @@ func (tab *Tab) ReplaceLine(old, text string) {
 			break
 		}
 	}
-	// Typing over coloured text makes Chromium try an inline style, which the policy reports.
-	tab.Press(kb.Backspace)
 	tab.Insert(text)
 	tab.See(".cm-line", text)
 }

@@ -112,6 +112,14 @@ func TestASaveOverANewerVersionLosesNeither(t *testing.T) {
 	overtake("right", "up", "down\n", "Take the disk's")
 	tab.See(".cm-line", "down")
 	restore("Discarded unsaved changes to a.txt", "up\ntwo\ntheirs\n")
+
+	// Another tab that saves the file takes the stored draft with it.
+	tab.ReplaceLine("up", "aside")
+	browser.Eval[bool](tab, `localStorage.clear(), true`)
+	tab.Click(".panel-tools a", "Close the editor")
+	tab.Click(".toast button", "Restore")
+	tab.Toasted("Taken back: Discarded unsaved changes to a.txt")
+	wantFile(t, r, "a.txt", "aside\ntwo\ntheirs\n")
 }
 
 func TestEditingALegacyFileInChineseOnAPhone(t *testing.T) {

@@ -23,6 +23,17 @@ function indentOf(path, text) {
 }
 
 /**
+ * Removes the selected text before the browser types over it. Chromium would give what is typed
+ * the colour of what it replaces, by an inline style, which the page's policy refuses and reports.
+ * @param {InputEvent | CompositionEvent} event
+ * @param {import("@codemirror/view").EditorView} view
+ */
+function clearTheWay(event, view) {
+  if (view.state.selection.main.empty || (event instanceof InputEvent && event.inputType !== "insertText")) return;
+  view.dispatch(view.state.replaceSelection(""), { userEvent: "input.type" });
+}
+
+/**
  * @typedef {object} Code a text on screen
  * @property {() => string} text
  * @property {(text: string) => void} replace changes only what differs, and can be undone
@@ -50,6 +61,7 @@ export function showCode({ parent, path, text, phrases, changed }) {
       EditorState.phrases.of(phrases),
       EditorView.contentAttributes.of({ "aria-label": path, tabindex: "0" }),
       EditorView.lineWrapping,
+      EditorView.domEventObservers({ beforeinput: clearTheWay, compositionstart: clearTheWay }),
       EditorView.updateListener.of((update) => update.docChanged && changed()),
       cm.keymap.of([...cm.searchKeymap, ...cm.historyKeymap, ...cm.defaultKeymap, cm.indentWithTab]),
       cm.indentUnit.of(indentOf(path, text)),

@@ -1,5 +1,5 @@
 // Edits one file: keeps what is unsaved, follows the disk while nothing is, and saves.
-import { on, refusal, toast, words } from "../lib/page.js";
+import { each, on, refusal, toast, words } from "../lib/page.js";
 import { showCode } from "./code.js";
 import { draftOf, store } from "./drafts.js";
 import { offerRestore, present, put } from "./files.js";
@@ -12,7 +12,7 @@ let current;
 class Editor {
   /** @type {Document} the version that the text started from */
   #base;
-  /** @type {import("./code.js").Code} */
+  /** @type {import("./code.js").Code | undefined} from when it has opened until it is closed */
   code;
   /** Set when the browser could not store the unsaved text. */
   #noRoom = false;
@@ -33,7 +33,7 @@ class Editor {
   /** Whether leaving would lose text: there was no room for it, or another tab has stored its own. */
   get atRisk() {
     const { dir, file } = this.root.dataset;
-    return this.#noRoom || (this.root.isConnected && this.code && this.dirty && draftOf(dir, file)?.text !== this.code.text());
+    return Boolean(this.code) && this.dirty && draftOf(dir, file)?.text !== this.code.text();
   }
 
   get #draft() {
@@ -142,6 +142,17 @@ class Editor {
     this.#adopt(sent.base);
     await this.follow();
   }
+
+  /** Lets go of the text. If only this editor has it, it goes among the kept work first. */
+  async close() {
+    if (this.atRisk) {
+      const { response, problem } = await put(this.root.dataset.discard, JSON.stringify(this.#draft));
+      if (problem) return toast(problem, true);
+      offerRestore(response);
+    }
+    this.code?.destroy();
+    this.code = undefined;
+  }
 }
 
 /** @param {HTMLElement} root */
@@ -149,7 +160,7 @@ export function edit(root) {
   const [last, editor] = [current, new Editor(root)];
   current = editor;
   // A save that is on its way decides what is left of the draft.
-  editor.inTurn(() => new Promise((resolve) => (last ? last.inTurn(async () => resolve(last.code?.destroy())) : resolve())));
+  editor.inTurn(() => new Promise((resolve) => (last ? last.inTurn(() => last.close().finally(resolve)) : resolve())));
   editor.inTurn(() => editor.open());
   root.addEventListener("keydown", (event) => {
     // Esc, then Tab, leaves the text. It must not stop the turn or close the panel.
@@ -170,4 +181,8 @@ on("click", "[data-edit]", (button) => {
   if (!matchMedia("(pointer: coarse)").matches) editor.code.focus();
 });
 on("change", "#editor select", ({ value }) => current.inTurn(() => current.follow(value)));
+each("#panel-body", () => {
+  const editor = current;
+  if (editor && !editor.root.isConnected) editor.inTurn(() => editor.close());
+});
 addEventListener("beforeunload", (event) => current?.atRisk && event.preventDefault());
