@@ -170,17 +170,27 @@ func (k Checkout) Pull() Act {
 		} else if err != nil {
 			return says, err
 		}
-		way, rebases := git.ByMerge, "branch."+branch+".rebase"
-		if settings.Get(rebases) == "" {
-			rebases = "pull.rebase"
-		}
-		if settings.Get("pull.ff") == "only" {
-			way = git.NotAtAll
-		} else if settings.On(rebases) {
-			way = git.ByRebase
-		}
-		return l.join(ctx, ref, way)
+		return l.join(ctx, ref, wayOf(settings, branch))
 	})
+}
+
+// wayOf reads the settings that steer git pull.
+func wayOf(settings courier.Settings, branch string) git.Way {
+	rebases := "branch." + branch + ".rebase"
+	if settings.Get(rebases) == "" {
+		rebases = "pull.rebase"
+	}
+	switch {
+	case settings.Get("pull.ff") == "only":
+		return git.NotAtAll
+	case settings.Get(rebases) == "merges", settings.Get(rebases) == "m":
+		return git.ByRebaseWithMerges
+	case settings.On(rebases):
+		return git.ByRebase
+	case settings.Get("pull.ff") != "" && !settings.On("pull.ff"):
+		return git.AlwaysByMerge
+	}
+	return git.ByMerge
 }
 
 // Merge joins a branch, local or a remote's, to the current one.

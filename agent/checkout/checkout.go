@@ -115,6 +115,10 @@ func (k Checkout) Hands(ctx context.Context) (_ git.Hands, putAway func(), err e
 	if err != nil {
 		return git.Hands{}, nil, err
 	}
+	return l.hands(ctx)
+}
+
+func (l look) hands(ctx context.Context) (_ git.Hands, putAway func(), err error) {
 	settings, err := remote.Repo{Runner: l.repo.Runner()}.Settings(ctx)
 	if err != nil {
 		return git.Hands{}, nil, err
@@ -172,7 +176,7 @@ func (k Checkout) act(title phrase.Phrase, work func(context.Context, look) (phr
 		if err != nil {
 			return outcome, err
 		}
-		hands, putAway, err := k.Hands(ctx)
+		hands, putAway, err := l.hands(ctx)
 		if err != nil {
 			return outcome, refusal.Conflict.Mark(err)
 		}
@@ -199,7 +203,7 @@ func (l look) tell(says phrase.Phrase) error {
 func (l look) move(ctx context.Context, prepare func() (git.Move, error), then func() (phrase.Phrase, error)) (says phrase.Phrase, err error) {
 	change := func() error {
 		for _, s := range l.shared.Catalog.List() {
-			if s.Status == catalog.Idle || s.Parent != "" {
+			if s.Status == catalog.Idle {
 				continue
 			}
 			if top, _ := git.Roots(cmp.Or(s.Work, s.Workspace)); top == l.Top() {
@@ -210,14 +214,14 @@ func (l look) move(ctx context.Context, prepare func() (git.Move, error), then f
 		if err != nil {
 			return err
 		}
-		// Undoing a job that runs meanwhile must spare this.
-		defer l.Workspace.Tracker("", l.Dir()).Declare(ctx, m.Files...)()
-		if err = m.Do(ctx); err == nil {
+		stale, err := l.shift(ctx, "", m)
+		if err == nil {
 			says, err = then()
 		}
 		if err != nil {
 			return err
 		}
+		says = withStale(says, stale)
 		return l.tell(says)
 	}
 	if l.Conversation == nil {

@@ -42,9 +42,7 @@ func (k Checkout) hosted(ctx context.Context) (h hosted, err error) {
 	if err != nil || !ok {
 		return h, asRefusal(err)
 	}
-	if way := settings.Get("push.default"); (way == "upstream" || way == "tracking") && settings.Get("branch."+h.branch+".remote") == head.Name {
-		h.branch = strings.TrimPrefix(settings.Get("branch."+h.branch+".merge"), "refs/heads/")
-	}
+	h.branch = strings.TrimPrefix(remote.Destination(settings, h.branch, head), "refs/heads/")
 	// By custom, a fork calls the project that it came from upstream.
 	base, ok := remote.Named(settings, "upstream", false)
 	if !ok || base.AddedByAgent {
@@ -211,7 +209,7 @@ func (h hosted) quoting(language i18n.Language, request, theirs string) string {
 func (k Checkout) Resolution(ctx context.Context, language i18n.Language) (string, error) {
 	s, err := k.Standing(ctx)
 	if err == nil && !s.Merging {
-		err = refusal.Conflict.Errorf("no merge is under way")
+		err = git.ErrNoMerge
 	}
 	return language.T("A git merge has stopped at conflicts. Resolve them so that the intent of both sides is kept, run the tests, and finish the merge with git commit. The files:") +
 		"\n\n" + markdown.Fenced("", document.Clip(strings.Join(s.Conflicts, "\n"), 4000)), err

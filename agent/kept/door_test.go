@@ -36,7 +36,7 @@ var besideTheDoor = map[string][]string{
 	"words that it only looks for":                                    {"tools/shell/withheld.go"},
 	"refs that only mirror a remote's, and what lies in a satchel":    {"agent/workspace/git/remote/describe.go", "agent/workspace/git/remote/lfs.go", "agent/workspace/git/remote/push.go", "agent/workspace/git/remote/person.go"},
 	"a confined server's own /tmp":                                    {"agent/workspace/confine.go"},
-	"moves of a checkout, which git refuses where work would be lost": {"agent/workspace/git/branch.go", "agent/workspace/git/hands.go"},
+	"moves of a checkout, which git refuses where work would be lost": {"agent/workspace/git/move.go", "agent/workspace/git/hands.go"},
 	"not in the binary":                                               {"cmd/reasonix/internal/browser/", "cmd/reasonix/internal/dist/", "cmd/reasonix/internal/live/", "cmd/reasonix/internal/notices/gather/", "cmd/reasonix/internal/rig/", "providers/catalogue/generate/", "web/markdown/highlight/pack/"},
 }
 

@@ -104,18 +104,22 @@ func Committing(c *conversation.Conversation, message string, paths []string, ma
 }
 
 // Unticked says, for each file of a review that a commit should leave out, why.
-func Unticked(c *conversation.Conversation, r *Review) (map[string]phrase.Phrase, error) {
+func Unticked(ctx context.Context, c *conversation.Conversation, r *Review) (map[string]phrase.Phrase, error) {
 	s, err := c.Setup()
 	if err != nil {
 		return nil, err
 	}
-	reasons, secrets := map[string]phrase.Phrase{}, newJudge(s)
+	var listed []string
 	for _, file := range r.Files {
-		if why := secrets.against(file); !why.IsZero() {
-			reasons[file.Path] = why
-		}
+		listed = append(listed, file.Path)
 	}
-	return reasons, nil
+	// The review itself lacks the content of the files that came once it was full.
+	_, changed, err := uncommitted(ctx, s, listed)
+	reasons := map[string]phrase.Phrase{}
+	for _, file := range changed {
+		reasons[file.path] = file.against
+	}
+	return reasons, err
 }
 
 // selection is what a commit is to hold.
@@ -129,16 +133,15 @@ type selection struct {
 // committable narrows paths to the files that a Review shows: what is concealed goes
 // neither to the model nor into a commit. No paths means all but those that add a secret.
 func committable(ctx context.Context, s *workspace.Setup, paths []string) (chosen selection, err error) {
-	var changed []checkpoint.Diff
+	var changed []verdict
 	if chosen.repo, changed, err = uncommitted(ctx, s, paths); err != nil {
 		return chosen, err
 	}
-	all, secrets := len(changed), newJudge(s)
-	for _, file := range slices.DeleteFunc(changed, withholds(s)) {
-		if why := secrets.against(file); len(paths) == 0 && !why.IsZero() {
-			chosen.left = append(chosen.left, phrase.New("%s (%s)", file.Path, why))
+	for _, file := range slices.DeleteFunc(changed, func(v verdict) bool { return v.withheld }) {
+		if len(paths) == 0 && !file.against.IsZero() {
+			chosen.left = append(chosen.left, file.says())
 		} else {
-			chosen.paths = append(chosen.paths, file.Path)
+			chosen.paths = append(chosen.paths, file.path)
 		}
 	}
 	switch {
@@ -146,24 +149,29 @@ func committable(ctx context.Context, s *workspace.Setup, paths []string) (chose
 		return chosen, refusal.Conflict.Errorf("%w. %s", errNothingToCommit, leftOut(chosen.left))
 	case len(chosen.paths) == 0:
 		return chosen, errNothingToCommit
-	case len(chosen.paths) == all:
-		chosen.paths = paths
 	}
 	return chosen, nil
 }
 
-// uncommitted returns all of the working tree's changes, or those to some paths.
-func uncommitted(ctx context.Context, s *workspace.Setup, paths []string) (*git.Repo, []checkpoint.Diff, error) {
-	repo, err := s.Repo()
-	if err != nil {
+// verdict is a changed file, with any reason against committing it.
+type verdict struct {
+	path     string
+	withheld bool
+	against  phrase.Phrase
+}
+
+func (v verdict) says() phrase.Phrase { return phrase.New("%s (%s)", v.path, v.against) }
+
+// uncommitted judges all of the working tree's changes, or those to some paths.
+func uncommitted(ctx context.Context, s *workspace.Setup, paths []string) (repo *git.Repo, changed []verdict, err error) {
+	if repo, err = s.Repo(); err != nil {
 		return nil, nil, err
 	}
-	review, err := repo.Review(ctx, paths...)
-	if err != nil {
-		return nil, nil, refusal.Conflict.Mark(err)
-	}
-	unlisted, err := repo.Unlisted(ctx, review, paths...)
-	return repo, slices.Concat(review.Files, unlisted), refusal.Conflict.Mark(err)
+	secrets, withheld := newJudge(s), withholds(s)
+	err = repo.Inspect(ctx, func(file checkpoint.Diff) {
+		changed = append(changed, verdict{file.Path, withheld(file), secrets.against(file)})
+	}, paths...)
+	return repo, changed, refusal.Conflict.Mark(err)
 }
 
 func leftOut(files []phrase.Phrase) (says phrase.Phrase) {

@@ -69,10 +69,9 @@ func refuseSecrets(ctx context.Context, c *conversation.Conversation) error {
 		return err
 	}
 	var found []phrase.Phrase
-	secrets := newJudge(s)
 	for _, file := range changed {
-		if why := secrets.against(file); !why.IsZero() && len(found) < maxListed {
-			found = append(found, phrase.New("%s (%s)", file.Path, why))
+		if !file.against.IsZero() && len(found) < maxListed {
+			found = append(found, file.says())
 		}
 	}
 	if found == nil {

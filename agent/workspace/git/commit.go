@@ -1,7 +1,9 @@
 package git
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +12,8 @@ import (
 
 	"reasonix/agent/refusal"
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
+	"reasonix/tools/disk/realpath"
 )
 
 // Commit is a commit that was made.
@@ -29,12 +33,16 @@ func (r *Repo) Commit(ctx context.Context, message string, paths ...string) (Com
 	if err != nil {
 		return Commit{}, err
 	}
-	return r.commit(ctx, message, changes, func(c change) bool { return len(paths) > 0 && !slices.Contains(paths, c.path) })
+	picked := among(paths)
+	return r.commit(ctx, message, changes, func(c change) bool { return !picked(c) })
 }
 
 func (r *Repo) commit(ctx context.Context, message string, changes []change, leave func(change) bool) (Commit, error) {
 	if strings.TrimSpace(message) == "" {
 		return Commit{}, refusal.Conflict.Errorf("a commit needs a message")
+	}
+	if disk.Exists(filepath.Join(r.admin(), "CHERRY_PICK_HEAD")) {
+		return Commit{}, refusal.Conflict.Errorf("a cherry-pick is under way; finish it or abort it in a terminal")
 	}
 	if r.merging() || slices.ContainsFunc(changes, func(c change) bool { return c.unmerged }) {
 		return Commit{}, refusal.Conflict.Errorf("a merge is under way; resolve its conflicts, and finish it from the branch's actions or with git commit")
@@ -44,33 +52,63 @@ func (r *Repo) commit(ctx context.Context, message string, changes []change, lea
 		return Commit{}, errNothing
 	}
 	w := r.writing(r.workspace)
-	untracked := pathspecs(slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return !c.untracked }))
-	if untracked != "" {
-		if _, err := w.run(ctx, untracked, append([]string{"add"}, fromStdin...)...); err != nil {
-			return Commit{}, err
-		}
+	apart := *w
+	apart.index = filepath.Join(realpath.Of(r.admin()), "index-"+rand.Text())
+	defer os.Remove(apart.index)
+	if err := w.stage(ctx, &apart, changes); err != nil {
+		return Commit{}, err
 	}
 	before := r.contents(changes)
-	if err := w.record(ctx, pathspecs(changes), append([]string{"--only", "--message=" + message}, fromStdin...)...); err != nil {
-		if untracked != "" {
-			w.run(context.WithoutCancel(ctx), untracked, append([]string{"rm", "--cached", "--force", "--quiet"}, fromStdin...)...) // At worst they stay staged.
-		}
+	if err := apart.record(ctx, "--message="+message); err != nil {
 		if r.contents(changes) != before {
 			err = phrase.Errorf("a hook changed some of the files and stopped the commit; look at them, and commit again. %w", err)
 		}
 		return Commit{}, err
 	}
-	// A hook that reformats and stages a file does so in an index that git then throws away,
-	// and the real one would keep the file as it was.
+	// The real index now catches up, also with any other file that a hook has staged.
 	steady := context.WithoutCancel(ctx)
-	if names, err := w.run(steady, "", "diff-tree", "-r", "--root", "--no-commit-id", "--name-only", "-z", "HEAD"); err == nil {
-		specs := pathspecs(changes)
-		for _, name := range splitNul(names) {
-			specs += ":(top,literal)" + name + "\x00"
-		}
-		w.run(steady, specs, append([]string{"reset", "--quiet"}, fromStdin...)...) // At worst git status is confusing.
+	names, err := w.run(steady, "", "diff-tree", "-r", "--root", "--no-commit-id", "--name-only", "-z", "HEAD")
+	specs := pathspecs(changes)
+	for _, name := range splitNul(names) {
+		specs += ":(top,literal)" + name + "\x00"
+	}
+	if _, failure := w.run(steady, specs, append([]string{"reset", "--quiet"}, fromStdin...)...); cmp.Or(err, failure) != nil {
+		return Commit{}, phrase.Errorf("the commit was made, but git's index still has the files as they were; run git reset in a terminal: %w", cmp.Or(err, failure))
 	}
 	return r.latest(steady)
+}
+
+// stage fills the index of apart with HEAD and some changes. With git commit --only, a file that
+// is gone only from the index would come back from the disk, with whatever it holds by now.
+func (r *Repo) stage(ctx context.Context, apart *Repo, changes []change) error {
+	head, err := r.head(ctx)
+	if err != nil {
+		return err
+	}
+	// Starting from the real index spares git from reading every file.
+	start := []string{"--reset", head}
+	if head == "" {
+		start = []string{"--empty"}
+	}
+	if _, err := r.run(ctx, "", append([]string{"read-tree", "--index-output=" + apart.index}, start...)...); err != nil {
+		return err
+	}
+	var gone, present strings.Builder
+	for _, c := range changes {
+		if c.from != "" {
+			gone.WriteString(c.from + "\x00")
+		}
+		if c.after == 0 {
+			gone.WriteString(c.path + "\x00")
+		} else {
+			present.WriteString(c.path + "\x00")
+		}
+	}
+	if _, err := apart.run(ctx, gone.String(), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+		return err
+	}
+	_, err = apart.run(ctx, present.String(), "update-index", "--add", "--replace", "-z", "--stdin")
+	return err
 }
 
 // contents changes whenever one of some files does.

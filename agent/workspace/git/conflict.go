@@ -13,7 +13,8 @@ import (
 	"reasonix/tools/disk"
 )
 
-var errNoMerge = refusal.Conflict.Errorf("no merge is under way")
+// ErrNoMerge is for what only a merge that is under way allows.
+var ErrNoMerge = refusal.Conflict.Errorf("no merge is under way")
 
 // admin is git's folder for the checkout.
 func (r *Repo) admin() string {
@@ -55,10 +56,10 @@ func (r *Repo) FinishMerge(ctx context.Context) (_ Commit, err error) {
 	if r, err = r.whole(); err != nil {
 		return Commit{}, err
 	} else if !r.merging() {
-		return Commit{}, errNoMerge
+		return Commit{}, ErrNoMerge
 	}
 	conflicts, err := r.conflicts(ctx)
-	if err != nil {
+	if err = cmp.Or(err, r.checkUnbarred(conflicts)); err != nil {
 		return Commit{}, err
 	}
 	// The agent may have staged a file without resolving it.
@@ -79,7 +80,7 @@ func (r *Repo) FinishMerge(ctx context.Context) (_ Commit, err error) {
 			return Commit{}, err
 		}
 	}
-	if err := r.record(ctx, "", "--no-edit", "--cleanup=strip"); err != nil {
+	if err := r.record(ctx, "--no-edit", "--cleanup=strip"); err != nil {
 		return Commit{}, err
 	}
 	return r.latest(ctx)
@@ -91,7 +92,11 @@ func (r *Repo) AbortMerge(ctx context.Context, door *kept.Store, about kept.Abou
 	if r, err = r.whole(); err != nil {
 		return m, err
 	} else if !r.merging() {
-		return m, errNoMerge
+		return m, ErrNoMerge
+	}
+	staged, err := r.run(ctx, "", "diff-index", "--cached", "--name-only", "-z", "HEAD", "--")
+	if err = cmp.Or(err, r.checkUnbarred(splitNul(staged))); err != nil {
+		return m, err
 	}
 	changes, err := r.status(ctx)
 	for _, c := range changes {

@@ -278,3 +278,54 @@ func TestASwitchLeavesNoCommitBehind(t *testing.T) {
 		r.must(m.Do(r.Context()))
 	}
 }
+
+func TestACommitHoldsWhatWasShownAndNothingElse(t *testing.T) {
+	r := newRig(t, "", committed+`echo draft > local; echo moving > old; git add .; git commit -qm Second
+		git rm -q --cached local; echo local > .gitignore; echo password > local
+		git mv old new; echo unticked > old; echo staged > f; git add f`)
+	r.wantReview(`added .gitignore "" "local\n"`, `modified f "0\n" "staged\n"`, `deleted local "draft\n" ""`, `modified new "moving\n" "moving\n" old`, `added old "" "unticked\n"`)
+	_, err := r.Commit(t.Context(), "Stop tracking it", ".gitignore", "local", "new")
+	r.must(err)
+	r.want("git show --format= --name-status --no-renames; git status --short; cat local; ls .git | grep index", "A\t.gitignore\nD\tlocal\nA\tnew\nD\told\nM  f\n?? old\npassword\nindex")
+}
+
+func TestACommitWaitsForACherryPick(t *testing.T) {
+	r := newRig(t, "", committed+"git switch -qc side; echo 1 > f; git commit -qam Side; git switch -q main; echo 2 > f; git commit -qam Main; git cherry-pick side || git add f; echo n > n")
+	if _, err := r.Commit(t.Context(), "Part", "n"); err == nil || !strings.Contains(err.Error(), "cherry-pick") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAConflictInAHiddenFileIsLeftToTheTerminal(t *testing.T) {
+	r := newRig(t, "", committed+"git switch -qc side; echo theirs > private/k; git commit -qam Side; git switch -q main; echo ours > private/k; git commit -qam Main; git merge side || echo both > private/k")
+	if _, err := r.FinishMerge(t.Context()); err == nil || !strings.Contains(err.Error(), "hidden from tools (private/k)") {
+		t.Errorf("finishing gave %v", err)
+	}
+	m, err := r.AbortMerge(t.Context(), r.door(), kept.About{})
+	if err == nil {
+		err = m.Do(t.Context())
+	}
+	if err == nil || !strings.Contains(err.Error(), "hidden from tools (private/k)") {
+		t.Errorf("aborting gave %v", err)
+	}
+	r.want("git show HEAD:private/k; git status --short; cat private/k", "ours\nUU private/k\nboth")
+}
+
+func TestAFirstMergeSparesIgnoredFiles(t *testing.T) {
+	r := newRig(t, "", "git switch -qc theirs; echo theirs > local; git add .; git commit -qm First; git switch -q --orphan main; echo local > .git/info/exclude; echo mine > local")
+	m, err := r.Join(t.Context(), "refs/heads/theirs", ByMerge)
+	if err == nil {
+		err = m.Do(t.Context())
+	}
+	if err == nil || !strings.Contains(err.Error(), "ignored files of yours (local)") {
+		t.Errorf("got %v", err)
+	}
+	r.want("cat local", "mine")
+}
+
+func TestAWorktreeTakesChangesButNoSubmodule(t *testing.T) {
+	r := newRig(t, "", committed+"git -c protocol.file.allow=always submodule -q add $PWD lib; git commit -qm Lib; git -C lib -c user.name=T -c user.email=t@example.com commit -q --allow-empty -m On; echo 1 > f")
+	tree := r.worktree("a")
+	r.must(r.CopyChanges(t.Context(), r.door(), tree))
+	r.want("git -C "+tree.Dir+" status --short", "M f")
+}

@@ -39,7 +39,7 @@ func (r *Repo) With(h Hands) *Repo {
 }
 
 // hooked runs a command whose hooks may take long, and have something to say meanwhile.
-func (r *Repo) hooked(ctx context.Context, input string, args ...string) error {
+func (r *Repo) hooked(ctx context.Context, args ...string) error {
 	var said courier.Tail
 	var out io.Writer = &said
 	if r.hands.Progress != nil {
@@ -50,7 +50,7 @@ func (r *Repo) hooked(ctx context.Context, input string, args ...string) error {
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	err := r.Runner().Stream(ctx, input, out, out, args...)
+	err := r.Runner().Stream(ctx, "", out, out, args...)
 	if Failed(err) {
 		return fmt.Errorf("git %s: %s (%w)", args[Subcommand(args)], document.Clip(said.String(), 4000), err)
 	}
@@ -59,11 +59,11 @@ func (r *Repo) hooked(ctx context.Context, input string, args ...string) error {
 
 // record runs git commit, and has the result signed outside, where no hook can ask for a
 // signature of its own.
-func (r *Repo) record(ctx context.Context, input string, flags ...string) error {
+func (r *Repo) record(ctx context.Context, flags ...string) error {
 	if r.hands.Sign != nil {
 		flags = append([]string{"--no-gpg-sign"}, flags...)
 	}
-	if err := r.hooked(ctx, input, slices.Concat(r.identity(ctx), []string{"commit", "--quiet"}, flags)...); err != nil || r.hands.Sign == nil {
+	if err := r.hooked(ctx, slices.Concat(r.identity(ctx), []string{"commit", "--quiet"}, flags)...); err != nil || r.hands.Sign == nil {
 		return err
 	}
 	steady := context.WithoutCancel(ctx)
@@ -77,7 +77,7 @@ func (r *Repo) record(ctx context.Context, input string, flags ...string) error 
 		_, err = r.run(steady, "", "update-ref", "-m", "sign", "HEAD", signed, commits[0])
 		return err
 	}
-	// As with git itself, what cannot be signed is not committed. The work stays staged.
+	// As with git itself, what cannot be signed is not committed.
 	undo := []string{"update-ref", "-d", "HEAD", commits[0]}
 	if len(commits) > 1 {
 		undo = []string{"update-ref", "-m", "not signed", "HEAD", commits[1], commits[0]}

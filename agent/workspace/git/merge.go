@@ -32,7 +32,7 @@ func (e *MergeError) Phrase() phrase.Phrase {
 	if len(e.Paths) == 0 {
 		return phrase.New("nothing was merged: %s", e.Reason)
 	}
-	return phrase.New("nothing was merged: %s (%s)", e.Reason, strings.Join(e.Paths[:min(len(e.Paths), 20)], ", "))
+	return phrase.New("nothing was merged: %s (%s)", e.Reason, few(e.Paths))
 }
 
 // at returns the whole of a working tree of this repository.
@@ -248,7 +248,7 @@ func (r *Repo) join(ctx context.Context, side, branch string) (string, error) {
 func (r *Repo) changing(ctx context.Context, commit string) ([]string, error) {
 	out, err := r.run(ctx, "", "diff-tree", "-r", "--name-only", "-z", "HEAD", commit)
 	// Git would find these read-only only after it had written the others.
-	if barred := slices.DeleteFunc(splitNul(out), func(name string) bool { return !r.barred(filepath.Join(r.top, name)) }); len(barred) > 0 {
+	if barred := r.barredAmong(splitNul(out)); len(barred) > 0 {
 		return nil, &MergeError{phrase.New("it changes git hooks or files that are hidden from tools; review it, and run git merge %s yourself", commit), barred}
 	}
 	return splitNul(out), err

@@ -29,6 +29,8 @@ type Repo struct {
 	boundary       *sandbox.Boundary
 	workspace, top string
 	hands          Hands
+	// index, if set, is a file that git uses in the place of the checkout's own.
+	index string
 }
 
 // Open finds the repository of a boundary's workspace, without running git. Of the
@@ -121,7 +123,13 @@ func (r *Repo) writing(dirs ...string) *Repo {
 }
 
 // Runner runs any git command as the repository's own are run.
-func (r *Repo) Runner() Runner { return Runner{Boundary: r.boundary, Permit: r.hands.Permit} }
+func (r *Repo) Runner() Runner {
+	g := Runner{Boundary: r.boundary, Permit: r.hands.Permit}
+	if r.index != "" {
+		g.Env = []string{"GIT_INDEX_FILE=" + r.index}
+	}
+	return g
+}
 
 func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
 	return r.Runner().Line(ctx, args...)

@@ -15,11 +15,11 @@ import (
 // Revert makes one file of a Review as it is in HEAD, which deletes a new file. The door
 // keeps the file, and any other version of it that was staged.
 func (r *Repo) Revert(ctx context.Context, door *kept.Store, about kept.About, path string) error {
-	changes, err := r.status(ctx)
+	changes, err := r.changesTo(ctx, path)
 	if err != nil {
 		return err
 	}
-	if changes = pick(changes, []string{path}); len(changes) == 0 {
+	if len(changes) == 0 {
 		return phrase.Errorf("%w to %s", errNothing, path)
 	}
 	c, args := changes[0], append([]string{"restore", "--source=HEAD", "--staged", "--worktree"}, fromStdin...)

@@ -1,12 +1,14 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,55 +29,66 @@ const (
 // Review returns how the workspace differs from HEAD, staged or not, with the
 // files that git does not know yet. With paths, it holds only those.
 func (r *Repo) Review(ctx context.Context, paths ...string) (*checkpoint.Review, error) {
-	changes, err := r.status(ctx)
+	changes, err := r.changesTo(ctx, paths...)
 	if err != nil {
 		return nil, err
 	}
-	changes = pick(changes, paths)
 	blobs, err := r.prefetch(ctx, changes[:min(len(changes), prefetchFiles)])
 	if err != nil {
 		return nil, err
 	}
 	review := &checkpoint.Review{}
 	for _, c := range changes {
-		if c.before == 0 && c.after == 0 {
-			continue // It was staged, then deleted.
-		}
-		old, path := blobs[c.blob], filepath.Join(r.workspace, c.path)
-		size := old.size
-		if info, err := os.Lstat(path); err == nil && hasContent(c.after) {
-			size = max(size, info.Size())
-		}
-		err := review.Add(c.diff(), size, func() (before, after []byte, err error) {
-			if old.content == nil && hasContent(c.before) {
-				text, err := r.run(ctx, "", "cat-file", "blob", c.blob)
-				if old.content = []byte(text); err != nil {
-					return nil, nil, err
-				}
-			}
-			after, err = r.read(path, c.after)
-			return old.content, after, err
-		})
-		if err != nil {
+		if err := r.addTo(ctx, review, c, blobs[c.blob]); err != nil {
 			review.Uncovered = append(review.Uncovered, phrase.New("Not shown: %v", err))
 		}
 	}
 	return review, ctx.Err()
 }
 
-// Unlisted returns, without their content, the changes that a long Review leaves out.
-func (r *Repo) Unlisted(ctx context.Context, review *checkpoint.Review, paths ...string) (rest []checkpoint.Diff, err error) {
-	if review.More == 0 {
-		return nil, nil
+// Inspect visits each file that a Review with no end to its list would hold. One that cannot
+// be read comes without its content.
+func (r *Repo) Inspect(ctx context.Context, visit func(checkpoint.Diff), paths ...string) error {
+	changes, err := r.changesTo(ctx, paths...)
+	if err != nil {
+		return err
 	}
-	changes, err := r.status(ctx)
-	for _, c := range pick(changes, paths) {
-		if diff := c.diff(); c.path > review.Files[len(review.Files)-1].Path {
-			diff.Omitted = true
-			rest = append(rest, diff)
+	for some := range slices.Chunk(changes, prefetchFiles) {
+		blobs, err := r.prefetch(ctx, some)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+		for _, c := range some {
+			var alone checkpoint.Review
+			if unread := c.diff(); r.addTo(ctx, &alone, c, blobs[c.blob]) != nil {
+				unread.Omitted = true
+				visit(unread)
+			} else if len(alone.Files) > 0 {
+				visit(alone.Files[0])
+			}
 		}
 	}
-	return rest, err
+	return ctx.Err()
+}
+
+func (r *Repo) addTo(ctx context.Context, review *checkpoint.Review, c change, old blob) error {
+	if c.before == 0 && c.after == 0 {
+		return nil // It was staged, then deleted.
+	}
+	size, path := old.size, filepath.Join(r.workspace, c.path)
+	if info, err := os.Lstat(path); err == nil && hasContent(c.after) {
+		size = max(size, info.Size())
+	}
+	return review.Add(c.diff(), size, func() (before, after []byte, err error) {
+		if old.content == nil && hasContent(c.before) {
+			text, err := r.run(ctx, "", "cat-file", "blob", c.blob)
+			if old.content = []byte(text); err != nil {
+				return nil, nil, err
+			}
+		}
+		after, err = r.read(path, c.after)
+		return old.content, after, err
+	})
 }
 
 func hasContent(mode fs.FileMode) bool { return mode != 0 && !mode.IsDir() }

@@ -134,7 +134,18 @@ func pathspecs(changes []change) string {
 
 func literal(path string) string { return ":(literal)" + path }
 
-// pick keeps the changes to paths, or all if there are none.
-func pick(changes []change, paths []string) []change {
-	return slices.DeleteFunc(changes, func(c change) bool { return len(paths) > 0 && !slices.Contains(paths, c.path) })
+// among is true of the changes to paths, or of all if there are none.
+func among(paths []string) func(change) bool {
+	set := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		set[path] = true
+	}
+	return func(c change) bool { return len(set) == 0 || set[c.path] }
+}
+
+// changesTo is status for some paths, or for all if there are none.
+func (r *Repo) changesTo(ctx context.Context, paths ...string) ([]change, error) {
+	changes, err := r.status(ctx)
+	picked := among(paths)
+	return slices.DeleteFunc(changes, func(c change) bool { return !picked(c) }), err
 }

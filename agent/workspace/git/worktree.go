@@ -71,6 +71,10 @@ func (r *Repo) CopyChanges(ctx context.Context, door *kept.Store, tree Worktree)
 	changes, err := r.status(ctx)
 	var names []string
 	for _, c := range changes {
+		// A copy of a submodule's .git would lead nowhere, and stop git in the whole worktree.
+		if pointee(filepath.Join(r.workspace, c.path, ".git")) != "" {
+			continue
+		}
 		for _, name := range []string{c.path, c.from} {
 			if name != "" && err == nil {
 				names, err = append(names, name), kept.RemoveAll(filepath.Join(tree.Workspace, name))

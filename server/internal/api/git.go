@@ -34,13 +34,12 @@ func await(r *http.Request, e *errand.Errand, err error) (errand.Outcome, error)
 	}
 }
 
-func perform(r *http.Request, k checkout.Checkout, act checkout.Act) error {
+func perform(r *http.Request, k checkout.Checkout, act checkout.Act) (errand.Outcome, error) {
 	e, err := k.Start(act)
-	_, err = await(r, e, err)
-	return err
+	return await(r, e, err)
 }
 
-// acting makes the handler of an act, which answers with how the branch then stands.
+// acting makes the handler of an act, which answers with how the branch then stands, and what came of it in words.
 func acting(act func(checkout.Checkout) checkout.Act) sessionHandler {
 	return naming(func(k checkout.Checkout, _ string) checkout.Act { return act(k) })
 }
@@ -48,10 +47,15 @@ func acting(act func(checkout.Checkout) checkout.Act) sessionHandler {
 // naming is acting for an act on a branch.
 func naming(act func(checkout.Checkout, string) checkout.Act) sessionHandler {
 	return reply.Taking(func(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, body struct{ Name string }) error {
-		if err := perform(r, checkout.Of(c), act(checkout.Of(c), body.Name)); err != nil {
+		outcome, err := perform(r, checkout.Of(c), act(checkout.Of(c), body.Name))
+		if err != nil {
 			return err
 		}
-		return standing(w, r, c)
+		s, err := checkout.Of(c).Standing(r.Context())
+		return reply.OK(w, struct {
+			git.Standing
+			Says string `json:"says"`
+		}{s, outcome.Says.String()}, err)
 	})
 }
 
@@ -62,7 +66,7 @@ type committing struct {
 
 func commit(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, body committing) error {
 	var made review.Committed
-	if err := perform(r, checkout.Of(c), review.Committing(c, body.Message, body.Paths, &made)); err != nil {
+	if _, err := perform(r, checkout.Of(c), review.Committing(c, body.Message, body.Paths, &made)); err != nil {
 		return err
 	}
 	s, err := checkout.Of(c).Standing(r.Context())
@@ -86,7 +90,7 @@ func proposal(w http.ResponseWriter, r *http.Request, c *conversation.Conversati
 }
 
 func propose(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, draft forge.Draft) error {
-	if err := perform(r, checkout.Of(c), checkout.Of(c).Propose(draft)); err != nil {
+	if _, err := perform(r, checkout.Of(c), checkout.Of(c).Propose(draft)); err != nil {
 		return err
 	}
 	return proposal(w, r, c)

@@ -73,7 +73,7 @@ func getCommit(w http.ResponseWriter, r *http.Request, c *conversation.Conversat
 	} else if len(changes.Files) == 0 {
 		return render(w, r, ui.Toast(ui.T(r.Context(), "Nothing to commit")))
 	}
-	unticked, err := review.Unticked(c, changes)
+	unticked, err := review.Unticked(r.Context(), c, changes)
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,15 @@ func Of(settings courier.Settings, branch string) (Remote, bool) {
 	return Named(settings, "origin", true) // The branch may track a local one.
 }
 
+// Destination is the ref that a branch is pushed to at a remote.
+func Destination(settings courier.Settings, branch string, to Remote) string {
+	own := "refs/heads/" + branch
+	if way := settings.Get("push.default"); (way == "upstream" || way == "tracking") && settings.Get("branch."+branch+".remote") == to.Name {
+		return cmp.Or(settings.Get("branch."+branch+".merge"), own)
+	}
+	return own
+}
+
 // ErrNone is for a repository that has nowhere to push or fetch.
 var ErrNone = refusal.Conflict.Errorf("the repository has no remote; add one first")
 
@@ -67,11 +76,8 @@ func (r Repo) PushBranch(ctx context.Context, p courier.Person, branch string) (
 	} else if err := confirm(ctx, p, to); err != nil {
 		return "", err
 	}
-	own := "refs/heads/" + branch
-	ref, tracked, trackedRef := own, settings.Get("branch."+branch+".remote"), settings.Get("branch."+branch+".merge")
-	if way := settings.Get("push.default"); tracked == to.Name && trackedRef != "" && (way == "upstream" || way == "tracking") {
-		ref = trackedRef
-	}
+	own, ref := "refs/heads/"+branch, Destination(settings, branch, to)
+	tracked, trackedRef := settings.Get("branch."+branch+".remote"), settings.Get("branch."+branch+".merge")
 	var said courier.Tail
 	var out io.Writer = &said
 	if p.Progress != nil {

@@ -87,3 +87,35 @@ func TestACloneBringsItsSubmodulesOrSaysHow(t *testing.T) {
 	w.holds(s.Do("POST", "/api/v1/workspaces", fields{"path": w.Root + "/part", "clone": w.remote}).Text, "run git submodule update")
 	w.holds(s.Must("GET", "/api/v1/workspaces", nil).Text, "/part")
 }
+
+func TestSubmodulesFollowAMoveOrAreNamed(t *testing.T) {
+	w := newWorld(t)
+	w.Sh(`git config --global protocol.file.allow always; for r in lib deep; do git clone -q --bare . ` + w.Outside + `/$r.git; done
+		git submodule -q add ../lib.git lib; (cd lib; git submodule -q add ../deep.git deep; git commit -qm deep; git push -q)
+		git commit -qam lib; git push -q; git branch old`)
+	bump := func(text string) {
+		w.elsewhere("git submodule -q update --init --recursive && for r in lib/deep lib; do (cd $r && echo " + text + " > a && git commit -qam " + text +
+			" && git push -q origin HEAD:main); done && git commit -qam " + text)
+	}
+	p := w.person(rig.Settings{})
+	// state is what an act says, and how it leaves the submodules.
+	state := func(action string, body fields) string {
+		return p.server.Must("POST", p.Session.Path+"/git/"+action, body).Text + w.Sh("cat lib/a lib/deep/a; git status --short")
+	}
+	bump("two")
+	w.holds(state("pull", nil), "two\ntwo\n", "! M ", "!submodule")
+	w.holds(state("branch", fields{"name": "old"}), "one\none\n", "! M ", "!submodule")
+	w.Write("lib/a", "mine\n")
+	w.holds(state("branch", fields{"name": "main"}), "mine\none\n", "The submodule lib was not updated", "would be overwritten")
+	w.Sh("git -C lib commit -qam mine")
+	w.holds(state("pull", nil), "mine\none\n", "The submodule lib was not updated", "git submodule update")
+
+	// The agent can make a repository that has any address, and a branch that names it as a submodule.
+	w.Sh("git submodule -q update --recursive; git -C lib remote set-url origin " + w.forge())
+	bump("three")
+	w.elsewhere("git submodule -q add ../deep.git fresh && git commit -qm fresh")
+	w.holds(state("pull", nil), "two\ntwo\n", "The submodule lib was not updated", "The submodule fresh was not updated")
+	if w.visits.Load() > 0 {
+		t.Error("a submodule was fetched from an address that the repository's config does not give it")
+	}
+}

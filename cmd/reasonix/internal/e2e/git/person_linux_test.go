@@ -116,7 +116,13 @@ func TestBranchPushAndPull(t *testing.T) {
 	p.refused("pull", nil, "both sides have new commits")
 	w.Sh("git config --unset pull.ff && git config pull.rebase true")
 	p.stands(p.do("pull", nil), "fresh", "origin/fresh", 1, 0)
+	w.elsewhere("git switch -q fresh && git commit -q --allow-empty -m again")
+	w.Sh("git config pull.rebase merges && git switch -qc side && echo 5 > e && git add e && git commit -qm side && git switch -q fresh && git -c core.hooksPath=none merge -q --no-ff side")
+	p.stands(p.do("pull", nil), "fresh", "origin/fresh", 3, 0)
 	p.stands(p.do("branch", fields{"name": "main"}), "main", "origin/main", 0, 0)
+	w.elsewhere("git commit -q --allow-empty -m on")
+	w.Sh("git config pull.rebase false && git config pull.ff false")
+	p.stands(p.do("pull", nil), "main", "origin/main", 1, 0)
 	p.Turn("Where are we?")
 	w.holds(w.Model.Last().Text(), "The user did this with git: Switched to main.")
 	if w.Exists(w.Outside + "/escaped") {

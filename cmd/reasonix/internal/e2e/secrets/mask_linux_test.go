@@ -129,4 +129,9 @@ func TestACommitLeavesSecretsOut(t *testing.T) {
 	asked := r.Model.Asides()[0].Text()
 	holds(t, asked, "+x = 2")
 	lacks(t, "the request", asked, drawn[2:], "swordfish", "private-words")
+
+	// This file lies past the end of any list of changes.
+	r.Sh("touch $(seq -f a%g 500); mv client.js z.js")
+	holds(t, commit(), "Committed", "z.js (line 2")
+	lacks(t, "the commit", r.Sh("git show --name-only"), "z.js")
 }
