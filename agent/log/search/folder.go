@@ -15,7 +15,7 @@ import (
 )
 
 // format ends a segment's name. It changes with the layout, and with how text becomes terms.
-const format = 1
+const format = 2
 
 const (
 	// fullSegment bounds the memory for building, and the work of deleting a conversation.

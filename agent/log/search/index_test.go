@@ -3,6 +3,7 @@ package search
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -103,7 +105,7 @@ func TestPruningLeavesNoWordOfADeletedConversation(t *testing.T) {
 	s.add("", user("quince shared"))
 	s.add("", user("medlar shared"))
 	s.expect("shared", true, 0, 1)
-	for _, name := range []string{"a.v1.new", "b.v99"} {
+	for _, name := range []string{"a.v2.new", "b.v99"} {
 		s.must(os.WriteFile(filepath.Join(s.index.Dir, name), []byte("quince"), 0o600))
 	}
 	if s.expect("quince", true, 0); len(s.files()) != 3 {
@@ -220,5 +222,19 @@ func TestTheFormatIsThatOfTheFixture(t *testing.T) {
 	b.add(piece{id: "a", epoch: 1, to: 300, modified: 2, tail: 3, rewinds: []rewind{{4, 5}}}, []entry{{text: text, start: 100, end: 300}})
 	if want, err := os.ReadFile(fmt.Sprint("testdata/segment.v", format)); err != nil || !bytes.Equal(b.encode(), want) {
 		t.Errorf("the segment is %x (%v)", b.encode(), err)
+	}
+}
+
+func TestAnIndexOfTheFirstFormatIsBuiltAnew(t *testing.T) {
+	s := newShelf(t)
+	s.add("", user("quinces"))
+	old := filepath.Join(s.index.Dir, "old.v1")
+	data, err := os.ReadFile("testdata/segment.v1")
+	if err = errors.Join(err, os.WriteFile(old, data, 0o600), os.Chtimes(old, time.Time{}, time.Now().Add(-time.Hour))); err != nil {
+		t.Fatal(err)
+	}
+	s.expect("quinces", true, 0)
+	if files := s.files(); len(files) != 1 || formatOf(files[0]) != format {
+		t.Errorf("the folder holds %v", files)
 	}
 }

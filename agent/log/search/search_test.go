@@ -202,3 +202,9 @@ func FuzzTextFindsItself(f *testing.F) {
 		}
 	})
 }
+
+func TestAPersonsOwnCommandsAreFound(t *testing.T) {
+	s := newShelf(t)
+	s.add("", event.Ran{Command: "make migrate", Text: "relation quinces does not exist"})
+	s.expect("migrate quinces", true, 0)
+}

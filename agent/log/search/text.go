@@ -38,6 +38,8 @@ func textOf(e event.Event, bound func(string) string) string {
 		return p.Summary
 	case event.Planned:
 		return p.Text
+	case event.Ran:
+		return p.Command + "\n" + bound(p.Text)
 	case event.ToolResult:
 		if p.Tool != ToolName {
 			return bound(p.Text)
