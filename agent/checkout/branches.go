@@ -150,7 +150,8 @@ func (k Checkout) Fetch() Act {
 			return says, err
 		}
 		from := source(settings, branch)
-		return phrase.New("Fetched from %s.", from), l.remote().Fetch(ctx, l.person(ctx), from)
+		_, err = l.remote().Fetch(ctx, l.person(ctx), from)
+		return phrase.New("Fetched from %s.", from), err
 	})
 }
 
@@ -161,7 +162,9 @@ func (k Checkout) Pull() Act {
 		if err != nil {
 			return says, err
 		}
-		if err := l.remote().Fetch(ctx, l.person(ctx), source(settings, branch)); err != nil {
+		from := source(settings, branch)
+		offered, err := l.remote().Fetch(ctx, l.person(ctx), from)
+		if err != nil {
 			return says, err
 		}
 		ref, err := l.remote().Line(ctx, "rev-parse", "--symbolic-full-name", "@{upstream}")
@@ -169,6 +172,10 @@ func (k Checkout) Pull() Act {
 			return says, refusal.Conflict.Errorf("%s tracks no branch of a remote; push it first, or merge a branch by name", branch)
 		} else if err != nil {
 			return says, err
+		}
+		// The tracking ref outlasts a branch that was deleted there, as when its pull request is merged.
+		if theirs := settings.Get("branch." + branch + ".merge"); strings.HasPrefix(ref, "refs/remotes/") && offered != nil && !slices.Contains(offered, theirs) {
+			return says, refusal.Conflict.Errorf("%s no longer has the branch %s; switch to another, or push it again", from, strings.TrimPrefix(theirs, "refs/heads/"))
 		}
 		return l.join(ctx, ref, wayOf(settings, branch))
 	})

@@ -221,7 +221,7 @@ func (l look) move(ctx context.Context, prepare func() (git.Move, error), then f
 		if err != nil {
 			return err
 		}
-		says = withStale(says, stale)
+		says = phrase.Join(" ", says, withRemedy(stale))
 		return l.tell(says)
 	}
 	if l.Conversation == nil {

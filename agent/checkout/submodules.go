@@ -12,14 +12,24 @@ import (
 	"reasonix/providers/phrase"
 )
 
+// Shift makes a move that has been prepared elsewhere, and says which submodules it left stale.
+func (k Checkout) Shift(ctx context.Context, hands git.Hands, m git.Move) (phrase.Phrase, error) {
+	l, err := k.look()
+	if err != nil {
+		return phrase.Phrase{}, err
+	}
+	l.repo = l.repo.With(hands)
+	stale, err := l.shift(ctx, "", m)
+	return withRemedy(stale), err
+}
+
 // shift makes a move, and takes along the submodules that stood where the repository had them. It
 // has a sentence for each that is left at another commit. The repository's own path is within.
 func (l look) shift(ctx context.Context, within string, m git.Move) (stale []phrase.Phrase, err error) {
 	before := l.repo.Pins(ctx)
 	// Undoing a job that runs meanwhile must spare this.
-	done := l.Workspace.Tracker("", l.Dir()).Declare(ctx, m.Files...)
-	err = m.Do(ctx)
-	if done(); err != nil {
+	defer l.Workspace.Tracker("", l.Dir()).Declare(ctx, m.Files...)()
+	if err := m.Do(ctx); err != nil {
 		return nil, err
 	}
 	// A move that has been made is reported whole, also after Stop.
@@ -65,7 +75,7 @@ func (l look) update(ctx context.Context, sub *git.Repo, within, commit string) 
 		return nil, phrase.Errorf("its remote is not the one that git submodule init set up")
 	}
 	if !sub.Has(ctx, commit) {
-		if err := l.remote().Fetch(ctx, l.person(ctx), from.Name); err != nil {
+		if _, err := l.remote().Fetch(ctx, l.person(ctx), from.Name); err != nil {
 			return nil, err
 		} else if !sub.Has(ctx, commit) {
 			return nil, phrase.Errorf("no branch of its remote has the commit %.12s", commit)
@@ -81,10 +91,10 @@ func (l look) update(ctx context.Context, sub *git.Repo, within, commit string) 
 	return l.shift(ctx, within, m)
 }
 
-// withStale adds to what a move says what shift has said, and the remedy.
-func withStale(says phrase.Phrase, stale []phrase.Phrase) phrase.Phrase {
+// withRemedy makes one text of what shift has said.
+func withRemedy(stale []phrase.Phrase) (says phrase.Phrase) {
 	if len(stale) == 0 {
 		return says
 	}
-	return phrase.Join(" ", says, phrase.Join(" ", stale...), phrase.New("To get the recorded commits, run git submodule update --init --recursive in a terminal."))
+	return phrase.Join(" ", append(stale, phrase.New("To get the recorded commits, run git submodule update --init --recursive in a terminal."))...)
 }

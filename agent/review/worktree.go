@@ -34,14 +34,13 @@ func MergeWorktree(ctx context.Context, c *conversation.Conversation, message st
 			return err
 		}
 		about := c.About(kept.Worktree, phrase.New("Removed the worktree of “%s” after merging it", c.Log.Meta().Label.Title))
-		defer c.Workspace.Tracker("", c.Workspace.Dir).Declare(ctx)()
 		hands, putAway, err := checkout.Of(c).Hands(ctx)
 		if err != nil {
 			return err
 		}
 		defer putAway()
 		repo = repo.With(hands)
-		return c.Workspace.AsAgent(c.Workspace.Dir, func() error {
+		merge := git.Move{Do: func(ctx context.Context) error {
 			return refusal.Conflict.Mark(repo.Merge(ctx, c.Workspace.Home.Kept, about, tree, cmp.Or(message, c.Log.Meta().Label.Title), func(m git.Merged) error {
 				commit = m.Commit
 				says := []phrase.Phrase{phrase.New("The worktree was merged into the main checkout.")}
@@ -53,6 +52,13 @@ func MergeWorktree(ctx context.Context, c *conversation.Conversation, message st
 				}
 				return leave(all, codeWorktree, m.Holdings, says...)
 			}))
+		}}
+		return c.Workspace.AsAgent(c.Workspace.Dir, func() error {
+			stale, err := checkout.In(c.Shared, c.Workspace).Shift(ctx, hands, merge)
+			if stale.IsZero() {
+				return err
+			}
+			return record(c, event.NewNotice(event.Warning, codeWorktree, stale))
 		})
 	})
 	return commit, err

@@ -329,3 +329,37 @@ func TestAWorktreeTakesChangesButNoSubmodule(t *testing.T) {
 	r.must(r.CopyChanges(t.Context(), r.door(), tree))
 	r.want("git -C "+tree.Dir+" status --short", "M f")
 }
+
+func TestCommitInCheckoutsOfEveryShape(t *testing.T) {
+	for name, c := range map[string]struct{ setup, want string }{
+		"sparse":              {"git sparse-checkout set --sparse-index private; echo 1 > f", "M\tf"},
+		"split index":         {"git update-index --split-index; echo 1 > f", "M\tf"},
+		"file and folder":     {"rm -r f sub; mkdir f; echo 1 > f/x; echo 2 > sub", "D\tf\nA\tf/x\nA\tsub\nD\tsub/g"},
+		"intended and forced": {"echo 1 > n; git add -N n; echo 2 > o; echo o > .git/info/exclude; git add -f o; chmod +x f", "M\tf\nA\tn\nA\to"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, "", committed+c.setup)
+			_, err := r.Commit(t.Context(), "Work")
+			r.must(err)
+			r.want("git show --format= --name-status --no-renames; git status --short", c.want)
+		})
+	}
+}
+
+// stopper is the progress of an act that is stopped at its first word.
+type stopper func()
+
+func (stop stopper) Write(p []byte) (int, error) {
+	stop()
+	return len(p), nil
+}
+
+func TestACommitThatIsStoppedTooLateIsWhole(t *testing.T) {
+	r := newRig(t, "", committed+`echo 1 > f; printf '#!/bin/sh\necho made; exec tail -f /dev/null\n' > .git/hooks/post-commit; chmod +x .git/hooks/post-commit`)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	if _, err := r.With(Hands{Progress: stopper(stop)}).Commit(ctx, "Work"); err != nil {
+		t.Error(err)
+	}
+	r.want("git log -1 --format=%s; git status --short", "Work")
+}

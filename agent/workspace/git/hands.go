@@ -63,10 +63,20 @@ func (r *Repo) record(ctx context.Context, flags ...string) error {
 	if r.hands.Sign != nil {
 		flags = append([]string{"--no-gpg-sign"}, flags...)
 	}
-	if err := r.hooked(ctx, slices.Concat(r.identity(ctx), []string{"commit", "--quiet"}, flags)...); err != nil || r.hands.Sign == nil {
+	before, err := r.head(ctx)
+	if err != nil {
 		return err
 	}
 	steady := context.WithoutCancel(ctx)
+	if err = r.hooked(ctx, slices.Concat(r.identity(ctx), []string{"commit", "--quiet"}, flags)...); err != nil && !Failed(err) {
+		// Stop may have come during the hook that follows the commit.
+		if after, _ := r.head(steady); after != "" && after != before {
+			err = nil
+		}
+	}
+	if err != nil || r.hands.Sign == nil {
+		return err
+	}
 	out, err := r.line(steady, "rev-list", "--parents", "--max-count=1", "HEAD", "--")
 	if err != nil {
 		return err

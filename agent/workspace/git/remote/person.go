@@ -106,30 +106,31 @@ func saying(text string) error {
 }
 
 // Fetch brings a remote's branches and tags up to date, for the user. The courier fetches them
-// into a Satchel, and git in the sandbox from there.
-func (r Repo) Fetch(ctx context.Context, p courier.Person, name string) error {
+// into a Satchel, and git in the sandbox from there. It returns the refs that the remote
+// offered, if the courier saw them.
+func (r Repo) Fetch(ctx context.Context, p courier.Person, name string) (offered []string, err error) {
 	settings, err := r.Settings(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	from, ok := Named(settings, name, false)
 	if !ok {
-		return ErrNone
+		return nil, ErrNone
 	} else if err := confirm(ctx, p, from); err != nil {
-		return err
+		return nil, err
 	}
 	fetch := []string{"fetch", "--quiet", "--no-recurse-submodules", "--no-write-fetch-head"}
 	s, err := r.satchel(ctx, p)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer s.Close()
 	addresses, err := r.aim(ctx, s, peerOf(settings, name), false)
 	if err != nil {
-		return err
+		return nil, err
 	} else if r.inside(ctx, p, addresses) {
 		_, err := r.Run(ctx, "", append(fetch, "--", name)...)
-		return err
+		return nil, err
 	}
 	// These tell the remote what it need not send.
 	known, err := r.Run(ctx, "", "for-each-ref", "--format=update refs/known/%(refname) %(objectname)", "refs/heads", "refs/remotes")
@@ -137,7 +138,7 @@ func (r Repo) Fetch(ctx context.Context, p courier.Person, name string) error {
 		_, err = s.Git(ctx, courier.Run{Input: known}, "update-ref", "--stdin")
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	refspecs := settings.All("remote." + name + ".fetch")
 	if refspecs == nil {
@@ -152,7 +153,7 @@ func (r Repo) Fetch(ctx context.Context, p courier.Person, name string) error {
 		}
 	}
 	if _, err := s.Git(ctx, courier.Run{Asks: true, Loud: true}, args...); err != nil {
-		return err
+		return nil, err
 	}
 	if settings.On("remote." + name + ".prune") {
 		fetch = append(fetch, "--prune")
@@ -160,8 +161,11 @@ func (r Repo) Fetch(ctx context.Context, p courier.Person, name string) error {
 	if settings.Get("remote."+name+".tagopt") == "--no-tags" {
 		fetch = append(fetch, "--no-tags")
 	}
-	_, err = r.seeing(s.Dir).Run(ctx, "", slices.Concat(fetch, []string{"--no-prune-tags", "--", s.Dir}, refspecs)...)
-	return err
+	if _, err := r.seeing(s.Dir).Run(ctx, "", slices.Concat(fetch, []string{"--no-prune-tags", "--", s.Dir}, refspecs)...); err != nil {
+		return nil, err
+	}
+	out, err := s.Git(ctx, courier.Run{}, "for-each-ref", "--format=%(refname)")
+	return slices.DeleteFunc(strings.Fields(out), func(ref string) bool { return strings.HasPrefix(ref, "refs/known/") }), err
 }
 
 // AddOrigin gives a repository that has no remote the user's.

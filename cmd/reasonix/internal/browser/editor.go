@@ -3,6 +3,8 @@ package browser
 import (
 	"strings"
 
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -39,6 +41,16 @@ func (tab *Tab) ReplaceLine(old, text string) {
 	}
 	tab.Insert(text)
 	tab.See(".cm-line", text)
+}
+
+// Compose types as an input method does: the spelling first, and then the text in its place.
+func (tab *Tab) Compose(spelling, text string) {
+	tab.t.Helper()
+	for i := range len(spelling) {
+		_, err := chromedp.Call(tab.ctx, input.ImeSetComposition, input.ImeSetCompositionParams{Text: spelling[:i+1], SelectionStart: int64(i + 1), SelectionEnd: int64(i + 1)})
+		tab.must(err)
+	}
+	tab.Insert(text)
 }
 
 // SaveFile clicks the editor's Save, and waits until nothing is unsaved.

@@ -123,6 +123,8 @@ func TestBranchPushAndPull(t *testing.T) {
 	w.elsewhere("git commit -q --allow-empty -m on")
 	w.Sh("git config pull.rebase false && git config pull.ff false")
 	p.stands(p.do("pull", nil), "main", "origin/main", 1, 0)
+	w.Sh("git branch -qu origin/fresh && git -C " + w.remote + " branch -qD fresh")
+	p.refused("pull", nil, "origin no longer has the branch fresh")
 	p.Turn("Where are we?")
 	w.holds(w.Model.Last().Text(), "The user did this with git: Switched to main.")
 	if w.Exists(w.Outside + "/escaped") {

@@ -60,7 +60,11 @@ func TestEditingSurvivesAReloadAndTheModelIsTold(t *testing.T) {
 	wantFile(t, r, "auth/login.go", strings.Replace(saved, `return "/login"`, "return next // 好", 1))
 
 	tab.ReplaceLine("package", "package door")
+	tab.Press(kb.Home, kb.ModifierShift)
+	tab.Until(`getSelection().toString() === "package door"`)
+	tab.Compose("men", "门")
 	tab.SaveFile()
+	holds(t, r.Read("auth/login.go"), "\ufeff门\r\n")
 	tab.Reload()
 	tab.Until(`document.getElementById("blocks").innerText.split("Saved auth/login.go").length === 2`)
 
