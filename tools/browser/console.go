@@ -1,15 +1,13 @@
 package browser
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
-	"reasonix/providers/loose"
 	"reasonix/tools"
+	"reasonix/tools/disk/document"
 	"reasonix/tools/piped"
 )
 
@@ -37,40 +35,6 @@ type entry struct {
 	repeats int
 	// untold is set on a remarkable entry until the model has had it.
 	untold bool
-}
-
-// remoteObject is a JavaScript value as DevTools describes it.
-type remoteObject struct {
-	Type, Subtype, Description, ObjectID string
-	Value                                json.RawMessage
-	Preview                              *struct {
-		Overflow   bool
-		Properties []struct{ Name, Value string }
-	}
-}
-
-func (o remoteObject) String() string {
-	if o.Preview == nil || o.Subtype != "" && o.Subtype != "array" {
-		if o.Type == "string" {
-			return loose.Text(o.Value)
-		}
-		return cmp.Or(o.Description, string(o.Value), o.Type)
-	}
-	var members []string
-	for _, p := range o.Preview.Properties {
-		if o.Subtype == "array" {
-			members = append(members, p.Value)
-		} else {
-			members = append(members, p.Name+": "+p.Value)
-		}
-	}
-	if o.Preview.Overflow {
-		members = append(members, "…")
-	}
-	if o.Subtype == "array" {
-		return "[" + strings.Join(members, ", ") + "]"
-	}
-	return "{" + strings.Join(members, ", ") + "}"
 }
 
 func (c *console) hear(m piped.Message) {
@@ -140,7 +104,7 @@ func (c *console) tell(mask func(string) string, pick func(entry) bool) (lines [
 		if c.entries[i].untold = false; !pick(e) {
 			continue
 		}
-		line := shorten(mask(e.text), maxShown)
+		line := document.Clip(mask(e.text), maxShown)
 		if e.repeats > 0 {
 			line += fmt.Sprintf(" [%d times]", e.repeats+1)
 		}
@@ -166,11 +130,4 @@ func (c *console) news(mask func(string) string) string {
 		lines = append(lines[:maxNews], fmt.Sprintf("[%d more; use console.]", more))
 	}
 	return "\nConsole:\n" + strings.Join(lines, "\n")
-}
-
-func shorten(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
 }

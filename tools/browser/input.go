@@ -8,6 +8,7 @@ import (
 
 	"reasonix/providers/loose"
 	"reasonix/tools"
+	"reasonix/tools/disk/document"
 )
 
 type nodeParams struct {
@@ -50,7 +51,7 @@ func (t *tab) act(ctx context.Context, call *tools.Call, args arguments) error {
 func pick(call *tools.Call, page *outline, target string) (element, error) {
 	mask := call.Boundary.Secrets.Masker.Mask
 	e, err := page.find(target, mask)
-	call.Detail.Element = shorten(cmp.Or(mask(e.name), e.role), 100)
+	call.Detail.Element = document.Clip(cmp.Or(mask(e.name), e.role), 100)
 	return e, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"reasonix/providers/loose"
+	"reasonix/tools/disk/document"
 )
 
 const (
@@ -218,7 +219,7 @@ func (e element) line(mask func(string) string) string {
 }
 
 func (o *outline) heading(mask func(string) string) string {
-	heading := fmt.Sprintf("Page %q at %s", shorten(mask(o.title), 200), shorten(mask(o.address), 500))
+	heading := fmt.Sprintf("Page %q at %s", document.Clip(mask(o.title), 200), document.Clip(mask(o.address), 500))
 	if o.status >= 400 {
 		heading += fmt.Sprintf(" (HTTP %d)", o.status)
 	}
@@ -284,7 +285,7 @@ func (o *outline) find(target string, mask func(string) string) (element, error)
 			} else if len(found) > 1 {
 				var lines []string
 				for _, e := range found[:min(len(found), 8)] {
-					lines = append(lines, shorten(e.line(mask), 200))
+					lines = append(lines, document.Clip(e.line(mask), 200))
 				}
 				return element{}, fmt.Errorf("%d elements are named %q; give a ref or more of the name:\n%s", len(found), target, strings.Join(lines, "\n"))
 			}

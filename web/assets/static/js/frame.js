@@ -22,8 +22,8 @@ function toggleSidebar() {
   document.querySelector(shown ? "#sidebar [data-toggle]" : "#show-sidebar").focus();
 }
 
-/** The query of the app that the panel holds. Loading it again would lose its state. */
-const appQuery = () => panel.querySelector(".stage:has(.app-frame)")?.dataset.query;
+/** The query of the running app that the panel holds. Loading it again would lose its state. */
+const appQuery = () => panel.querySelector(".stage:has(#app-gone[hidden])")?.dataset.query;
 
 /**
  * Shows the panel. Its query stays in the address, so a reload shows the same.

@@ -32,7 +32,7 @@ const shop = `<!doctype html><title>Shop</title><body style="background: rgb(0, 
 <p id="out"></p>
 <button onclick="confirm('Sure?') && nothing.here()">Cancel</button>
 <div style="position: relative"><button>Under</button><div id="veil" style="position: absolute; inset: 0"></div></div>
-<a href="help.html" target="_blank">Help</a>
+<a href="help.html" target="_blank">Help</a><button onclick="window.open('help.html')">Ask</button>
 <iframe srcdoc="<button onclick='this.textContent = 6 * 7'>Framed</button>"></iframe>
 <img src="gone.png" alt="Logo">
 <section aria-label="Stock in 2030"><p>3</p></section>
@@ -57,8 +57,10 @@ func TestTheModelUsesThePageOfItsOwnServer(t *testing.T) {
 	w.browse(args{"action": "click", "target": "Under"}, `covered by <div id="veil"`)
 	w.browse(args{"action": "click", "target": "Framed"}, `button "42"`)
 	w.browse(args{"action": "console"}, "log: ready {items: 2}")
-	w.browse(args{"action": "click", "target": "Help"}, `Page "Help"`, "Welcome")
-	w.browse(args{"action": "click", "target": "Back"}, `Page "Shop"`)
+	for _, opener := range []string{"Help", "Ask"} {
+		w.browse(args{"action": "click", "target": opener}, `Page "Help"`, "Welcome")
+		w.browse(args{"action": "click", "target": "Back"}, `Page "Shop"`)
+	}
 
 	w.browse(args{"action": "screenshot", "width": 400, "full": true})
 	shots := w.Rig.Model.Last().Images()

@@ -147,6 +147,7 @@ func TestAPreviewedAppCannotActAsThePerson(t *testing.T) {
 			inApp(tab, `history.pushState(null, "", "/?cart=1")`)
 			tab.Until(`document.querySelector(".address input").value === "/?cart=1"`)
 			inApp(tab, `window.cart = "full"`)
+			tab.Phone()
 			tab.Click("#panel [data-toggle=panel]", "")
 			tab.Click("#main [data-toggle=panel]", "")
 			tab.Click("#panel [data-toggle=panel]", "")
