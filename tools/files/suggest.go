@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"reasonix/tools/sandbox"
+	"reasonix/tools/spelling"
 	"reasonix/tools/walk"
 )
 
@@ -32,7 +33,7 @@ func (r request) notFound(ctx context.Context, missing sandbox.Path) error {
 		walk.Ordered(ctx, root.Real, r.walkOptions(!deep), func(e walk.Entry) error {
 			if d, near := nameDistance(wanted, strings.ToLower(e.Name())); near {
 				name := display(root, e)
-				scores[name] = 3*d + distance(missing.Display, name)
+				scores[name] = 3*d + spelling.Distance(missing.Display, name)
 			}
 			if considered++; considered == maxConsidered {
 				return fs.SkipAll
@@ -69,31 +70,5 @@ func nameDistance(wanted, name string) (d int, near bool) {
 	if wanted != name && stem(wanted) != "" && stem(wanted) == stem(name) {
 		return 2, true
 	}
-	allowed := min(3, 1+len(stem(wanted))/5)
-	if len(name) < len(wanted)-allowed || len(name) > len(wanted)+allowed {
-		return 0, false
-	}
-	d = distance(wanted, name)
-	return d, d <= allowed
-}
-
-// distance counts the insertions, deletions, changes and swaps from a to b.
-func distance(a, b string) int {
-	older, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		older, last, row = last, row, older
-		row[0] = i + 1
-		for j := range len(b) {
-			row[j+1] = 1 + min(last[j], last[j+1], row[j])
-			if a[i] == b[j] {
-				row[j+1] = last[j]
-			} else if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], older[j-1]+1)
-			}
-		}
-	}
-	return row[len(b)]
+	return spelling.Within(wanted, name, min(3, 1+len(stem(wanted))/5))
 }

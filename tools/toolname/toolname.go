@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"reasonix/providers/phrase"
+	"reasonix/tools/spelling"
 )
 
 // table has a row for each built-in tool: its name, and then what others call it.
@@ -80,21 +79,6 @@ func Resolve(written string) (name string, ok bool) {
 	return written, false
 }
 
-// Nearest returns the one of names that is a slip or two from what was written, or "".
-func Nearest(written string, names []string) (nearest string) {
-	written = Fold(written)
-	least := 1 + min(len(written)/2, max(2, len(written)/4))
-	for _, name := range names {
-		// The lengths come first, since a long name would take long to compare.
-		if folded := Fold(name); max(len(folded)-len(written), len(written)-len(folded)) < least {
-			if distance := levenshtein.ComputeDistance(written, folded); distance < least {
-				nearest, least = name, distance
-			}
-		}
-	}
-	return nearest
-}
-
 // Meant returns the valid name that a wrong one comes nearest to, or "".
 func Meant(written string) string {
 	if rest, ok := strings.CutPrefix(strings.ToLower(written), "mcp"); ok {
@@ -104,7 +88,7 @@ func Meant(written string) string {
 	} else if strings.Contains(written, "__") {
 		return "mcp__" + written
 	}
-	return Nearest(written, strings.Fields(table))
+	return spelling.Nearest(written, strings.Fields(table))
 }
 
 // Missing says that there is no such tool, and what there is.

@@ -16,6 +16,7 @@ import (
 	"reasonix/agent/workspace/internal/ruletext"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk/document"
+	"reasonix/tools/spelling"
 	"reasonix/tools/toolname"
 )
 
@@ -126,7 +127,7 @@ func (l *loader) file(base Hook, open document.Opener) {
 			l.fail(base, phrase.New(`"permissions" is not read here; put the rules under [permissions] in config.toml or reasonix.toml`), unguarded...)
 		case eventNamed(key) != "":
 			l.event(base, member)
-		case key == "hooks" || toolname.Nearest(key, []string{"hooks"}) != "":
+		case key == "hooks" || spelling.Nearest(key, []string{"hooks"}) != "":
 			for _, event := range inner {
 				l.event(base, event)
 			}
@@ -167,9 +168,9 @@ func (l *loader) event(base Hook, list jsondoc.Node) {
 		folded := toolname.Fold(name)
 		switch {
 		case len(list.Items()) == 0:
-		case strings.HasPrefix(folded, "pretool"), strings.HasPrefix(folded, "beforetool"), toolname.Nearest(name, []string{string(PreToolUse), string(PostToolUse)}) == string(PreToolUse):
+		case strings.HasPrefix(folded, "pretool"), strings.HasPrefix(folded, "beforetool"), spelling.Nearest(name, []string{string(PreToolUse), string(PostToolUse)}) == string(PreToolUse):
 			meant = []Event{PreToolUse}
-		case toolname.Nearest(name, []string{string(UserPromptSubmit)}) != "":
+		case spelling.Nearest(name, []string{string(UserPromptSubmit)}) != "":
 			meant = []Event{UserPromptSubmit}
 		}
 		l.fail(base, phrase.New("hooks for %q never run; the events are %v", name, events), meant...)

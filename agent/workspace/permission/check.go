@@ -6,6 +6,7 @@ import (
 
 	"reasonix/agent/workspace/internal/ruletext"
 	"reasonix/providers/phrase"
+	"reasonix/tools/spelling"
 	"reasonix/tools/toolname"
 )
 
@@ -41,7 +42,7 @@ func (p *Policy) Strays(known []string) (strays []Stray) {
 		for i, name := range own {
 			bare[i] = name[len(prefix):]
 		}
-		if i := slices.Index(bare, toolname.Nearest(tool, bare)); i >= 0 {
+		if i := slices.Index(bare, spelling.Nearest(tool, bare)); i >= 0 {
 			stray.Meant = own[i]
 		}
 		strays = append(strays, stray)

@@ -9,7 +9,7 @@ import (
 	"reasonix/agent/workspace/config/internal/bind"
 	"reasonix/agent/workspace/internal/tomldoc"
 	"reasonix/providers/phrase"
-	"reasonix/tools/toolname"
+	"reasonix/tools/spelling"
 )
 
 // Astray finds a list of guards under a misspelt key or in the wrong table, as a line that
@@ -40,7 +40,7 @@ func misplaced(at tomldoc.Path, keys []string) *bind.Error {
 	for _, whole := range keys {
 		section, key, _ := strings.Cut(whole, ".")
 		inSection := len(at) == 2 && tomldoc.SameKey(at[0], section)
-		if same := tomldoc.SameKey(written, key); same && !inSection || !same && inSection && toolname.Nearest(written, []string{key}) != "" {
+		if same := tomldoc.SameKey(written, key); same && !inSection || !same && inSection && spelling.Nearest(written, []string{key}) != "" {
 			return &bind.Error{Path: at, Problem: phrase.New("guards nothing there; write it as %s under [%s]", key, section)}
 		}
 	}
