@@ -72,6 +72,7 @@ func flagChoices(name string) (choices []string) {
 		for _, preset := range permission.Presets() {
 			choices = append(choices, string(preset))
 		}
+		return append(choices, "plan")
 	case "effort":
 		return append([]string{"auto"}, providers.Efforts...)
 	case "provider":

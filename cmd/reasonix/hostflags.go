@@ -11,7 +11,6 @@ import (
 
 	"reasonix/agent/conversation"
 	"reasonix/agent/host"
-	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/permission"
 	"reasonix/cmd/reasonix/internal/cmdline"
@@ -24,7 +23,14 @@ func hostFlags(flags *pflag.FlagSet) *host.Options {
 	opts := &host.Options{}
 	flags.StringVar(&opts.Model, "model", "", "the `model`: a provider, a model's name, or provider/model")
 	flags.StringVar(&opts.Effort, "effort", "", "how hard the model reasons, a `level`: auto, "+strings.Join(providers.Efforts, ", "))
-	flags.StringVar(&opts.Preset, "permission-mode", "", "the `preset`: read-only, workspace-write or danger-full-access; plan is read-only in Plan mode")
+	flags.Func("permission-mode", "the `preset`: read-only, workspace-write or danger-full-access; plan is read-only in Plan mode", func(name string) error {
+		if name == "" {
+			return nil
+		}
+		preset, mode, err := permission.ParseMode(name)
+		opts.Preset, opts.Mode = string(preset), string(mode)
+		return err
+	})
 	flags.StringVar(&opts.Dir, "dir", "", "the workspace `folder` (default: the current one)")
 	flags.StringArrayVar(&opts.AddDirs, "add-dir", nil, "another writable `folder`; may be repeated")
 	return opts
@@ -32,14 +38,6 @@ func hostFlags(flags *pflag.FlagSet) *host.Options {
 
 // openHost checks the shared flags and opens the host.
 func openHost(opts *host.Options) (*host.Host, error) {
-	if strings.EqualFold(opts.Preset, string(event.ModePlan)) {
-		opts.Preset, opts.Mode = string(permission.ReadOnly), string(event.ModePlan)
-	}
-	if opts.Preset != "" {
-		if _, err := permission.ParsePreset(opts.Preset); err != nil {
-			return nil, cmdline.Usagef("--permission-mode: %w", err)
-		}
-	}
 	if effort := strings.ToLower(opts.Effort); effort != "" && effort != "auto" && !slices.Contains(providers.Efforts, effort) {
 		return nil, cmdline.Usagef("--effort: %q is unknown; use auto, %s", opts.Effort, strings.Join(providers.Efforts, ", "))
 	}

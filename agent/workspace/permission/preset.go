@@ -1,6 +1,9 @@
 package permission
 
 import (
+	"strings"
+
+	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
 	"reasonix/providers/phrase"
@@ -27,6 +30,19 @@ func ParsePreset(name string) (Preset, error) {
 		return "", refusal.Invalid.Errorf("unknown permission preset %q; use %s, %s or %s", name, ReadOnly, WorkspaceWrite, FullAccess)
 	}
 	return Preset(canonical), nil
+}
+
+// ParseMode reads a permission mode: a preset's name, which leaves the mode open, or plan,
+// which is read-only in Plan mode.
+func ParseMode(name string) (Preset, event.Mode, error) {
+	if strings.EqualFold(strings.TrimSpace(name), string(event.ModePlan)) {
+		return ReadOnly, event.ModePlan, nil
+	}
+	preset, err := ParsePreset(name)
+	if err != nil {
+		err = refusal.Invalid.Errorf("use %s, %s, %s or %s", ReadOnly, WorkspaceWrite, FullAccess, event.ModePlan)
+	}
+	return preset, "", err
 }
 
 // Within reports whether p allows nothing that other does not.

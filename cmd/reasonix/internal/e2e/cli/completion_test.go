@@ -39,7 +39,7 @@ func TestShellsCompleteCommandsFlagsAndValues(t *testing.T) {
 				"reasonix subagent run --effort m":   {"max", "medium"},
 				"reasonix mcp list --c":              {"--check"},
 				"reasonix web --tls":                 {"--tls-cert", "--tls-key"},
-				"reasonix run -p --permission-mode ": {"danger-full-access", "read-only", "workspace-write"},
+				"reasonix run -p --permission-mode ": {"danger-full-access", "plan", "read-only", "workspace-write"},
 			} {
 				cmd := m.Program(program, command[1:]...)
 				cmd.Env = append(slices.Clone(cmd.Env), "LINE="+line)
