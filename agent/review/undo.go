@@ -131,6 +131,13 @@ func release(ctx context.Context, c *conversation.Conversation, turns []int) err
 	return c.Tracker().Release(ctx, c.About(kept.Files, phrase.New("Turns that changed files can no longer be undone")), turns)
 }
 
+// Abandon keeps what all of a conversation's turns overwrote, before it is erased for good.
+func Abandon(ctx context.Context, c *conversation.Conversation, why phrase.Phrase) error {
+	c.StopJobs()
+	v := TakeInJobs(c)
+	return c.Tracker().Release(ctx, c.About(kept.Files, why), slices.Concat(v.Edits, v.Away))
+}
+
 // Describe names the changed files in a line.
 func Describe(changes *event.Changes) string {
 	var paths []string

@@ -41,7 +41,9 @@ type report struct {
 	quiet  bool
 	// passing is set when the conversation will not be stored.
 	passing bool
-	totals  event.Totals
+	// begun are the other conversations that the task started, as /new does.
+	begun  []string
+	totals event.Totals
 	// asked is whether the turn has a message to answer, which /compact's has not.
 	asked bool
 	// said is the latest reply without calls, which is progress only if more follows.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -14,9 +15,11 @@ import (
 	"reasonix/agent/host"
 	"reasonix/agent/kept"
 	"reasonix/agent/log/event"
+	"reasonix/agent/review"
 	"reasonix/agent/slash"
 	"reasonix/agent/workspace/permission"
 	"reasonix/cmd/reasonix/internal/cmdline"
+	"reasonix/providers/phrase"
 )
 
 func runCommand() *cobra.Command {
@@ -32,7 +35,7 @@ func runCommand() *cobra.Command {
 	out.define(flags)
 	flags.IntVar(&opts.MaxSteps, "max-steps", 0, "stop after this `number` of requests")
 	flags.StringArrayVar(&allowed, "allowed-tools", nil, "allow `rules` for this run, such as \"Edit(docs/**),WebFetch\"")
-	flags.BoolVar(&out.passing, "no-session", false, "store no conversation, unless its changes to files may need undoing")
+	flags.BoolVar(&out.passing, "no-session", false, "store no conversation; files that it overwrites are still kept")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := out.check(); err != nil {
 			return err
@@ -58,7 +61,10 @@ func runCommand() *cobra.Command {
 			}
 			err = out.follow(ctx, c, func() (conversation.Receipt, error) { return slash.Send(ctx, c, conversation.Input{Text: task}) })
 			if c.Release(); out.passing {
-				err = errors.Join(err, out.forget(context.WithoutCancel(ctx), h, c.ID()))
+				for _, id := range append(out.begun, c.ID()) {
+					err = errors.Join(err, forget(context.WithoutCancel(ctx), h, id))
+				}
+				out.SessionID = ""
 			}
 			return out.finish(err)
 		})(cmd, nil)
@@ -66,19 +72,24 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-// forget deletes the conversation of a run. If it changed files, its checkpoints may hold
-// the only copy of the person's versions, and so it is kept like any deleted one.
-func (r *report) forget(ctx context.Context, h *host.Host, id string) error {
-	var entry kept.Entry
-	if err := h.Delete(kept.Observed(ctx, func(e kept.Entry) { entry = e }), id); err != nil {
+// forget erases the conversation of a run. Its checkpoints may hold the only copy of the
+// person's files, and so those are kept first.
+func forget(ctx context.Context, h *host.Host, id string) error {
+	c, err := h.Get(id)
+	if err != nil {
 		return err
 	}
-	if r.SessionID = ""; entry.ID == "" {
-		return nil
+	before := len(c.Events())
+	err = review.Abandon(ctx, c, phrase.New("A run with no session changed files"))
+	for _, notice := range event.All[event.Notice](c.Events()[before:]) {
+		warn("%s", notice.Text)
 	}
-	if r.Changes != nil {
-		warn("the run changed files, so its conversation is kept for 30 days; to undo them, run `reasonix kept restore %s` and then `reasonix run --resume %s /undo`", entry.ID, id)
-		return nil
+	if c.Release(); err != nil {
+		return fmt.Errorf("the conversation %s stays, since what it overwrote could not be kept: %w", id, err)
+	}
+	var entry kept.Entry
+	if err := h.Delete(kept.Observed(ctx, func(e kept.Entry) { entry = e }), id); err != nil || entry.ID == "" {
+		return err
 	}
 	return h.Home.Kept.Erase(ctx, entry.ID)
 }
@@ -146,6 +157,7 @@ func (r *report) follow(ctx context.Context, c *conversation.Conversation, start
 			return err
 		}
 		defer c.Release()
+		r.begun = append(r.begun, c.ID())
 		r.SessionID, events = c.ID(), c.Subscribe(c.Log.Header.Inherited)
 		defer events.Close()
 	case receipt.Open != "":

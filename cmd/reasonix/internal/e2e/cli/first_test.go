@@ -60,16 +60,27 @@ func TestAskingToSeeAPlanEntersPlanMode(t *testing.T) {
 	m.exits(0, "run", "Add a plan field to the user model").lacks("Plan mode")
 }
 
-func TestARunWithNoSessionLeavesOnlyWhatUndoNeeds(t *testing.T) {
-	m, _ := withModel(t, scripted.Text("Quince."), scripted.Call("write_file", map[string]any{"path": "new", "content": "x"}), scripted.Text("Done."))
+func TestARunWithNoSessionLeavesOnlyWhatItOverwrote(t *testing.T) {
+	m, _ := withModel(t, scripted.Text("Quince."), scripted.Text("Pear."),
+		scripted.Call("bash", map[string]any{"command": "echo theirs > a; rm b # medlar"}), scripted.Text("No medlar."))
 	m.exits(0, "run", "--no-session", "Name a medlar's cousin").says("Quince.").lacks("conversation")
+	m.exits(0, "run", "--no-session", "/new Name another medlar").says("Pear.")
+	m.Write("a", "mine\n")
+	m.Write("b", "mine too\n")
+	m.exits(0, "run", "--no-session", "Write of a medlar").says("reasonix kept restore")
 	filepath.WalkDir(m.Home, func(path string, _ os.DirEntry, _ error) error {
 		if content, _ := os.ReadFile(path); strings.Contains(string(content), "medlar") {
-			t.Errorf("%s holds the task", path)
+			t.Errorf("%s holds the conversation", path)
 		}
 		return nil
 	})
-	m.exits(0, "run", "--no-session", "Write").says("reasonix kept restore")
-	m.exits(0, "session", "list").lacks("Write")
+	entries, _ := os.ReadDir(filepath.Join(m.Home, "kept", "entries"))
+	if len(entries) != 1 {
+		t.Fatalf("kept: %v", entries)
+	}
+	m.exits(0, "kept", "restore", entries[0].Name())
+	if got := m.Read("a") + m.Read("b"); got != "mine\nmine too\n" {
+		t.Errorf("restored: %q", got)
+	}
 	m.exits(2, "run", "--no-session", "-c", "Again")
 }
