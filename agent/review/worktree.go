@@ -50,7 +50,7 @@ func MergeWorktree(ctx context.Context, c *conversation.Conversation, message st
 				if len(m.Behind) > 0 {
 					says = append(says, phrase.New("Not copied over, and kept with the worktree: %s.", list(m.Behind)))
 				}
-				return leave(all, codeWorktree, m.Holdings, says...)
+				return leave(all, nil, codeWorktree, m.Holdings, says...)
 			}))
 		}}
 		return c.Workspace.AsAgent(c.Workspace.Dir, func() error {
@@ -102,7 +102,7 @@ func DiscardWorktree(ctx context.Context, c *conversation.Conversation) error {
 			if err := held.Remove(context.WithoutCancel(ctx)); err != nil {
 				return err
 			}
-			return leave(all, codeDiscarded, held, phrase.New("The worktree was discarded with all its changes."))
+			return leave(all, c, codeDiscarded, held, phrase.New("The worktree was discarded with all its changes."))
 		})
 		return err
 	})
@@ -148,20 +148,26 @@ func inWorktree(c *conversation.Conversation, change func(*git.Repo, git.Worktre
 	return act()
 }
 
-// leave moves conversations to the main checkout, and says what became of their worktree.
-func leave(all []*conversation.Conversation, code string, held *git.Holdings, says ...phrase.Phrase) (err error) {
+// leave moves conversations to the main checkout, and says what became of their worktree. One
+// may be told the first sentence by the notice of what was kept, and then gets only the rest.
+func leave(all []*conversation.Conversation, told *conversation.Conversation, code string, held *git.Holdings, says ...phrase.Phrase) (err error) {
 	if len(held.Branches) > 0 {
 		says = append(says, phrase.New("Not merged, and still in the repository: %s.", list(held.Branches)))
 	}
 	if len(held.Installed) > 0 {
 		says = append(says, phrase.New("Not kept, since it can be installed again: %s.", list(held.Installed)))
 	}
-	notice := event.NewNotice(event.Info, codeWorktree, phrase.Join(" ", says...))
+	note := event.Note{Code: code, Text: phrase.Join(" ", says...).String() + " You now work in the main checkout."}
 	for _, c := range all {
+		news, payloads := says, []event.Payload{note}
+		if c == told {
+			news = says[1:]
+		}
+		if len(news) > 0 {
+			payloads = append(payloads, event.NewNotice(event.Info, codeWorktree, phrase.Join(" ", news...)))
+		}
 		c.StopJobs()
-		err = errors.Join(err,
-			c.Log.Adjust(func(s *event.Settings) error { s.LeftWorktree = true; return nil }),
-			record(c, event.Note{Code: code, Text: notice.Text + " You now work in the main checkout."}, notice))
+		err = errors.Join(err, c.Log.Adjust(func(s *event.Settings) error { s.LeftWorktree = true; return nil }), record(c, payloads...))
 	}
 	return err
 }

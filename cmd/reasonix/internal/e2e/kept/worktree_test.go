@@ -159,6 +159,7 @@ func TestDiscardInAForkDiscards(t *testing.T) {
 	equal(t, r.Exists(dir), false)
 	equal(t, dirOf(s, c)+dirOf(s, fork), r.Workspace+r.Workspace)
 	holds(t, events(s, c), "The worktree was discarded")
+	equal(t, strings.Count(events(s, fork), `"type":"notice"`), strings.Count(events(s, c), `"type":"notice"`))
 }
 
 func TestAForkFromAnEarlierTurnCanHaveItsFiles(t *testing.T) {
