@@ -38,11 +38,7 @@ func budget(depth string) int {
 // HeedPlanRequest enters Plan mode if a message asks to see a plan first. That is how a
 // conversation without a planner waits for approval.
 func (t *Team) HeedPlanRequest(message event.User) error {
-	// Most messages are let through before the routes' patterns are compiled.
-	if t.session.Settings().Mode != event.ModeNormal || message.Prompt != "" || !mentionsPlan.in(strings.ToLower(message.Text)) {
-		return nil
-	}
-	if way := route(message.Text, situation{mode: event.ModeNormal}); way.Route != planForApproval && way.Route != planOnly {
+	if t.session.Settings().Mode != event.ModeNormal || message.Prompt != "" || !wantsPlanFirst(message.Text) {
 		return nil
 	}
 	if err := t.session.SetMode(event.ModePlan); err != nil {

@@ -25,10 +25,13 @@ const routeWindow = 4000
 
 const (
 	planNoun   = `(?:plan|proposal|design|approach|outline)`
-	planNounZh = `(?:方案|计划|规划|思路)`
-	consent    = `(?:approv\w+|confirm\w*|sign[- ]off|go[- ]ahead|ok(?:ay)?|say so|say go|agree|review)`
-	clauseEnd  = `\s*(?:[.,;!]|$)`
-	acting     = `(?:implement|execut|chang|edit|modify|touch|writ|cod|appl|start|do|mak|run|proceed)\w*`
+	planNounZh = `(?:方案|计划|规划|思路|計[劃畫]|規劃)`
+	// intent is a plan by another name.
+	intent    = `planning|strategy|(?:lay out|list|outline|your) (?:the )?steps|(?:what|how) you(?:'d| would|'ll| will| intend| propose| want to|(?:'re| are) going to)`
+	intentZh  = `(?:打算|准备|会)(?:怎么|如何)|你的(?:想法|做法)|列.{0,4}步骤|步骤列`
+	consent   = `(?:approv\w+|confirm\w*|sign[- ]off|go[- ]ahead|ok(?:ay)?|say so|say go|agree|review)`
+	clauseEnd = `\s*(?:[.,;!]|$)`
+	acting    = `(?:implement|execut|chang|edit|modify|touch|writ|cod|appl|start|do|mak|run|proceed)\w*`
 )
 
 var (
@@ -45,30 +48,42 @@ var (
 	wantsToSee = terms(
 		`(?:i(?:'ll| will| want to| need to|'d like to| would like to| can| should)?|let me|we(?:'ll| will| can)?) (?:\w+ )?(?:review|look|check|read|see|approve|go over|discuss|decide|confirm)\b[^.;!?]{0,40}\b(?:first|before(?:hand)?|then you)`+
 			`|(?:show|send|tell|give|walk) (?:me|us)\b[^.;!?]{0,60}\b(?:first|before(?:hand)?|for review)|(?:share|present|propose|outline|explain)\b[^.;!?]{0,60}\b(?:before you|before `+acting+`|for (?:my )?review)`+
-			`|(?:first|before)\b[^.;!?]{0,40}\b(?:show|send|tell|walk) (?:me|us)|run \w+(?: \w+)? (?:by|past) me|for (?:me to|my) (?:review|look|check|approve)|so (?:that )?i can (?:review|approve|check|look)|(?:don't|do not) (?:\w+ ){1,4}yet|no (?:\w+ ){1,2}(?:yet|for now)|hold off`,
-		`[给让]我们?先?(?:看|过目|过一遍|审|确认|把关)[^。！？]{0,12}(?:再|之?后|才)|先[^。！？]{0,12}[给让]我们?(?:看|过目|过一遍|审|确认|把关)|我们?先(?:看|审|过|确认)|我们?(?:看|审)(?:过|完|了)[^。！？]{0,4}[再后才]|再说|先(?:别|不要|不用)(?:急着)?(?:动手|改|写|执行|实现|做)`)
-	wantsNoConsent = terms(`(?:don't|do not|no need to|never|without) (?:wait|ask)\w*`, `(?:不用|不必|无需|不需要|不要|别)等`)
+			`|(?:first|before)\b[^.;!?]{0,40}\b(?:show|send|tell|walk) (?:me|us)|run \w+(?: \w+)? (?:by|past) me|for (?:me to|my) (?:review|look|check|approve)|so (?:that )?i can (?:review|approve|check|look)`+
+			`|(?:don't|do not) (?:\w+ )?(?:`+acting+`|begin|build) (?:\w+ ){0,3}yet|no (?:code |file )?(?:changes|edits|code|coding|implementation) (?:just )?(?:yet|for now)|hold off`+
+			`|(?:(?:can|could|may) (?:i|we)|let's|let us) (?:\w+ )?(?:see|review|discuss|agree|talk|go over)\b[^.;!?]{0,50}\b(?:first|before)|i(?: want| need|'d like| would like) (?:an?|the|your) (?:\w+ )?`+planNoun+` (?:first|before)`+
+			`|let me know before|get back to me|check with me|i(?:'ll| will) (?:tell you|let you know|decide) (?:whether|if|when)|(?:(?:an?|your) (?:\w+ )?(?:plan|proposal)|plan first)\b.{0,40}\bi(?:'ll| will| want to| need to) (?:review|approve) it|let me approve|if i (?:like|approve|agree)|`+planNoun+` for review|before\b[^.;!?]{0,40}\bshow it to me`,
+		`[给让]我们?先?(?:看|过目|过一遍|审|确认|把关)[^。！？]{0,12}(?:再|之?后|才)|先[^。！？]{0,12}[给让]我们?(?:看|过目|过一遍|审|确认|把关)|我们?先(?:看|审|过|确认)|我们?(?:看|审)(?:过|完|了)[^。！？]{0,4}[再后才]|(?:看|`+planNounZh+`)[^，,。！？]{0,6}再说|先(?:别|不要|不用)(?:急着)?(?:动|改|写|执行|实现|做)`+
+			`|先[^。！？，]{0,8}(?:告诉我|发给?我|[跟和给]我[说讲]|讨论|商量|说说|讲讲)|先[给出写列][^。！？，]{0,12}看看|先[给給]我(?:看|一[个份]|[个份])[^，,。]{0,8}[。？?]?$|我们?[想要]先看|我(?:看|审|確認| ?review)[^。！？，]{0,8}[再才]|等我(?:回复|消息|看)`)
+	wantsNoConsent = terms(`(?:don't|do not|no need to|never|without) (?:wait\w*|ask\w*|show me (?:an?|the|your) `+planNoun+`)`, `(?:不用|不必|无需|不需要|不要|别)(?:等|先?给我看)`)
 
 	wantsOnlyPlan = terms(
-		`only (?:a )?plan|(?:want|need|give me) only the plan|(?:just|only) (?:(?:give|show|write|draft|make|produce|want|need|create)(?: me)? (?:a|an|the)(?: \w+)? `+planNoun+`|plan)`,
+		`planning only|(?:just|only) planning|only (?:a )?plan|(?:want|need|give me) only the plan|(?:just|only) (?:(?:give|show|write|draft|make|produce|want|need|create)(?: me)? (?:a|an|the)(?: \w+)? `+planNoun+`|plan)`,
 		`[只仅](?:需要?|要)?(?:给我?|做|出|写|列|输出|提供)?(?:出)?(?:一[个份下]|个)?\p{Han}{0,4}?`+planNounZh)
 	// "Don't just plan" asks for the opposite.
 	refusesOnlyPlan = terms(`(?:don't|do not|not|never) (?:just|only)`, `(?:不要|别|不能|不是)[只仅光]`)
 	// asksForPlan is a message of one clause whose whole request is a plan.
-	asksForPlan = pattern(`^(?:please |can you |could you )?(?:(?:give|show) me|propose|suggest) an? (?:\w+ )?` + planNoun + `\b[^,;.!?\n]*[.!?]?$` +
+	asksForPlan = pattern(`^(?:please |can you |could you )?(?:(?:give|show) me|propose|suggest) an? (?:[\w-]+ ){0,3}` + planNoun + `\b[^,;.!?\n]*[.!?]?$|^what(?:'s| is| would be) your ` + planNoun + `\b[^,;.!?\n]*\??$` +
 		`|^(?:请|帮我|麻烦)*(?:给我|给出|制定|提供|出)(?:一?[个份])[^，,；;。\n]*` + planNounZh + `[。！]?$`)
 	goesOn = terms(`and|then|first|before`, `并|然后|再|后|先`)
 	// In "the plan-only route" the words name a thing and ask for nothing.
 	saysPlanOnly  = pattern(`(?:^|[.,;:!(\n]|\b(?:and|but|please|just|is|give me an?))\s*plan[- ]only\b|\bplan only\b|\bplan-only(?: mode)?` + clauseEnd)
 	forbidsAction = pattern(
-		`\b(?:don't|do not|without|never) (?:actually )?(?:(?:implement|execut|start|begin|proceed)\w*(?: (?:it|this|that|anything|them|yet))*` + clauseEnd + `|` + acting + ` (?:anything|any (?:code|files?|changes|edits)|it yet)\b|` + acting + ` (?:the )?code(?: yet)?` + clauseEnd + `)` +
+		`\b(?:don't|do not|without|never) (?:actually )?(?:(?:implement|execut|start|begin|proceed|build)\w*(?: (?:it|this|that|anything|them|yet))*` + clauseEnd + `|` + acting + ` (?:anything|any (?:code|files?|changes|edits)|it yet)\b|` + acting + ` (?:the )?code(?: yet)?` + clauseEnd + `)` +
 			`|\bno (?:(?:code )?(?:changes|edits)|code|coding|implementation)(?: yet| for now| please)?` + clauseEnd + `|\b(?:and|then) stop(?: there)?` + clauseEnd +
 			`|(?:不要|别|不用|先不|暂不|不必|无需|[，,；]不)(?:实际)?(?:执行|实现|实施|动手|(?:修改|改动|改|写|动)(?:任何)?(?:代码|文件|东西)|(?:修改|改动|改)[。！，]?$)`)
 	// "Don't change any files under vendor" fences the work in and does not forbid it.
 	fence        = pattern(`\b(?:anything|any (?:code|files?)) (?:else|under|outside|other than|except)\b`)
-	mentionsPlan = terms(planNoun, planNounZh)
-	skipsPlan    = terms(`(?:don't|do not|no need to|without|skip(?: the)?|no) (?:plan|planning|planner)|just do it`, `(?:不用|不要|不必|无需|不需要|跳过|别)(?:先)?(?:做|写|出)?(?:规划|计划|方案)|直接(?:改|做|执行|动手|实现)`)
-	plansFirst   = terms(
+	mentionsPlan = terms(planNoun+`|`+intent, planNounZh+`|`+intentZh)
+	// otherPlan is a plan that is settled already, or a thing that is only called so.
+	otherPlan = terms(
+		`(?:before (?:you )?|don't |do not )?(?:implement|follow|execute|carry out|apply|(?:ahead|on|go|continue|proceed) with|according to|stick to) (?:the|this|that|your|my|our) (?:\w+ )?`+planNoun+
+			`|`+planNoun+` (?:looks|sounds|is) (?:good|fine|great|ok|okay|approved)|(?:i|we) plan (?:to|on)|`+planNoun+`\.(?:md|txt)`+
+			`|(?:pricing|subscription|billing|free|pro|paid|premium|query|terraform|focus) `+planNoun+`|`+planNoun+` (?:field|page|table|column|selector|picker|price|system|token)s?`,
+		`(?:按照?|根据|执行|实施)(?:这个?|那个|该|上面的?|刚才的?|你的|我的)?`+planNounZh+`(?:之?前)?|`+planNounZh+`(?:没问题|不错|很好|可以[，,。了])|(?:付费|订阅|定价|套餐|配色|查询)`+planNounZh+`|计划任务|我们?计划`)
+	// stillOpen is an otherPlan that is not to be carried out yet.
+	stillOpen  = pattern(`^(?:before|don't|do not) |前$`)
+	skipsPlan  = terms(`(?:don't|do not|no need to|without|skip(?: the)?|no) (?:plan|planning|planner)|just do it`, `(?:不用|不要|不必|无需|不需要|跳过|别)(?:先)?(?:做|写|出)?(?:规划|计划|方案)|直接(?:改|做|执行|动手|实现)`)
+	plansFirst = terms(
 		`plan (?:(?:it|this|that) )?(?:out )?first|first,? (?:make |write |draft |create )?(?:a )?plan|(?:make|write|draft|create|start with) a plan|plan,? (?:and )?then|plan before`,
 		`先(?:做|写|出|给出?|制定|列)?(?:一?[个份下]|好)?`+planNounZh+`|规划(?:一下|后)`)
 
@@ -102,17 +117,35 @@ type situation struct {
 	synthetic bool
 }
 
+// wantsPlanFirst reports whether a message asks for a plan, and for no work until it is seen.
+func wantsPlanFirst(text string) bool {
+	// Most messages are let through before the other patterns are compiled.
+	if !mentionsPlan.in(strings.ReplaceAll(strings.ToLower(text), "’", "'")) || !mentionsPlan.in(request(text)) {
+		return false
+	}
+	way := route(text, situation{mode: event.ModeNormal}).Route
+	return way == planForApproval || way == planOnly
+}
+
+// request is the part of a message that is judged: a person's own words, in which only a
+// plan that is still to be agreed is called one.
+func request(text string) string {
+	// Quotes are found in the whole text, so that a cut cannot turn one inside out.
+	if text = ownWords(text); len(text) > 2*routeWindow {
+		text = text[:routeWindow] + "\n" + text[len(text)-routeWindow:]
+	}
+	return otherPlan().ReplaceAllStringFunc(strings.TrimSpace(text), func(found string) string {
+		if stillOpen.in(found) {
+			return found
+		}
+		return mentionsPlan().ReplaceAllString(found, "_")
+	})
+}
+
 // route decides, from a person's own words, whether and how the planner works on
 // a message. It asks no model, so the same message always takes the same way.
 func route(text string, s situation) event.Route {
-	if len(text) > 2*routeWindow {
-		// Quotes are found in the whole text, so that a cut cannot turn one inside out.
-		text = ownWords(text)
-		text = text[:min(len(text), routeWindow)] + "\n" + text[max(0, len(text)-routeWindow):]
-	} else {
-		text = ownWords(text)
-	}
-	words := strings.TrimSpace(text)
+	words := request(text)
 	changing := changes.in(words) && !question.in(words) || followsUp.in(words)
 	forbidden := forbidsAction.in(fence().ReplaceAllString(words, "_"))
 	structured := listItem.count(words) >= 3

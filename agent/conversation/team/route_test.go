@@ -37,6 +37,18 @@ func TestRoutes(t *testing.T) {
 	}
 }
 
+func TestOnlyARequestToSeeAPlanStopsForOne(t *testing.T) {
+	table, err := os.ReadFile("testdata/plan_first.tsv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(table)) {
+		if want, text, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok && wantsPlanFirst(text) != (want == "stop") {
+			t.Errorf("%q should %s: %s", text, want, route(text, situation{}).Reason)
+		}
+	}
+}
+
 func TestTheHostsKnowledgeOutranksTheWords(t *testing.T) {
 	for _, tc := range []struct {
 		text string
