@@ -21,7 +21,7 @@ import (
 // and the key without spending tokens.
 func TestProvider(ctx context.Context, w *workspace.Workspace, p config.Provider, key string) ([]providers.Model, error) {
 	settings, err := clientSettings(w, p)
-	if err != nil {
+	if err = cmp.Or(err, checkKey(bareKey(key))); err != nil {
 		return nil, err
 	}
 	settings.APIKey = cmp.Or(bareKey(key), settings.APIKey)
@@ -64,8 +64,12 @@ func clientSettings(w *workspace.Workspace, p config.Provider) (providers.Config
 
 // SaveProvider stores a provider and its key in the home, and makes it the default.
 func SaveProvider(ctx context.Context, home *workspace.Home, p config.Provider, key string) error {
+	key = bareKey(key)
+	if err := checkKey(key); err != nil {
+		return err
+	}
 	return keep(ctx, home, kept.About{Why: phrase.New("Set up the provider %s", p.Name)}, func() error {
-		if key = bareKey(key); key != "" {
+		if key != "" {
 			cfg, err := home.Config()
 			if err != nil {
 				return err

@@ -8,20 +8,40 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
+	"reasonix/agent/refusal"
 	"reasonix/agent/workspace/config"
 )
 
-// aroundKey matches what people copy in front of a key: a variable's name, or a header's.
-// The key itself may end in the = of base64.
+// aroundKey matches what people copy with a key: a variable's name or a header's, quotes, and
+// a comment. The key itself may end in the = of base64.
 var aroundKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:(?:export\s+|set\s+|\$env:)?[\w-]*(?:key|token|secret|authorization)\s*[=:]\s*)?["'“‘]?(?:bearer\s+)?([^=].*?)["'”’]?[;,]?$`)
+	const quote, name = "[\"'`“”‘’]?", `(?:api |[\w.-]*)(?:key|token|secret|authorization|密钥)`
+	return regexp.MustCompile(`(?i)^(?:(?:[$>] )?(?:export |setx? (?:-\w+ )*|\$env:|-H |--header |- )?` + quote + name + quote + `(?:\s*[=:：]\s*|\s+))?` +
+		quote + `(?:bearer\s+)?([^=].*?)` + quote + `[;,]?(?:\s+(?:#.*|\\))?$`)
 })
 
 // bareKey returns the key in what was pasted.
 func bareKey(pasted string) string {
-	return aroundKey().ReplaceAllString(strings.Trim(pasted, " \t\r\n\u00a0\u200b\ufeff"), "$1")
+	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+	return aroundKey().ReplaceAllString(strings.TrimFunc(pasted, blank), "$1")
 }
+
+// checkKey refuses what no header could carry, or what is only a picture of a key.
+func checkKey(key string) error {
+	switch {
+	case strings.Contains(key, "***") || strings.Contains(key, "...") || strings.ContainsAny(key, "•…"):
+		return refusal.Of("key", refusal.Invalid.Errorf("part of the key is masked, as in a list of keys; copy the whole key, or make a new one"))
+	case strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' || r == '"' }):
+		return refusal.Of("key", refusal.Invalid.Errorf("the key holds a space, a quote or a hidden character; copy it again"))
+	case namesKey().MatchString(key):
+		return refusal.Of("key", refusal.Invalid.Errorf("that is the name of a variable; paste the key itself"))
+	}
+	return nil
+}
+
+var namesKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$?\{?[A-Z_]+_API_KEY\}?=?$`) })
 
 // ProviderAt returns the user's provider at an address. A new one is named as a person would
 // name it: "groq" at api.groq.com, and "local" at a bare address.

@@ -136,6 +136,12 @@ func EditProvider(ctx context.Context, w *workspace.Workspace, p Provider, key s
 	if key = bareKey(key); key != "" {
 		why = phrase.New("Replaced the key of %s", p.Name)
 	}
+	// The entry's words are what a person reads beside Restore.
+	if cfg, err := w.Config(); err == nil {
+		if old, err := providerNamed(cfg, p.Name); err == nil && !fromProject(w.Home, old) {
+			why = phrase.Join("; ", append([]phrase.Phrase{why}, consequences(cfg, old, p.over(old))...)...)
+		}
+	}
 	return keep(ctx, w.Home, kept.About{Why: why}, func() error {
 		cfg, err := w.Config()
 		if err != nil {
@@ -150,13 +156,17 @@ func EditProvider(ctx context.Context, w *workspace.Workspace, p Provider, key s
 		case key == "":
 			return nil
 		}
+		if err := checkKey(key); err != nil {
+			return err
+		}
 		return config.SaveKey(w.Home.Dir, old.APIKeyEnv, key)
 	})
 }
 
 func putProvider(home *workspace.Home, cfg *config.Config, p config.Provider, key string) error {
-	if key = bareKey(key); strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' }) {
-		return refusal.Of("key", refusal.Invalid.Errorf("the key holds a space, a quote or a hidden character; copy it again"))
+	key = bareKey(key)
+	if err := checkKey(key); err != nil {
+		return err
 	} else if key != "" {
 		p.APIKeyEnv = placeKey(cfg, p, key)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"reasonix/agent/workspace/config"
+	"reasonix/providers/phrase"
 )
 
 // withModels returns a provider with another list of models. One that takes the place
@@ -31,6 +32,35 @@ func withModels(p config.Provider, models []string) config.Provider {
 		p.Default = ""
 	}
 	return p
+}
+
+// consequences says which models an edit of a provider renames, and which settings it moves.
+func consequences(cfg *config.Config, old, now config.Provider) (says []phrase.Phrase) {
+	for _, model := range old.Models {
+		if heir := now.Renamed[model]; heir != "" {
+			says = append(says, phrase.New("%s takes over the prices, settings, conversations, profiles and automations of %s", heir, model))
+		}
+	}
+	moved := map[string][]phrase.Phrase{}
+	for _, move := range cfg.Moves(now) {
+		moved[move.To] = append(moved[move.To], roleOf(move.Key))
+	}
+	for _, to := range slices.Sorted(maps.Keys(moved)) {
+		says = append(says, phrase.New("moved to %s: %s", to, phrase.Join(", ", moved[to]...)))
+	}
+	return says
+}
+
+func roleOf(key []string) phrase.Phrase {
+	switch last := key[len(key)-1]; {
+	case len(key) == 1:
+		return phrase.New("the default model")
+	case len(key) > 2:
+		return phrase.New("the subagent %s", last)
+	case last == "planner_model":
+		return phrase.New("the planner")
+	}
+	return phrase.New("the subagents' model")
 }
 
 func rename(p *config.Provider, renamed map[string]string, old, now string) {

@@ -70,6 +70,7 @@ prices = {old = {input = 3, output = 4}}
 	tab.See(".entry", scripted.Name)
 	tab.Gone("#broken-settings .callout", "")
 	ref := "local/" + scripted.Name
+	tab.Toasted("automations of old; moved to " + ref + ": the default model, the subagents' model, the subagent review")
 	holds(t, r.Read(inHome(r, "config.toml")), `default_model = "`+ref+`" # mine`, `subagent_model = "`+ref+`"`, `review = "`+ref+`"`, `explore = "local/other"`, `default = "`+scripted.Name+`"`)
 	if state := c.Turn("Hello."); state.Model != ref || state.Totals.CostUSD == 0 {
 		t.Errorf("the conversation runs on %s, for $%v", state.Model, state.Totals.CostUSD)
@@ -82,5 +83,6 @@ prices = {old = {input = 3, output = 4}}
 	tab.Fill("[name=models]", scripted.Name)
 	tab.Click("button", "Save")
 	tab.See(".entry", scripted.Name)
+	tab.Toasted("local; moved to " + ref + ": the subagent explore")
 	holds(t, r.Read(inHome(r, "config.toml")), `explore = "`+ref+`"`)
 }
