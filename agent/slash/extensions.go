@@ -8,6 +8,7 @@ import (
 	"reasonix/agent/refusal"
 	"reasonix/agent/workspace"
 	"reasonix/providers/phrase"
+	"reasonix/tools/spelling"
 )
 
 // The commands for hooks and skills.
@@ -79,6 +80,13 @@ func runSkill(in invocation) (receipt, error) {
 			head := phrase.Join(" ", code(skill.Name), phrase.Verbatim("("+markdown.Code(cmp.Or(skill.Path, string(skill.Scope)))+")"), skill.About().Edit(brief))
 			return say(paragraphs(head, phrase.Verbatim(markdown.Fenced("", skill.Body)))), nil
 		}
+	}
+	names := []string{"list", "show"}
+	for _, skill := range s.Skills().Skills {
+		names = append(names, skill.Name)
+	}
+	if nearest := spelling.Nearest(name, names); nearest != "" && nearest != name {
+		return receipt{}, refusal.Invalid.Errorf("there is no skill %q; did you mean %s?", name, nearest)
 	}
 	return receipt{}, refusal.Invalid.Errorf("there is no skill %q; /skills lists them, with the files that were skipped", name)
 }

@@ -12,7 +12,7 @@ import (
 
 func remembered(in invocation) (receipt, error) {
 	verb, rest := firstWord(in.args)
-	if verb == "" || verb == "list" {
+	if verb = strings.ToLower(verb); verb == "" || verb == "list" {
 		return listMemory(in.c.Workspace.Knowledge()), nil
 	}
 	if verb == "forget" {

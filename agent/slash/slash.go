@@ -54,7 +54,10 @@ func say(says phrase.Phrase) receipt { return receipt{}.Saying(says) }
 
 // Parse splits "/name arguments". A path such as /etc/hosts is no command.
 func Parse(text string) (name, args string, ok bool) {
-	name, ok = strings.CutPrefix(text, "/")
+	// Some input methods type the slash at full width.
+	if name, ok = strings.CutPrefix(text, "/"); !ok {
+		name, ok = strings.CutPrefix(text, "／")
+	}
 	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
 		name, args = name[:end], strings.TrimSpace(name[end:])
 	}
@@ -74,6 +77,9 @@ func Send(ctx context.Context, c *conversation.Conversation, input conversation.
 		return receipt{}, err
 	}
 	name, args, ok := Parse(input.Text)
+	if rest, wide := strings.CutPrefix(input.Text, "／"); wide && ok {
+		input.Text = "/" + rest
+	}
 	in := invocation{ctx, c, args, input}
 	if !ok {
 		return in.submit("")

@@ -26,7 +26,7 @@ func TestCommandsShowAndManageExtensions(t *testing.T) {
 
 	holds(t, c.Send("/memory"), "`global/fruit` Likes quince", "AGENTS.md")
 	c.Send("/memory edit global/fruit Medlar,\nbletted.")
-	holds(t, c.Send("/memory show fruit"), "Likes quince", "Medlar,\nbletted.")
+	holds(t, c.Send("／memory Show fruit"), "Likes quince", "Medlar,\nbletted.")
 	if c.Send("/memory delete fruit"); r.Exists(inHome(r, "memory/global/fruit.md")) {
 		t.Error("the fact stayed")
 	}
@@ -34,7 +34,7 @@ func TestCommandsShowAndManageExtensions(t *testing.T) {
 	holds(t, c.Send("/skills"), "`tidy` (project)", "`explore` (builtin, subagent)", "unclosed.md")
 	for text, cause := range map[string]string{
 		"/mcp nobody": "no MCP server", "/mcp restart": "name the server", "/mcp restart resting": "switched off",
-		"/hooks now": "/hooks reload", "/memory show fruit": "no such memory", "/memory forget": "/memory forget NAME", "/skill nothing": "no skill",
+		"/hooks now": "/hooks reload", "/memory show fruit": "no such memory", "/memory forget": "/memory forget NAME", "/skill nothing": "no skill", "/skill show tdiy": "did you mean tidy?",
 	} {
 		refusal := s.Do("POST", "/api/v1/sessions/"+c.ID+"/messages", map[string]string{"text": text})
 		if holds(t, refusal.Text, cause); refusal.StatusCode/100 != 4 {
