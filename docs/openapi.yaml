@@ -190,13 +190,14 @@ paths:
                   queued: {type: boolean}
                   text: {type: string, description: A command's output in Markdown}
                   open: {type: string, description: The conversation that a command leads to}
+                  startedThere: {type: boolean, description: A turn began in that conversation}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/sessions/{id}/events:
     parameters: [*id]
     get:
       summary: Follow its events over a WebSocket
       parameters: [{name: after, in: query, schema: {type: integer, minimum: 0, default: 0}}]
-      responses: {"101": {description: One JSON event a message}, default: {$ref: "#/components/responses/Error"}}
+      responses: {"101": {description: One JSON event a message, content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}, default: {$ref: "#/components/responses/Error"}}
   /api/v1/sessions/{id}/cancel:
     parameters: [*id]
     post: {summary: Stop the turn, responses: *done}
@@ -545,6 +546,7 @@ components:
             properties:
               code: {type: string}
               error: {type: string}
+              phrase: {type: object, description: The error as keys and values from which the page translates}
               paths: {type: array, items: {type: string}, description: "For cannot_keep, what would be gone for good"}
               lose: {type: string, description: "For cannot_keep, the value of the query parameter lose that confirms it"}
   schemas:
@@ -630,6 +632,20 @@ components:
         multiple: {type: boolean}
         schema: {type: object}
         url: {type: string}
+    Event:
+      description: api.md lists the fields of the common types. Ignore a type that you do not know.
+      required: [type]
+      properties:
+        seq: {type: integer, description: Only stored events have one}
+        ts: {type: integer, description: Unix milliseconds}
+        type:
+          examples: [prefix, settings, label, user, queued, withdrawn, note, shell, assistant, tool_result, usage, card, decision, notice, compaction, withheld,
+            rewind, undo, redo, changes, turn_end, goal, route, plan, subagent, subagent_end, branch, harvest, delta, reasoning_delta, discard, progress, state]
+        child:
+          description: For subagent and subagent_end. One that could not be started has an empty id.
+          properties: {id: {type: string}, name: {type: string}, task: {type: string}, planner: {type: boolean}}
+        outcome: {enum: [done, stopped, interrupted, failed], description: For turn_end and subagent_end}
+        cause: {description: "For subagent_end, the phrase that says why it failed"}
     Attachment:
       properties: {blob: {type: string}, name: {type: string}, mediaType: {type: string}, size: {type: integer}}
     Input:

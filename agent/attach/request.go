@@ -19,6 +19,8 @@ const (
 	// maxAnswer bounds a body, and maxFrame one message of a stream.
 	maxAnswer = 32 << 20
 	maxFrame  = 8 << 20
+	// maxCause bounds what is shown of a refusal.
+	maxCause = 400
 	// A read has less time than a write, which may wait for a hook or an upload.
 	readTime, writeTime = 10 * time.Second, 2 * time.Minute
 )
@@ -43,7 +45,7 @@ func (s *Server) fail(kind error, cause phrase.Phrase) failure {
 		if s.entry.Token != "" {
 			text = strings.ReplaceAll(text, s.entry.Token, "…")
 		}
-		return clip(text, 400)
+		return clip(text, maxCause)
 	})
 	return failure{phrase.New("%s: %s", s.entry.Name, cause), []error{kind}}
 }
@@ -156,12 +158,19 @@ var errNoRoute = errors.New("no such route")
 
 func (g *greeting) refusal(response *http.Response) error {
 	text, _ := io.ReadAll(io.LimitReader(response.Body, 4<<10))
-	var problem struct{ Error string }
+	var problem struct {
+		Error  string
+		Phrase phrase.Phrase
+	}
 	if json.Unmarshal(text, &problem) != nil && strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
 		problem.Error = strings.TrimSpace(string(text))
 	}
 	cause := phrase.Verbatim(problem.Error)
-	if cause.IsZero() {
+	// Keys are neither cut nor searched for the token, so the text must need neither.
+	if problem.Phrase.String() == problem.Error && len(problem.Error) <= maxCause && (g.entry.Token == "" || !strings.Contains(problem.Error, g.entry.Token)) {
+		cause = problem.Phrase
+	}
+	if problem.Error == "" {
 		cause = phrase.New("%s answered HTTP %d", g.address(""), response.StatusCode)
 	}
 	switch status := response.StatusCode; {

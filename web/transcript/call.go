@@ -3,6 +3,7 @@ package transcript
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,6 +20,15 @@ func printout(ctx context.Context, c *fold.Call) string {
 	printed := c.Result.Text
 	if c.Result.Failed {
 		printed = ui.Say(ctx, c.Result.Phrase.Or(printed))
+	}
+	if code := c.Detail().ExitCode; code != nil && printed == "[no output]" {
+		return ""
+	} else if code != nil && *code != 0 {
+		// The line that the shell tool adds for the model is the last of its like.
+		line := fmt.Sprintf("[exit code %d]", *code)
+		if at := strings.LastIndex(printed, line); at >= 0 {
+			printed = printed[:at] + ui.T(ctx, "[exit code %d]", *code) + printed[at+len(line):]
+		}
 	}
 	return strings.TrimRight(plainText(printed), "\n")
 }

@@ -90,6 +90,9 @@ func Start(program Program) (*Process, error) {
 // end notes how the program ended. Logged is how much its log held before it began.
 func (p *Process) end(failed bool, how string, logged int) {
 	p.failed, p.err = failed, phrase.Errorf("it ended (%s)", how)
+	if status, ok := strings.CutPrefix(how, "exit status "); ok {
+		p.err = phrase.Errorf("it ended (exit status %s)", status)
+	}
 	if words := p.stderr.LastWords(logged); words != "" {
 		p.err = phrase.Errorf("%w after saying: %s", p.err, words)
 	}

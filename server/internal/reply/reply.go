@@ -86,8 +86,10 @@ func Error(w http.ResponseWriter, err error) {
 	JSON(w, p.Status, struct {
 		Code  string `json:"code"`
 		Error string `json:"error"`
+		// Phrase lets a server that has attached this one translate.
+		Phrase phrase.Phrase `json:"phrase,omitzero"`
 		unkept
-	}{p.Code, p.Error(), unkeptOf(err)})
+	}{p.Code, p.Error(), p.Cause.Keyed(), unkeptOf(err)})
 }
 
 // Handler is a handler that leaves its failure for Error to answer.

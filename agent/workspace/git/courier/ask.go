@@ -72,7 +72,7 @@ func (p Person) listen(ctx context.Context) (env []string, stop func(), err erro
 
 func (p Person) prompt(ctx context.Context, r relay.Request) error {
 	text := strings.TrimSpace(strings.Join(r.Args, " "))
-	q := Question{Secret, phrase.Verbatim(text)}
+	q := Question{Secret, sshWords(text)}
 	switch {
 	case slices.Contains(r.Env, "SSH_ASKPASS_PROMPT=none"): // as to touch a security key
 		if p.Progress != nil {
