@@ -9,6 +9,7 @@ import (
 	"reasonix/agent/workspace/config"
 	"reasonix/agent/workspace/trust"
 	"reasonix/providers/phrase"
+	"reasonix/tools/script"
 )
 
 // Untrusted is something of a project's that waits for a person's acceptance.
@@ -134,7 +135,7 @@ func describeServer(server config.Plugin) phrase.Phrase {
 	if server.Raw != nil {
 		server = *server.Raw
 	}
-	says := phrase.New("it runs %s", strings.Join(append([]string{server.Command}, server.Args...), " "))
+	says := phrase.New("it runs %s", script.Line(append([]string{server.Command}, server.Args...)))
 	if server.Command == "" {
 		says = phrase.New("it connects to %s", server.URL)
 	}

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -26,4 +27,15 @@ func Fields(line string) (words []string, ok bool) {
 		}
 	}
 	return words, quote == 0
+}
+
+// Line joins words so that Fields gives them back.
+func Line(words []string) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if word == "" || strings.ContainsFunc(word, unicode.IsSpace) || strings.ContainsAny(word, `'"`) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
 }

@@ -48,7 +48,7 @@ func Trust(f Form, waiting []workspace.Untrusted) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if len(waiting) == 0 {
-			templ_7745c5c3_Err = ui.Empty("shield-check", ui.T(ctx, "Nothing waits for you"), ui.T(ctx, "All that this project asks for is in effect.")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Empty("shield-check", ui.T(ctx, "Nothing waits for you"), ui.T(ctx, "Nothing in this project's files needs your acceptance.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

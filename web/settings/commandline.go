@@ -1,10 +1,8 @@
 package settings
 
 import (
-	"strings"
-	"unicode"
-
 	"reasonix/agent/workspace/config"
+	"reasonix/tools/script"
 )
 
 // CommandLine writes a server's command and arguments on the one line in which they
@@ -13,11 +11,5 @@ func CommandLine(server config.Plugin) string {
 	if server.Command == "" {
 		return ""
 	}
-	words := append([]string{server.Command}, server.Args...)
-	for i, word := range words {
-		if word == "" || strings.ContainsFunc(word, unicode.IsSpace) || strings.ContainsAny(word, `'"`) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
+	return script.Line(append([]string{server.Command}, server.Args...))
 }

@@ -35,6 +35,9 @@ func (p *Page) server(name string) (*attach.Server, error) {
 	if i := slices.IndexFunc(servers, func(s *attach.Server) bool { return s.Path() == "at/"+name }); i >= 0 {
 		return servers[i], nil
 	}
+	if _, err := p.Host.Workspace("").Config(); err != nil {
+		return nil, refusal.Conflict.Mark(err)
+	}
 	return nil, refusal.NotFound.Errorf("no server of that name is attached; add it in Settings")
 }
 

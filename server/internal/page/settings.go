@@ -108,3 +108,11 @@ func entries(r *http.Request, name string) []string {
 func noLongerThere(r *http.Request) error {
 	return refusal.NotFound.Errorf("%s is no longer in the settings.", r.FormValue("name"))
 }
+
+// checkSeen refuses a form that showed another version of what it changes.
+func checkSeen(r *http.Request, version string) error {
+	if seen := r.FormValue("seen"); seen != "" && seen != version {
+		return refusal.Conflict.Errorf("Not saved: the file has been changed since you opened it. Open it in another tab, and make your change there.")
+	}
+	return nil
+}

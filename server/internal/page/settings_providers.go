@@ -57,7 +57,7 @@ func (p *Page) addProvider(r *http.Request) error {
 
 func (p *Page) editProvider(r *http.Request) error {
 	provider, err := p.savedProvider(r)
-	if err == nil {
+	if err = cmp.Or(err, checkSeen(r, settings.ProviderVersion(provider))); err == nil {
 		provider, err = typedProvider(r, provider)
 	}
 	if err = cmp.Or(checkModelsGiven(r), err); err != nil {

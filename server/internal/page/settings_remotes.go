@@ -12,7 +12,8 @@ import (
 )
 
 func (p *Page) remoteList(r *http.Request) (templ.Component, error) {
-	return settings.Remotes(p.place(r), p.servers()), nil
+	_, err := p.Host.Workspace("").Config()
+	return settings.Remotes(p.place(r), p.servers()), err
 }
 
 func (p *Page) getRemoteForm(w http.ResponseWriter, r *http.Request) error {

@@ -73,7 +73,7 @@ func (p *Page) addServer(r *http.Request) error {
 
 func (p *Page) editServer(r *http.Request) error {
 	saved, err := p.savedServer(r)
-	if err != nil {
+	if err = cmp.Or(err, checkSeen(r, settings.ServerVersion(saved.Declared))); err != nil {
 		return err
 	}
 	server, err := typedServer(r, saved.Declared)

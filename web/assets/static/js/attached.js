@@ -24,4 +24,19 @@ function setUp(list) {
   document.body.addEventListener("rx:attached", refresh);
 }
 
+/**
+ * Keeps the composer from repeating why the server is away, and from saying so once it is back.
+ * @param {HTMLElement} dock
+ */
+function followTrouble(dock) {
+  let unsent = "";
+  new MutationObserver(() => {
+    const [trouble, error] = [dock.querySelector("#attached-trouble"), dock.querySelector("#composer .form-error")];
+    if (!error?.textContent) return;
+    if (error.textContent === trouble?.textContent) error.textContent = unsent = trouble.dataset.unsent;
+    else if (!trouble && error.textContent === unsent) error.replaceChildren();
+  }).observe(dock, { childList: true, subtree: true });
+}
+
 each("#attached-servers", setUp);
+each(".dock:has(#attached-note)", followTrouble);

@@ -121,9 +121,12 @@ func TestASecondCopyIsAttachedAndDriven(t *testing.T) {
 	tab.See("#attached-note", "Reconnecting")
 	tab.See("#attached-servers", "Unavailable")
 	tab.Audit("attached-away")
+	tab.Send("Still there?")
+	tab.See("#composer .form-error", "Not sent")
 	far.BreakSandbox()
 	far.Serve("--token", remoteToken, "--base-path", "/agent", "--addr", other.Addr)
 	tab.See("#enforcement", "Sandbox unavailable")
+	tab.Gone("#composer .form-error", "Not sent")
 	tab.Send("Still there?")
 	tab.See(".reply", "Done.")
 
@@ -133,6 +136,15 @@ func TestASecondCopyIsAttachedAndDriven(t *testing.T) {
 			t.Errorf("the token is in %s", path)
 		}
 	}
+	if refused := s.With("Accept-Language: zh", "HX-Request: true").Do("GET", page+"x", nil).Text; !strings.Contains(refused, "对话") {
+		t.Errorf("the other server's refusal is not translated: %s", refused)
+	}
+	config := near.Read(near.Home + "/config.toml")
+	near.Write(near.Home+"/config.toml", config+"oops =\n")
+	if refused := s.Do("GET", page, nil).Text; !strings.Contains(refused, "config.toml") {
+		t.Errorf("with a mistake in the settings: %s", refused)
+	}
+	near.Write(near.Home+"/config.toml", config)
 	moved := s.Do("POST", "/ui/settings/remotes/form", url.Values{"name": {"Build box"}, "replace": {"1"}, "url": {s.URL}})
 	if !strings.Contains(moved.Text, "give the token again") {
 		t.Errorf("a new address with the old token: %s", moved.Text)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"reasonix/cmd/reasonix/internal/browser"
 	"reasonix/cmd/reasonix/internal/rig"
 	"reasonix/providers/scripted"
 )
@@ -47,8 +48,10 @@ func TestALocalServerIsAddedEditedAndRemovedDuringATurn(t *testing.T) {
 	tab.Click("a", "Edit greeter")
 	tab.Fill("[name=command]", valueOf(tab, "[name=command]")+" more")
 	lacks(t, html(tab), "hush-hush")
+	stale := url.Values{"type": {"stdio"}, "command": {"true"}, "seen": {browser.Eval[string](tab, `document.querySelector("[name=seen]").value`)}}
 	tab.Click("button", "Save")
 	tab.See(greeter, "Ready")
+	holds(t, s.Do("POST", "/ui/settings/mcp/edit?name=greeter", stale).Text, "changed since you opened it")
 	holds(t, html(tab), "with 2 arguments and a token of 9 characters")
 	tab.Click(greeter+" button", "Restart")
 	tab.Until(`document.querySelector(".entry").textContent.split("with 2 arguments").length > 2`)

@@ -6,6 +6,8 @@ import { quote } from "../panel/quote.js";
 each("#panel-body", (body) => body.querySelector("#first-terminal")?.click());
 // A reload comes back to the terminal that was shown.
 each(".terminal-frame", (frame) => history.replaceState(history.state, "", `?${frame.closest("#panel-body").dataset.query}`));
+// More terminals may be open than their row has room for.
+each("#terminal-tools [aria-current]", (tab) => tab.scrollIntoView({ block: "nearest", inline: "nearest" }));
 
 on("click", "#quote-screen", () => {
   const text = document.querySelector(".terminal-frame").contentWindow.shownText?.();
