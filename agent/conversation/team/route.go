@@ -27,9 +27,9 @@ const (
 	planNoun   = `(?:plan|proposal|design|approach|outline)`
 	planNounZh = `(?:方案|计划|规划|思路|計[劃畫]|規劃)`
 	// intent is a plan by another name.
-	intent    = `planning|strategy|(?:lay out|list|outline|your) (?:the )?steps|(?:what|how) you(?:'d| would|'ll| will| intend| propose| want to|(?:'re| are) going to)`
+	intent    = `(?:just|only) planning|planning (?:only|first)|(?:a|your) strategy|(?:lay out|list|outline|your) (?:the )?steps|(?:what|how) you(?: plan|'d| would|'ll| will| intend| propose| want to|(?:'re| are) going to)`
 	intentZh  = `(?:打算|准备|会)(?:怎么|如何)|你的(?:想法|做法)|列.{0,4}步骤|步骤列`
-	consent   = `(?:approv\w+|confirm\w*|sign[- ]off|go[- ]ahead|ok(?:ay)?|say so|say go|agree|review)`
+	consent   = `(?:approv\w+|confirm\w*|sign[- ]off|go[- ]ahead|ok(?:ay)?|say so|say go|agree|review|feedback|reply|input)`
 	clauseEnd = `\s*(?:[.,;!]|$)`
 	acting    = `(?:implement|execut|chang|edit|modify|touch|writ|cod|appl|start|do|mak|run|proceed)\w*`
 )
@@ -43,21 +43,21 @@ var (
 		`等(?:我|待我)(?:\p{Han}{0,3})(?:确认|批准|同意|审批|审核|点头)|(?:我|经我)(?:确认|批准|同意|审批|审核)(?:之|以|过)?[后再]|(?:确认|批准|同意)(?:之|以)?后再(?:执行|动手|实现|实施|开始|改)|先(?:让|给)我(?:确认|审批|批准)|等待?(?:确认|批准|审批)|我(?:确认|批准|同意|点头)了?[，,]?[再才]|前先?(?:问|请示)(?:一下)?我|先(?:跟|和|找)我确认|(?:确认|批准|同意)之?前(?:先)?(?:不要|别|不能|不得)`)
 	// "Don't start without asking me" demands what "start without asking me" waives.
 	demandsConsent = pattern(`\b(?:don't|do not|never|nothing)\b[^.;!]{0,60}\bwithout (?:my ` + consent + `|(?:asking|checking with) me)`)
-	plansAndWaits  = pattern(`\b` + planNoun + `\b.{0,60}\b(?:and|then) wait` + clauseEnd)
+	plansAndWaits  = pattern(`\b` + planNoun + `\b.{0,60}\b(?:and|then) (?:wait|pause)` + clauseEnd)
 	// wantsToSee is a wish to read the plan before the work begins, where a plan is spoken of.
 	wantsToSee = terms(
-		`(?:i(?:'ll| will| want to| need to|'d like to| would like to| can| should)?|let me|we(?:'ll| will| can)?) (?:\w+ )?(?:review|look|check|read|see|approve|go over|discuss|decide|confirm)\b[^.;!?]{0,40}\b(?:first|before(?:hand)?|then you)`+
-			`|(?:show|send|tell|give|walk) (?:me|us)\b[^.;!?]{0,60}\b(?:first|before(?:hand)?|for review)|(?:share|present|propose|outline|explain)\b[^.;!?]{0,60}\b(?:before you|before `+acting+`|for (?:my )?review)`+
+		`(?:i(?:'ll| will| want to| need to|'d like to| would like to| can| should)?|let me|we(?:'ll| will| can)?) (?:\w+ )?(?:review|look|check|read|see|approve|go over|discuss|decide|confirm|sign off)\b[^.;!?]{0,40}\b(?:first|before(?:hand)?|then you|after that|afterwards)`+
+			`|(?:show|send|tell|give|walk) (?:me|us)\b[^.;!?]{0,60}\b(?:first|before(?:hand)?|for review)|(?:share|present|propose|outline|explain)\b[^.;!?]{0,60}\b(?:before you|before `+acting+`|for (?:my )?review)|(?:share|present|propose|outline|explain) (?:an?|the|your) `+planNoun+` first|before (?:you )?`+acting+`[^.;!?]{0,30}, (?:share|present|propose|outline|explain)`+
 			`|(?:first|before)\b[^.;!?]{0,40}\b(?:show|send|tell|walk) (?:me|us)|run \w+(?: \w+)? (?:by|past) me|for (?:me to|my) (?:review|look|check|approve)|so (?:that )?i can (?:review|approve|check|look)`+
 			`|(?:don't|do not) (?:\w+ )?(?:`+acting+`|begin|build) (?:\w+ ){0,3}yet|no (?:code |file )?(?:changes|edits|code|coding|implementation) (?:just )?(?:yet|for now)|hold off`+
 			`|(?:(?:can|could|may) (?:i|we)|let's|let us) (?:\w+ )?(?:see|review|discuss|agree|talk|go over)\b[^.;!?]{0,50}\b(?:first|before)|i(?: want| need|'d like| would like) (?:an?|the|your) (?:\w+ )?`+planNoun+` (?:first|before)`+
 			`|let me know before|get back to me|check with me|i(?:'ll| will) (?:tell you|let you know|decide) (?:whether|if|when)|(?:(?:an?|your) (?:\w+ )?(?:plan|proposal)|plan first)\b.{0,40}\bi(?:'ll| will| want to| need to) (?:review|approve) it|let me approve|if i (?:like|approve|agree)|`+planNoun+` for review|before\b[^.;!?]{0,40}\bshow it to me`,
 		`[给让]我们?先?(?:看|过目|过一遍|审|确认|把关)[^。！？]{0,12}(?:再|之?后|才)|先[^。！？]{0,12}[给让]我们?(?:看|过目|过一遍|审|确认|把关)|我们?先(?:看|审|过|确认)|我们?(?:看|审)(?:过|完|了)[^。！？]{0,4}[再后才]|(?:看|`+planNounZh+`)[^，,。！？]{0,6}再说|先(?:别|不要|不用)(?:急着)?(?:动|改|写|执行|实现|做)`+
-			`|先[^。！？，]{0,8}(?:告诉我|发给?我|[跟和给]我[说讲]|讨论|商量|说说|讲讲)|先[给出写列][^。！？，]{0,12}看看|先[给給]我(?:看|一[个份]|[个份])[^，,。]{0,8}[。？?]?$|我们?[想要]先看|我(?:看|审|確認| ?review)[^。！？，]{0,8}[再才]|等我(?:回复|消息|看)`)
+			`|先[^。！？，]{0,8}(?:告诉我|发给?我|[跟和给]我[说讲]|讨论|商量|[说讲聊](?:[说讲聊]|一?下))|先[给出写列][^。！？，]{0,12}看看|先[给給]我(?:看|一[个份]|[个份])[^，,。]{0,8}[。？?]?$|我们?[想要]先看|我(?:看|审|確認| ?review)[^。！？，]{0,8}[再才]|[等待]我(?:回复|消息|看|确认)|`+planNounZh+`[，,]?我来?(?:确认|审|看)`)
 	wantsNoConsent = terms(`(?:don't|do not|no need to|never|without) (?:wait\w*|ask\w*|show me (?:an?|the|your) `+planNoun+`)`, `(?:不用|不必|无需|不需要|不要|别)(?:等|先?给我看)`)
 
 	wantsOnlyPlan = terms(
-		`planning only|(?:just|only) planning|only (?:a )?plan|(?:want|need|give me) only the plan|(?:just|only) (?:(?:give|show|write|draft|make|produce|want|need|create)(?: me)? (?:a|an|the)(?: \w+)? `+planNoun+`|plan)`,
+		`planning only|(?:just|only) planning|only (?:a )?plan|just a plan|(?:want|need|give me) only the plan|(?:just|only) (?:(?:give|show|write|draft|make|produce|want|need|create)(?: me)? (?:a|an|the)(?: \w+)? `+planNoun+`|plan)`,
 		`[只仅](?:需要?|要)?(?:给我?|做|出|写|列|输出|提供)?(?:出)?(?:一[个份下]|个)?\p{Han}{0,4}?`+planNounZh)
 	// "Don't just plan" asks for the opposite.
 	refusesOnlyPlan = terms(`(?:don't|do not|not|never) (?:just|only)`, `(?:不要|别|不能|不是)[只仅光]`)
@@ -77,9 +77,9 @@ var (
 	// otherPlan is a plan that is settled already, or a thing that is only called so.
 	otherPlan = terms(
 		`(?:before (?:you )?|don't |do not )?(?:implement|follow|execute|carry out|apply|(?:ahead|on|go|continue|proceed) with|according to|stick to) (?:the|this|that|your|my|our) (?:\w+ )?`+planNoun+
-			`|`+planNoun+` (?:looks|sounds|is) (?:good|fine|great|ok|okay|approved)|(?:i|we) plan (?:to|on)|`+planNoun+`\.(?:md|txt)`+
+			`|`+planNoun+` (?:(?:looks|sounds|is) (?:good|fine|great|ok|okay|approved)|approved)|^(?:great|good|nice) `+planNoun+`|(?:step|part|phase) \w+ of (?:the|your) plan|(?:i|we) plan (?:to|on)|`+planNoun+`\.(?:md|txt)`+
 			`|(?:pricing|subscription|billing|free|pro|paid|premium|query|terraform|focus) `+planNoun+`|`+planNoun+` (?:field|page|table|column|selector|picker|price|system|token)s?`,
-		`(?:按照?|根据|执行|实施)(?:这个?|那个|该|上面的?|刚才的?|你的|我的)?`+planNounZh+`(?:之?前)?|`+planNounZh+`(?:没问题|不错|很好|可以[，,。了])|(?:付费|订阅|定价|套餐|配色|查询)`+planNounZh+`|计划任务|我们?计划`)
+		`(?:按照?|根据|执行|采?用)(?:这个?|那个|该|上面的?|刚才的?|你的|我的)?`+planNounZh+`(?:之?前)?|第[一二三]个`+planNounZh+`|方案 ?[一二三a-c1-3](?:[，,。 ]|$)|`+planNounZh+`(?:没问题|不错|很好|可以[，,。了])|(?:付费|订阅|定价|套餐|配色|查询)`+planNounZh+`|计划任务|我们?计划`)
 	// stillOpen is an otherPlan that is not to be carried out yet.
 	stillOpen  = pattern(`^(?:before|don't|do not) |前$`)
 	skipsPlan  = terms(`(?:don't|do not|no need to|without|skip(?: the)?|no) (?:plan|planning|planner)|just do it`, `(?:不用|不要|不必|无需|不需要|跳过|别)(?:先)?(?:做|写|出)?(?:规划|计划|方案)|直接(?:改|做|执行|动手|实现)`)
