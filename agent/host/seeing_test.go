@@ -1,6 +1,7 @@
 package host
 
 import (
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
@@ -103,4 +104,19 @@ func TestAJobsEndIsAnnouncedOnce(t *testing.T) {
 	c = r.restart(c)
 	c.play("Three.")
 	r.hears(map[string]int{"job1 ended with exit code 77": 1, "job2 was stopped": 1, "Its output is in /tmp/output-": 1})
+}
+
+func TestWhatATurnChangesIsNotSaidToHaveBeenThere(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, scripted.New(t, writeFile("mine.txt"), bash("git status"), bash("git status"), scripted.Text("Done.")), "")
+	// Long names make an index so large that no request waits for git, and the filter holds git up.
+	deep := strings.Repeat(strings.Repeat("d", 200)+"/", 15)
+	for i := range 200 {
+		r.write(fmt.Sprint(deep, i), "")
+	}
+	r.write("a.txt", "one")
+	r.gitInit()
+	r.shell(`printf two > a.txt; echo 'a.txt filter=x' > .git/info/attributes; git config filter.x.clean 'until [ -e mine.txt ]; do :; done; cat'`)
+	r.new(conversation.New{}).play("Write.")
+	r.hears(map[string]int{"in a git repository": 1, "mine.txt (untracked)": 0})
 }

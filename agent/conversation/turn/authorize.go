@@ -79,6 +79,8 @@ func (k *call) prepare(ctx context.Context, action tools.Action) error {
 	if err := t.top.Jobs.OpenWindow(func() (func(), error) { return t.setup.OpenWindow(string(t.Scratch)) }); err != nil {
 		return err
 	}
+	t.survey.overtake()
+	t.top.survey.overtake()
 	var done func()
 	if fileWrite && !t.setup.HasHooks() {
 		done = t.tracker.BeforeWrite(ctx, t.top.ID, action.Target)

@@ -10,6 +10,7 @@ import (
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/workspace/git"
+	"reasonix/agent/workspace/permission"
 	"reasonix/tools/disk/document"
 )
 
@@ -29,6 +30,8 @@ type survey struct {
 	large         bool
 	history, dirt chan string
 	waited        bool
+	// giveUp ends the search for uncommitted changes.
+	giveUp context.CancelFunc
 }
 
 func (t *Turn) startSurvey() {
@@ -42,9 +45,24 @@ func (t *Turn) startSurvey() {
 		return
 	}
 	s := &survey{place: place, large: glance.Large, history: make(chan string, 1), dirt: make(chan string, 1)}
+	var ctx context.Context
+	ctx, s.giveUp = context.WithCancel(t.ctx)
 	t.survey = s
 	go func() { s.history <- place + describeHistory(t.ctx, repo) }()
-	go func() { s.dirt <- t.describeDirt(repo) }()
+	go func() {
+		// Undo's look goes through all the files too, and a command has to wait for that one.
+		if s.large && t.Gate.Preset() != permission.ReadOnly {
+			<-t.tracker.Warm()
+		}
+		s.dirt <- t.describeDirt(ctx, repo)
+	}()
+}
+
+// overtake comes before a change, which git would report as one that the turn had found.
+func (s *survey) overtake() {
+	if s != nil {
+		s.giveUp()
+	}
 }
 
 func (t *Turn) repositoryNote(ctx context.Context) (notes []event.Payload) {
@@ -112,13 +130,13 @@ func describeHistory(ctx context.Context, repo *git.Repo) string {
 	return text
 }
 
-func (t *Turn) describeDirt(repo *git.Repo) string {
+func (t *Turn) describeDirt(ctx context.Context, repo *git.Repo) string {
 	// git status runs the filters that a repository names.
 	if !t.reader().ConfinesCommands() {
 		return ""
 	}
-	dirt, err := repo.Dirty(t.ctx)
-	if err != nil {
+	dirt, err := repo.Dirty(ctx)
+	if err != nil || ctx.Err() != nil {
 		return ""
 	} else if len(dirt) == 0 {
 		return "The working tree was clean when this turn began."

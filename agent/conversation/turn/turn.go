@@ -214,7 +214,7 @@ func (t *Turn) equip() (err error) {
 		}
 		t.tracker, t.team = t.Tracker(), team.New(t, t.setup.Config.Agent, t.setup.Skills)
 		if t.Gate.Preset() != permission.ReadOnly {
-			warm := time.AfterFunc(warmAfter, t.tracker.Warm)
+			warm := time.AfterFunc(warmAfter, func() { t.tracker.Warm() })
 			context.AfterFunc(t.ctx, func() { warm.Stop() })
 		}
 		t.setup.SyncServersFor(t.Gate.Preset())

@@ -67,9 +67,15 @@ type workspace struct {
 	repos  *repos.Set
 	ledger ledger.Ledger
 
-	// These are guarded by Store.mu.
-	warmed      time.Time
-	stopWarming context.CancelFunc
+	// warming is guarded by Store.mu.
+	warming warming
+}
+
+// warming is the latest look that nobody waited for.
+type warming struct {
+	began time.Time
+	over  context.Context
+	stop  context.CancelFunc
 }
 
 // Open returns the store in dir, which is meant to keep within capBytes and overwrites
@@ -137,7 +143,7 @@ func (s *Store) workspace(path string) *workspace {
 		dir := filepath.Join(s.dir, mirrorsDir, repos.Name(path))
 		s.workspaces[path] = &workspace{
 			path: path, mirror: mirror.New(dir, path), repos: repos.New(filepath.Join(dir, "git"), path, s.vaults),
-			ledger: ledger.In(dir), stopWarming: func() {},
+			ledger: ledger.In(dir), warming: warming{stop: func() {}},
 		}
 		s.workspaces[path].mirror.Unloaded = s.workspaces[path].repos.Unload
 	}

@@ -44,23 +44,23 @@ type Tracker struct {
 	looked int64
 }
 
-// Warm brings the mirror up to date in the background, so that the turn's first
-// command has little to wait for.
-func (t *Tracker) Warm() {
-	t.store.spawn(func(ctx context.Context) {
-		ctx, stop := context.WithCancel(ctx)
+// Warm brings the mirror up to date in the background, so that the next command has little
+// to wait for. The channel is closed when that is over.
+func (t *Tracker) Warm() <-chan struct{} {
+	t.store.mu.Lock()
+	if time.Since(t.warming.began) < warmFor {
+		defer t.store.mu.Unlock()
+		return t.warming.over.Done()
+	}
+	ctx, stop := context.WithCancel(t.store.closing)
+	t.warming = warming{time.Now(), ctx, stop}
+	t.store.mu.Unlock()
+	t.store.spawn(func(context.Context) {
 		defer stop()
-		t.store.mu.Lock()
-		due := time.Since(t.warmed) > warmFor
-		if due {
-			t.warmed, t.stopWarming = time.Now(), stop
-		}
-		t.store.mu.Unlock()
-		if due {
-			// Whatever fails here fails again, and is reported, when it matters.
-			t.quietly(ctx, func(w *work) error { return w.look(ctx, "", true) })
-		}
+		// Whatever fails here fails again, and is reported, when it matters.
+		t.quietly(ctx, func(w *work) error { return w.look(ctx, "", true) })
 	})
+	return ctx.Done()
 }
 
 // BeforeWrite is called just before a file tool changes the file at a real path, and done
@@ -78,7 +78,7 @@ func (t *Tracker) BeforeWrite(ctx context.Context, turn int, file string) (done 
 func (t *Tracker) beforeFiles(ctx context.Context, c *ledger.Claim) (done func()) {
 	// A few files are not worth waiting for a first copy of all the others.
 	t.store.mu.Lock()
-	defer time.AfterFunc(patience, t.stopWarming).Stop()
+	defer time.AfterFunc(patience, t.warming.stop).Stop()
 	t.store.mu.Unlock()
 	var paths []string
 	for _, file := range c.Targets {

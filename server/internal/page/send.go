@@ -14,6 +14,7 @@ import (
 	"reasonix/agent/log/event"
 	"reasonix/agent/review"
 	"reasonix/agent/slash"
+	"reasonix/agent/workspace/permission"
 	"reasonix/server/internal/reply"
 	"reasonix/web"
 )
@@ -116,6 +117,27 @@ func given(r *http.Request, name string) *string {
 		return &value
 	}
 	return nil
+}
+
+// typing has undo go through the files while a message is written, so that the first command
+// need not wait for that, however many there are.
+func (p *Page) typing(w http.ResponseWriter, r *http.Request) error {
+	in := p.opened(r)
+	defaults, _ := p.Host.Defaults(in) // What is wrong with them is said on sending.
+	dir, preset := in.Dir, permission.Preset(defaults.Preset)
+	if id := r.FormValue("conversation"); id != "" {
+		c, err := p.Host.Get(id)
+		if err != nil {
+			return err
+		}
+		defer c.Release()
+		in, dir, preset = c.Workspace, c.Dir(), c.Gate.Preset()
+	}
+	// Without the settings, what must not be copied is unknown.
+	if _, err := in.Config(); err == nil && preset != permission.ReadOnly {
+		in.Tracker("", dir).Warm()
+	}
+	return done(w)
 }
 
 func (p *Page) complete(w http.ResponseWriter, r *http.Request) error {

@@ -105,6 +105,16 @@ func Await[T any](t testing.TB, c <-chan T, what string) (value T) {
 	return value
 }
 
+// Eventually waits for a state that nothing announces, such as a file's.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for began, tick := time.Now(), time.Tick(20*time.Millisecond); !holds(); <-tick {
+		if time.Since(began) > Patience {
+			t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
 // Output is what a process has written to one stream so far.
 type Output struct {
 	process *Process

@@ -31,7 +31,7 @@ function setUp(form) {
   let destination = "";
   /** How far back in the history the box is; 0 is the person's own text. */
   let back = 0;
-  let [loaded, inComposition, lull] = [false, false, 0];
+  let [loaded, inComposition, lull, announced] = [false, false, 0, 0];
   const commands = document.getElementById("command-hint")?.dataset.url;
 
   function changed() {
@@ -76,6 +76,12 @@ function setUp(form) {
     }
   });
   form.addEventListener("input", () => ((back = 0), changed()));
+  // The server gets ready for a turn. Without this it only does so later.
+  box.addEventListener("input", () => {
+    if (!box.dataset.typing || Date.now() - announced < 30_000) return;
+    announced = Date.now();
+    fetch(box.dataset.typing, { method: "POST" }).catch(() => {});
+  });
 
   for (const type of ["compositionstart", "compositionend"]) box.addEventListener(type, () => ((inComposition = type === "compositionstart"), changed()));
 

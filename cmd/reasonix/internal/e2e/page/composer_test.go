@@ -16,8 +16,10 @@ import (
 
 func TestTypingDraftsAndHistory(t *testing.T) {
 	t.Parallel()
-	tab, c := start(t, rig.New(t), scripted.Text("Noted."))
+	r := rig.New(t)
+	tab, c := start(t, r, scripted.Text("Noted."))
 	tab.Fill("#text", "你好")
+	rig.Eventually(t, "undo to get ready before anything is sent", func() bool { return r.Exists(r.Home + "/checkpoints/mirrors") })
 	for _, ime := range []string{"isComposing: true", "keyCode: 229"} {
 		browser.Eval[bool](tab, `document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true, cancelable: true, `+ime+`}))`)
 	}
