@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/a-h/templ"
+
 	fold "reasonix/agent/log/transcript"
 	"reasonix/web/ui"
 )
@@ -46,18 +48,28 @@ func (t *Transcript) Patches(ctx context.Context) []ui.Patch {
 	}
 	shown := t.page.draft
 	for _, b := range fresh {
+		var view templ.Component
+		said, has := answer{}, 0
+		if reply, ok := b.(*fold.Reply); ok {
+			said = answerOf(reply)
+			said.hollow = true
+			view = t.reply(reply, said)
+		} else {
+			view = t.view(b)
+		}
 		switch {
 		case shown == nil:
-			patches = append(patches, ui.Append("blocks", t.view(b)))
+			patches = append(patches, ui.Append("blocks", view))
 		case shown.Key() == b.Key():
 			// The section being streamed may wait in the reply, and must not stay half written.
-			if reply, ok := b.(*fold.Reply); ok && answerOf(reply).waits(len(t.page.sent.closed)) {
-				patches = append(patches, ui.Remove("#"+sectionID(b.Key(), len(t.page.sent.closed))))
+			if has = len(t.page.sent.closed); said.waits(has) {
+				patches = append(patches, ui.Remove("#"+sectionID(b.Key(), has)))
 			}
-			patches, shown = append(patches, ui.Morph(b.Key(), t.view(b))), nil
+			patches, shown = append(patches, ui.Morph(b.Key(), view)), nil
 		default:
-			patches = append(patches, ui.Patch{Target: draftSelector, Swap: "beforebegin", View: t.view(b)})
+			patches = append(patches, ui.Patch{Target: draftSelector, Swap: "beforebegin", View: view})
 		}
+		patches = append(patches, said.fills(has)...)
 	}
 	if shown != nil && shown != t.Draft {
 		patches, shown = append(patches, ui.Remove(draftSelector)), nil

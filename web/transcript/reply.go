@@ -105,7 +105,7 @@ func (t *Transcript) closeSections(ctx context.Context, d *fold.Draft) []ui.Patc
 	sent.stream.Resume(open.Lead)
 
 	// The open section is taken to be within a code block, so that no button copies half of one.
-	a := answer{key: d.Key(), sections: append(slices.Clone(sent.closed), source.Section{Text: open.Text, CodeGoesOn: true}), draft: true}
+	a := answer{key: d.Key(), sections: append(slices.Clone(sent.closed), source.Section{Text: open.Text, CodeGoesOn: true}), draft: true, hollow: true}
 	// Text that comes faster than anyone reads is drawn only where it stays on screen.
 	rushed := len(sent.closed) > first+1 || sent.text == 0
 	var views []templ.Component
@@ -114,7 +114,7 @@ func (t *Transcript) closeSections(ctx context.Context, d *fold.Draft) []ui.Patc
 	}
 	views = append(views, drawnSection(id, false, false, templ.NopComponent))
 	if rushed {
-		return []ui.Patch{{Target: "#" + sectionID(d.Key(), first), Swap: "outerHTML", View: templ.Join(views...)}}
+		return append([]ui.Patch{{Target: "#" + sectionID(d.Key(), first), Swap: "outerHTML", View: templ.Join(views...)}}, a.fills(first)...)
 	}
 	return []ui.Patch{ui.Morph(sectionID(d.Key(), first), views[0]), ui.Append(d.Key(), views[1])}
 }

@@ -11,6 +11,7 @@ import (
 	fold "reasonix/agent/log/transcript"
 	source "reasonix/agent/markdown"
 	"reasonix/web/markdown"
+	"reasonix/web/ui"
 )
 
 // A browser stalls on a large tree, so an answer is a row of sections. Those of a long one
@@ -25,6 +26,8 @@ type answer struct {
 	sections  []source.Section
 	citations []event.Citation
 	draft     bool
+	// hollow leaves the text of waiting sections to fills.
+	hollow bool
 }
 
 func answerOf(r *fold.Reply) answer {
@@ -69,8 +72,22 @@ func (t *Transcript) section(ctx context.Context, a answer, i int, waits bool) t
 	if !waits {
 		return drawnSection(id, s.CodeGoesOn, i < len(a.sections)-1 && (a.draft || len(a.sections) > mostDrawn), t.drawn(ctx, a, i))
 	}
+	if a.hollow {
+		s.Text = ""
+	}
 	// A new address has the section fetched again, once the draft has become the reply.
 	return waitingSection(id, s, t.url(ctx, "/parts/", id, "?draft=", strconv.FormatBool(a.draft)))
+}
+
+// fills gives the waiting sections from first on their text, nearest the end first. Each is
+// a patch of its own, since a browser hears no key while it takes one in.
+func (a answer) fills(first int) (patches []ui.Patch) {
+	for i := len(a.sections) - 1; i >= first; i-- {
+		if a.waits(i) {
+			patches = append(patches, ui.Patch{Target: "#" + sectionID(a.key, i) + "-plain", Swap: "innerHTML", View: text(a.sections[i].Text)})
+		}
+	}
+	return patches
 }
 
 func (t *Transcript) drawn(ctx context.Context, a answer, i int) templ.Component {

@@ -36,7 +36,7 @@ func (t *Transcript) view(b fold.Block) templ.Component {
 	case *fold.Message:
 		return t.message(b)
 	case *fold.Reply:
-		return t.reply(b)
+		return t.reply(b, answerOf(b))
 	case *fold.Call:
 		return t.call(b)
 	case *fold.Reads:

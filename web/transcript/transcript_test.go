@@ -84,10 +84,28 @@ func (s screen) apply(patches ...ui.Patch) {
 		case "afterend":
 			s.insert(target.Parent, target.NextSibling, p.View)
 		case "outerMorph", "outerHTML", "delete":
-			s.insert(target.Parent, target, p.View)
-			target.Parent.RemoveChild(target)
+			parent := target.Parent
+			s.insert(parent, target, p.View)
+			if parent.RemoveChild(target); p.Swap == "outerMorph" {
+				keepSkipped(target, parent)
+			}
 		default:
 			s.t.Fatalf("unknown swap %q", p.Swap)
+		}
+	}
+}
+
+// keepSkipped moves over from old the children that a morph is told to leave alone.
+func keepSkipped(old, within *html.Node) {
+	for _, node := range slices.Collect(within.Descendants()) {
+		if !slices.Contains(node.Attr, html.Attribute{Key: "hx-morph-skip-children"}) {
+			continue
+		}
+		if was := (screen{root: old}).find("#" + node.Attr[0].Val); was != nil {
+			node.FirstChild, node.LastChild = was.FirstChild, was.LastChild
+			for child := range node.ChildNodes() {
+				child.Parent = node
+			}
 		}
 	}
 }

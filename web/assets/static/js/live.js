@@ -18,6 +18,8 @@ let ahead = 0;
 /** The failures in a row to connect to a server that answers plain requests. */
 let refusals = 0;
 let connected = false;
+/** How many sockets have closed. */
+let sockets = 0;
 /** The last stored event on the page, once an update has said so. */
 let seq = 0;
 /** @type {Update[]} those that have come and are not on the page yet */
@@ -32,19 +34,23 @@ function show(state) {
 /** @param {string} url the socket's, which this moves on to what the page now shows */
 const resumed = (url) => (seq ? url.replace(/\bafter=\d+/, `after=${seq}`) : url);
 
-/** @param {Update} update */
-async function apply(update) {
+/**
+ * Applies an update, and pauses after each patch. Once begun it is always finished, so a socket
+ * that connects meanwhile starts after it.
+ * @param {Update} update
+ */
+async function* apply(update) {
   // Deleting the open conversation ends its socket before the answer says where to go.
   if (update.reload) return (await leaving()) || location.reload();
-  ahead = update.now - Date.now();
+  [ahead, seq] = [update.now - Date.now(), update.seq ?? seq];
+  const from = sockets;
   // One after the other, because a patch may aim at what the last one added.
   for (const patch of update.patches ?? []) {
     const target = document.querySelector(patch.target);
-    if (target) await htmx.swap({ sourceElement: socket, target, swap: patch.swap, text: patch.html });
+    if (target) yield await htmx.swap({ sourceElement: socket, target, swap: patch.swap, text: patch.html });
   }
-  seq = update.seq ?? seq;
   for (const signal of update.signals ?? []) document.body.dispatchEvent(new CustomEvent(signal, { detail: update, bubbles: true }));
-  socket.dataset.ready = "";
+  if (from === sockets) socket.dataset.ready = "";
 }
 
 /**
@@ -53,18 +59,24 @@ async function apply(update) {
  */
 async function drain() {
   draining = true;
+  /** @type {AsyncGenerator | undefined} */
+  let begun;
+  const left = () => begun || backlog.length;
   try {
-    while (backlog.length) {
+    while (left()) {
       const began = performance.now();
       // Asking for the selection lays the page out, so it is done once for all.
       const restoreSelection = keepSelection();
-      while (backlog.length && (document.hidden || performance.now() - began < 30)) await apply(backlog.shift());
+      while (left() && (document.hidden || performance.now() - began < 15)) {
+        begun ??= apply(backlog.shift());
+        if ((await begun.next()).done) begun = undefined;
+      }
       restoreSelection();
       tick();
       if (document.hidden) continue;
       document.body.getBoundingClientRect();
       const spent = performance.now() - began;
-      if (backlog.length || spent > 50) await new Promise((resolve) => setTimeout(resolve, backlog.length ? 0 : Math.min(spent, 1000)));
+      if (left() || spent > 50) await new Promise((resolve) => setTimeout(resolve, left() ? 0 : Math.min(spent, 1000)));
     }
   } finally {
     draining = false;
@@ -103,7 +115,7 @@ on("htmx:ws:after:connection", "#live", () => {
 });
 on("htmx:ws:close", "#live", (_, { detail }) => {
   // The next socket starts from what the page shows.
-  [connected, backlog.length] = [false, 0];
+  [connected, backlog.length, sockets] = [false, 0, sockets + 1];
   delete socket.dataset.ready;
   if (detail.reason === "closed") diagnose();
 });
