@@ -56,16 +56,20 @@ func BenchmarkKeeping(b *testing.B) {
 			}
 			const command = "sed -i '1s/^/x/' src/0/0/0.go"
 			// Each of these is a whole turn, of which the wait for its command is a part.
-			for name, forget := range map[string]bool{"first": true, "restarted": false} {
+			for name, start := range map[string]struct{ forget, typed bool }{"first": {forget: true}, "typed": {true, true}, "restarted": {}} {
 				b.Run(name, func(b *testing.B) {
 					var total time.Duration
 					for b.Loop() {
 						turn(r.new(conversation.New{}), bash(command))
-						if r.must(r.Close()); forget {
+						if r.must(r.Close()); start.forget {
 							r.must(os.RemoveAll(r.Home.Path("checkpoints")))
 						}
 						r.start()
-						total += turn(r.new(conversation.New{}), bash(command))
+						c := r.new(conversation.New{})
+						if start.typed {
+							<-c.Tracker().Warm() // as the page has it done while the message is written
+						}
+						total += turn(c, bash(command))
 					}
 					millis(b, total, "ms/turn")
 					b.ReportMetric(0, "ns/op")

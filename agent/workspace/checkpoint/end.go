@@ -33,7 +33,7 @@ func (t *Tracker) End(turn int) (*event.Changes, error) {
 	t.notes = nil
 	t.mu.Unlock()
 	// A store of format 1 has its open turns elsewhere.
-	if t.ledger.Turns(t.conversation)[turn] || len(notes) > 0 || exists(filepath.Join(t.store.dir, "workspaces")) {
+	if t.ledger.Turns(t.conversation)[turn] || len(notes) > 0 || disk.Exists(filepath.Join(t.store.dir, "workspaces")) {
 		if err := t.do(context.Background(), func(w *work) error { return w.end(turn, notes) }); err != nil {
 			failed := Review{Uncovered: []phrase.Phrase{phrase.New("This turn cannot be undone: %v", disk.Explain(err))}}
 			return failed.Changes(), err
@@ -69,7 +69,7 @@ func (w *work) end(turn int, notes []phrase.Phrase) error {
 		}
 	}
 	w.looked = 0
-	if exists(w.recordPath(turn)) {
+	if disk.Exists(w.recordPath(turn)) {
 		os.Remove(w.ledger.File(key, ledger.JournalExt))
 		return nil
 	}

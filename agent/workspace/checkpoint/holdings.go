@@ -49,7 +49,7 @@ type Holding struct {
 
 // Holdings lists all that the store has at a moment. Listed reports whether a conversation exists.
 func (s *Store) Holdings(ctx context.Context, now time.Time, listed func(conversation string) bool) ([]Holding, error) {
-	if !exists(filepath.Join(s.dir, "format")) {
+	if !disk.Exists(filepath.Join(s.dir, "format")) {
 		return nil, nil
 	}
 	if err := s.check(); err != nil {
@@ -188,11 +188,11 @@ func (v survey) vault(dir string) (all []Holding) {
 		all = append(all, h)
 	}
 	live, source := filepath.Join(dir, vault.Live), filepath.Join(dir, vault.Source)
-	if !exists(live) {
+	if !disk.Exists(live) {
 		return all
 	}
 	users := slices.DeleteFunc(v.folders(mirrorsDir), func(mirror string) bool {
-		return !exists(filepath.Join(mirror, "git", filepath.Base(dir)+".state"))
+		return !disk.Exists(filepath.Join(mirror, "git", filepath.Base(dir)+".state"))
 	})
 	h := v.measure(live, Cache)
 	h.Evict = func(discard func(string) error) bool {

@@ -181,7 +181,7 @@ func (s *Store) Copy(from, to string) error {
 
 // Forget removes a conversation's checkpoints.
 func (s *Store) Forget(conversation string) error {
-	if !exists(filepath.Join(s.dir, "format")) {
+	if !disk.Exists(filepath.Join(s.dir, "format")) {
 		return nil
 	}
 	if err := s.check(); err != nil {
@@ -199,11 +199,6 @@ func (s *Store) Folder(conversation string) string { return s.records(conversati
 
 func (s *Store) records(conversation string) string {
 	return filepath.Join(s.dir, turnsDir, ledger.FileName(conversation))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // checkFormat refuses a store that a later release wrote, and brings up any other.

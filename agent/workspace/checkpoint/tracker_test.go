@@ -13,6 +13,7 @@ import (
 
 	"reasonix/agent/workspace/checkpoint/internal/ledger"
 	"reasonix/providers/phrase"
+	"reasonix/tools/disk"
 )
 
 func TestMain(m *testing.M) {
@@ -24,7 +25,7 @@ func TestMain(m *testing.M) {
 
 func TestATurnWithoutChanges(t *testing.T) {
 	r := newRig(t, "echo 0 > f")
-	if changes := r.end(1); changes != nil || exists(r.store.dir) {
+	if changes := r.end(1); changes != nil || disk.Exists(r.store.dir) {
 		t.Errorf("a turn without tools left a trace: %+v", changes)
 	}
 	r.Warm()
@@ -85,7 +86,7 @@ func TestWhatHasNoCopyIsNotRemovedByUndo(t *testing.T) {
 			r.command(1, c.script)
 			r.wantSaid(r.end(1), c.said)
 			r.wantSaid(r.undo(1), c.said)
-			if !exists(filepath.Join(r.dir, c.kept)) {
+			if !disk.Exists(filepath.Join(r.dir, c.kept)) {
 				t.Errorf("%s is gone", c.kept)
 			}
 		})

@@ -49,7 +49,7 @@ func (p *Page) Private(r chi.Router) {
 	r.Post("/ui/new/send/uploads", p.handle(p.sendFirst))
 	r.Post("/ui/new/settings", p.handle(p.pickFirst))
 	r.Get("/ui/complete", p.handle(p.complete))
-	r.Post("/ui/typing", p.handle(p.typing))
+	r.Put("/ui/typing", p.handle(p.typing))
 	r.Get("/ui/s/{id}/gap", p.inEither(getGap))
 	r.Get("/ui/s/{id}/output", p.inConversation(getOutput))
 	r.Get("/ui/s/{id}/blobs/{blob}", p.inConversation(getBlob))

@@ -80,7 +80,7 @@ function setUp(form) {
   box.addEventListener("input", () => {
     if (!box.dataset.typing || Date.now() - announced < 30_000) return;
     announced = Date.now();
-    fetch(box.dataset.typing, { method: "POST" }).catch(() => {});
+    fetch(box.dataset.typing, { method: "PUT" }).catch(() => {});
   });
 
   for (const type of ["compositionstart", "compositionend"]) box.addEventListener(type, () => ((inComposition = type === "compositionstart"), changed()));
