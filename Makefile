@@ -9,6 +9,8 @@ export RAPID_SEED ?= 1
 OTHER_SYSTEMS = $(filter-out $(shell go env GOOS),linux darwin windows)
 # Vetting is left to make lint.
 TEST = go test -vet=off
+# Packages wait on browsers and disks, so one more runs than there are cores.
+AT_ONCE = $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
 # Tests that drive a real npm package keep it in a testdata/npm folder.
 NPM = $(shell find . -name node_modules -prune -o -path '*/testdata/npm/package.json' -print)
@@ -31,7 +33,7 @@ dist:
 
 # The end-to-end packages all drive the one binary that REASONIX_BIN names.
 test: build test-tools $(NPM_INSTALLED)
-	REASONIX_BIN='$(CURDIR)/reasonix' $(TEST) ./...
+	REASONIX_BIN='$(CURDIR)/reasonix' $(TEST) -p $(AT_ONCE) ./...
 
 # The end-to-end suites that drive a browser take too long under the race detector
 # for every change. RACE=./... includes them.
@@ -67,6 +69,7 @@ generate:
 test-tools:
 	@.ci/need bwrap git node npm chromium nginx caddy sshd zsh fish curl python3 minisign gopls gh glab uv pre-commit gpg git-lfs
 	@.ci/need venv mvn javac maven-plugins clangd || echo 'The tests of projects that need these are skipped.'
+	@.ci/need chromium-headless-shell || echo 'The tests of the page take longer without it.'
 
 %/node_modules/.package-lock.json: %/package.json %/package-lock.json | test-tools
 	cd $* && npm ci --no-audit --no-fund

@@ -44,8 +44,8 @@ func Eval[T any](tab *Tab, expression string) T {
 	return value
 }
 
-// await returns the first truthy value of an expression, which is tried at every
-// frame, also of the pages that follow this one.
+// await returns the first truthy value of an expression, which is tried again and again,
+// also in the pages that follow this one. Asking for frames would have each one drawn.
 func await[T any](tab *Tab, expression, what string) T {
 	tab.t.Helper()
 	ctx, cancel := context.WithTimeout(tab.ctx, rig.Patience)
@@ -53,7 +53,7 @@ func await[T any](tab *Tab, expression, what string) T {
 	script := `(async () => { for (;;) {
 		const value = document.readyState === "complete" && (` + expression + `);
 		if (value) return value;
-		await new Promise(requestAnimationFrame);
+		await new Promise((resolve) => setTimeout(resolve, 20));
 	} })()`
 	for {
 		value, err := chromedp.Run(ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))

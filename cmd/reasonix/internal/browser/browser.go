@@ -1,5 +1,5 @@
 // Package browser drives the page in a real Chromium, for end-to-end tests. The
-// tests of a package share one browser, and each gets a profile of its own. A
+// tests of a package share one browser, and each gets a clean profile. A
 // script error or a breach of the Content-Security-Policy fails the test, and
 // every action first waits for its element and for the page's requests.
 //
@@ -10,13 +10,16 @@ package browser
 import (
 	"context"
 	_ "embed"
-	"os"
 	"strings"
 	"sync"
 	"testing"
 
 	devtools "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
@@ -26,67 +29,36 @@ import (
 //go:embed driver.js
 var driver string
 
-var shared struct {
-	once sync.Once
-	ctx  context.Context
-	stop context.CancelFunc
-	err  error
-}
-
-// Main runs a package's tests and then ends the browser. Call it from TestMain.
-func Main(m *testing.M) {
-	m.Run()
-	if shared.stop != nil {
-		chromedp.Cancel(shared.ctx)
-		shared.stop()
-	}
-}
-
-func chromium(t testing.TB) context.Context {
-	program := rig.Need(t, "chromium")
-	shared.once.Do(func() {
-		options := append(chromedp.DefaultExecAllocatorOptions[:],
-			chromedp.ExecPath(program), chromedp.StartTimeout(rig.Patience), chromedp.DisableGPU, chromedp.IgnoreCertErrors,
-			chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("accept-lang", "en"),
-			// Each of these costs a process for every profile or page, and shows nothing of ours.
-			chromedp.Flag("disable-features", "Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,BackForwardCache,RenderDocument"),
-			// Headless, it would claim to have no mouse.
-			chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"))
-		if os.Geteuid() == 0 {
-			options = append(options, chromedp.NoSandbox)
-		}
-		shared.ctx, shared.stop = chromedp.NewExecAllocator(context.Background(), options...)
-		shared.ctx, _ = chromedp.NewContext(shared.ctx)
-		shared.err = chromedp.Do(shared.ctx)
-	})
-	if shared.err != nil {
-		t.Fatalf("start Chromium: %v", shared.err)
-	}
-	return shared.ctx
-}
-
 // Tab is one tab of the browser. It is closed when the test ends.
 type Tab struct {
 	t   testing.TB
 	ctx context.Context
 }
 
-// Open loads an address at desktop size, in a profile with no cookies.
+// Open loads an address at desktop size, in a profile with no cookies and nothing stored for it.
 func Open(t testing.TB, url string) *Tab {
 	t.Helper()
-	return open(t, chromium(t), url, chromedp.WithNewBrowserContext())
+	return light.profile(t, url).Another(url)
+}
+
+// OpenNotified is Open with the permission to show notifications.
+func OpenNotified(t testing.TB, url string) *Tab {
+	t.Helper()
+	profile := whole.profile(t, url)
+	_, err := chromedp.CallBrowser(profile.ctx, devtools.SetPermission, devtools.SetPermissionParams{
+		Permission: &devtools.PermissionDescriptor{Name: "notifications"}, Setting: devtools.PermissionSettingGranted,
+		BrowserContextID: chromedp.FromContext(profile.ctx).BrowserContextID,
+	})
+	profile.must(err)
+	return profile.Another(url)
 }
 
 // Another opens a second tab in the same profile.
 func (tab *Tab) Another(url string) *Tab {
-	tab.t.Helper()
-	return open(tab.t, tab.ctx, url)
-}
-
-func open(t testing.TB, parent context.Context, url string, options ...chromedp.ContextOption) *Tab {
+	t := tab.t
 	t.Helper()
-	ctx, cancel := chromedp.NewContext(parent, options...)
-	tab := &Tab{t, ctx}
+	ctx, cancel := chromedp.NewContext(tab.ctx)
+	tab = &Tab{t, ctx}
 	console := chromedp.Console(ctx)
 	var watching sync.WaitGroup
 	watching.Go(func() {
@@ -109,9 +81,14 @@ func open(t testing.TB, parent context.Context, url string, options ...chromedp.
 	// Tabs of tests that run side by side all behave as the one in front.
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	tab.must(err)
+	// Chromedp asks to hear of every request, node and style sheet.
+	for _, disable := range []cdp.Command[cdp.Empty, cdp.Empty]{network.Disable, css.Disable, dom.Disable} {
+		_, err = chromedp.Call(ctx, disable, cdp.Empty{})
+		tab.must(err)
+	}
 	_, err = chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: driver})
 	tab.must(err)
-	_, err = chromedp.Call(ctx, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: width, Height: height, DeviceScaleFactor: 1})
+	_, err = chromedp.Call(ctx, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: width, Height: height, DeviceScaleFactor: 1, DontSetVisibleSize: new(!watched())})
 	tab.must(err)
 	tab.do(chromedp.Navigate(url))
 	return tab
@@ -123,16 +100,6 @@ func isFault(m chromedp.ConsoleMessage) bool {
 		return false
 	}
 	return m.IsException() || m.Type == chromedp.ConsoleError || m.Source == "security"
-}
-
-// Allow gives the tab's profile a permission, such as "notifications".
-func (tab *Tab) Allow(permission string) {
-	tab.t.Helper()
-	_, err := chromedp.CallBrowser(tab.ctx, devtools.SetPermission, devtools.SetPermissionParams{
-		Permission: &devtools.PermissionDescriptor{Name: permission}, Setting: devtools.PermissionSettingGranted,
-		BrowserContextID: chromedp.FromContext(tab.ctx).BrowserContextID,
-	})
-	tab.must(err)
 }
 
 func (tab *Tab) do(steps ...chromedp.Action[chromedp.Void]) {

@@ -160,11 +160,10 @@ func TestTheSwitchSubscribesAndTheWorkerShowsAPush(t *testing.T) {
 	w := newWorld(t)
 	p, s := newPushService(w), w.Serve("--base-path", "/agent")
 	seen, unseen := s.Create(rig.Settings{}), s.Create(rig.Settings{})
-	tab := browser.Open(t, s.URL+"/s/"+seen.ID+"#token="+rig.Token)
+	tab := browser.OpenNotified(t, s.URL+"/s/"+seen.ID+"#token="+rig.Token)
 	tab.Live()
 	browser.Eval[string](tab, `document.cookie = "reasonix_language=zh; path=/agent"`)
 	tab.Reload()
-	tab.Allow("notifications")
 	tab.UsePushService(p.subscription("/tablet"))
 	toggle := func(toast string) {
 		t.Helper()

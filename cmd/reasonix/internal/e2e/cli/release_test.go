@@ -45,7 +45,6 @@ func TestARelease(t *testing.T) {
 	file := func(path string) output { return output{rig.Result{Stdout: m.Read(path)}, t} }
 	file(filepath.Join(folder, "THIRD_PARTY_LICENSES.txt")).says("The Go Authors", "github.com/go-chi/chi", "htmx", "lucide")
 	installed(0, "version", "--licenses").says("reasonix v1.10.0", "The Go Authors", "gitleaks").lacks("pgregory.net/rapid")
-	installed(0, "version", "--licenses").says("reasonix v1.10.0", "The Go Authors", "gitleaks").lacks("pgregory.net/rapid")
 	file(filepath.Join(dist, "reasonix.rb")).says(`version "1.10.0"`, archive, fmt.Sprintf("%x", sha256.Sum256([]byte(m.Read(filepath.Join(dist, archive))))))
 
 	m.Script(scripted.Call("bash", args{"command": "echo made > made.txt"}), scripted.Text("Made it."))

@@ -77,12 +77,12 @@ func TestAMessageIsNeverACommand(t *testing.T) {
 	s.Must("POST", "/ui/s/"+c.ID+"/send", url.Values{"text": {text}})
 	c.Idle()
 	s.Must("POST", "/submit", args{"input": text})
-	eventually(t, "the older client's turn", func() bool { return len(model.Requests()) == 3 })
+	rig.Eventually(t, "the older client's turn", func() bool { return len(model.Requests()) == 3 })
 
 	// Nor does it become one by coming back to the box.
 	tab := visit(t, s.Client, "/s/"+c.ID)
 	tab.Press(kb.ArrowUp + kb.Enter)
-	eventually(t, "the recalled message", func() bool { return len(model.Requests()) == 4 })
+	rig.Eventually(t, "the recalled message", func() bool { return len(model.Requests()) == 4 })
 	if r.Exists(r.Outside + "/x") {
 		t.Error("a message ran")
 	}

@@ -66,7 +66,7 @@ func TestAWorkingDayOnAPhoneThroughNginx(t *testing.T) {
 	// Show the agent an element and an error.
 	c.Idle()
 	tab.Click("#point", "")
-	eventually(t, "the app to show its outline", func() bool { return inApp(tab, `document.querySelectorAll("html > div").length`) == "1" })
+	rig.Eventually(t, "the app to show its outline", func() bool { return inApp(tab, `document.querySelectorAll("html > div").length`) == "1" })
 	tab.ClickWithin(".app-frame", 60, 45)
 	tab.Fill("#quote-element input", "Is that right?")
 	inApp(tab, `dispatchEvent(new ErrorEvent("error", { error: new TypeError("cart is undefined") }))`)

@@ -44,7 +44,7 @@ func serveInJobs(r *rig.Rig) {
 // linkTo waits until a port is offered, and returns its link without the sub-path.
 func linkTo(t testing.TB, s *rig.Server, c *rig.Session, port string) (link string) {
 	t.Helper()
-	eventually(t, "port "+port, func() bool {
+	rig.Eventually(t, "port "+port, func() bool {
 		for _, p := range rig.JSON[struct {
 			Previews []struct {
 				Port int

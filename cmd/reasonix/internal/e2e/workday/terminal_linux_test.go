@@ -122,7 +122,7 @@ func TestATerminalEndsWithItsConversationAndItsSocketWithTheLogin(t *testing.T) 
 		t.Errorf("after logging out: %v", err)
 	}
 	s.Must("DELETE", c.Path, nil)
-	eventually(t, "the terminal's program to end", func() bool {
+	rig.Eventually(t, "the terminal's program to end", func() bool {
 		stat, err := os.ReadFile("/proc/" + pid + "/stat")
 		return err != nil || strings.Contains(string(stat), ") Z ")
 	})

@@ -140,7 +140,7 @@ func TestAPreviewedAppCannotActAsThePerson(t *testing.T) {
 
 			// By keyboard alone.
 			tab.Click("#point", "")
-			eventually(t, "the app to show its outline", func() bool { return inApp(tab, `document.querySelectorAll("html > div").length`) == "1" })
+			rig.Eventually(t, "the app to show its outline", func() bool { return inApp(tab, `document.querySelectorAll("html > div").length`) == "1" })
 			tab.Press(kb.ArrowRight + kb.ArrowDown + kb.Enter)
 			tab.Until(`document.querySelector("#quote-element textarea").value.startsWith("<button>Buy")`)
 

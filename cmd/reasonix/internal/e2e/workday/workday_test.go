@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"reasonix/cmd/reasonix/internal/browser"
 	"reasonix/cmd/reasonix/internal/rig"
@@ -31,16 +30,6 @@ func showTab(tab *browser.Tab, label string) {
 	}
 	tab.Click("#panel > .bar a", label)
 	tab.See("#panel > .bar a[aria-current]", label)
-}
-
-// eventually is for what no event announces, such as a port that opens.
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for began, tick := time.Now(), time.Tick(20*time.Millisecond); !holds(); <-tick {
-		if time.Since(began) > rig.Patience {
-			t.Fatalf("waiting for %s", what)
-		}
-	}
 }
 
 func want(t testing.TB, what string, got rig.Response, status int, text string) {
