@@ -137,6 +137,9 @@ func (d Document) Summary() string {
 
 func decode[Value any](raw string) (Value, bool) {
 	var field struct{ Value Value }
+	if raw == "" { // as most are, of every skill, in every turn
+		return field.Value, true
+	}
 	err := yaml.Unmarshal([]byte("value: "+raw), &field)
 	return field.Value, err == nil
 }
