@@ -38,6 +38,22 @@ func TestAPlanIsRefinedThenApprovedOrCancelled(t *testing.T) {
 	}
 }
 
+func TestAPlanAskedForInWordsHoldsBackAModelThatGoesStraightToWork(t *testing.T) {
+	for _, preset := range []string{"workspace-write", "danger-full-access"} {
+		model := scripted.New(t, writeFile("file"), bash("echo x > command"), exitPlan("1. Write."), writeFile("file"), bash("printf x > command"), scripted.Text("Done."))
+		r := newRig(t, model, "")
+		c := r.new(conversation.New{Preset: preset})
+		c.send("Plan this out, no code changes yet")
+		if card := c.card(); card.Kind != event.CardPlan || r.read("file")+r.read("command") != "<none><none>" || !strings.Contains(model.Last().Results()[0], "plan first") {
+			t.Errorf("under %s, before the %s card: %q", preset, card.Kind, model.Last().Results())
+		}
+		c.decide(event.Once, "")
+		if c.done(); r.read("file")+r.read("command") != "xx" || breaks(model) > 0 {
+			t.Errorf("under %s, after approval: %q", preset, model.Last().Results())
+		}
+	}
+}
+
 // rounds scripts a goal: each round makes its calls, and then ends.
 func rounds(t *testing.T, round func(n int) scripted.Reply) *scripted.Model {
 	n := 0

@@ -25,7 +25,7 @@ func (t *Team) exitPlanTool() tools.Tool {
 		Schema: `{"type":"object","required":["plan"],"properties":{"plan":{"type":"string"}}}`,
 	}, func(ctx context.Context, call *tools.Call, args planArguments) (string, error) {
 		if t.session.Settings().Mode != event.ModePlan {
-			return "", errors.New("this is not Plan mode, which only the user can enter; carry on with the task")
+			return "", errors.New("this is not Plan mode, which only the user can enter; if they asked to see a plan first, change nothing and end your turn with it, and otherwise carry on with the task")
 		}
 		if strings.TrimSpace(args.Plan) == "" {
 			return "", errors.New("plan is empty; send the whole plan")

@@ -23,6 +23,8 @@ const (
 	CodeRefine = "refine"
 	// codePlan marks the notes that tell the executor what became of a plan.
 	codePlan = "plan"
+	// codePlanAsked marks the notice that Plan mode was entered for a request in words.
+	codePlanAsked = "plan_asked"
 
 	revise = "Revise the plan and give it whole. The user says: "
 )
@@ -44,7 +46,12 @@ func (t *Team) HeedPlanRequest(message event.User) error {
 	if err := t.session.SetMode(event.ModePlan); err != nil {
 		return err
 	}
-	return t.session.Append(event.NewNotice(event.Info, "plan", phrase.New("You asked for a plan first, so Plan mode is on until you approve one. /plan leaves it.")))
+	return t.session.Append(event.NewNotice(event.Info, codePlanAsked, phrase.New("You asked for a plan first, so Plan mode is on until you approve one. /plan leaves it.")))
+}
+
+// PlanAskedIn reports whether HeedPlanRequest entered Plan mode among some events.
+func PlanAskedIn(events []event.Event) bool {
+	return slices.ContainsFunc(event.All[event.Notice](events), func(n event.Notice) bool { return n.Code == codePlanAsked })
 }
 
 // Coordinate returns a runner that routes a message, and has the planner's model

@@ -64,7 +64,7 @@ func (t *Turn) refusal(action tools.Action) error {
 			}
 		}
 	}
-	return t.role.refusal(action)
+	return t.binding().refusal(action)
 }
 
 // prepare opens the checkpoint, and the window that trust is judged by, before an

@@ -21,7 +21,8 @@ func (k *call) extend(once []tools.Action) {
 	if len(once)+len(granted) == 0 || k.Boundary.Unconfined {
 		return
 	}
-	b := t.newBoundary(k.preset)
+	role := t.binding()
+	b := t.newBoundary(reach{k.preset, role})
 	var hosts egress.List
 	for i, action := range slices.Concat(once, granted) {
 		switch {
@@ -33,7 +34,7 @@ func (k *call) extend(once []tools.Action) {
 		case realpath.Of(action.Target) != action.Target: // a link has taken its place
 		case action.Effect == tools.EffectRead:
 			b = b.Revealing(action.Target)
-		case action.Effect == tools.EffectWrite && !t.role.bound():
+		case action.Effect == tools.EffectWrite && !role.bound():
 			b.Writable = append(b.Writable, action.Target)
 		}
 	}

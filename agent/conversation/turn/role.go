@@ -30,6 +30,17 @@ type Role struct {
 // parentOnly are the tools that steer a whole conversation.
 var parentOnly = []string{"task", "fleet", "exit_plan_mode", "update_goal"}
 
+// awaitingApproval binds a turn, and its subagents, that was asked in words to show a plan first.
+var awaitingApproval = &Role{Role: team.Role{ReadOnly: true}}
+
+// binding returns the role that limits what the turn may write now.
+func (t *Turn) binding() *Role {
+	if t.top.Settings().Mode == event.ModePlan && team.PlanAskedIn(t.top.Log.Since(t.top.ID)) {
+		return awaitingApproval
+	}
+	return t.role
+}
+
 func (r *Role) name() string {
 	if r == nil {
 		return ""
@@ -93,6 +104,8 @@ func (r *Role) refusal(action tools.Action) error {
 	switch {
 	case !r.bound() || action.Effect != tools.EffectWrite || !action.Crosses || team.Covers(r.WritePaths, action.Target):
 		return nil
+	case r == awaitingApproval:
+		return errors.New("denied: the user asked to see a plan first; change nothing until they have approved one")
 	case r.ReadOnly:
 		return errors.New("denied: this subagent is read-only")
 	}

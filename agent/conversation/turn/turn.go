@@ -115,7 +115,7 @@ type Turn struct {
 	silences []*agent.Silence
 	// folders are those that calls have worked in, each true once it has been looked into.
 	folders    map[string]bool
-	boundaries map[permission.Preset]*sandbox.Boundary
+	boundaries map[reach]*sandbox.Boundary
 }
 
 // RunningCall is a tool call that has started and has no result yet.
@@ -129,7 +129,7 @@ type RunningCall struct {
 // New returns the turn that messages began, which are in the log. With a role it
 // raises its cards at the parent's gate, and bills the parent.
 func New(ctx context.Context, id int, parts Parts, role *Role, messages []event.User) *Turn {
-	t := &Turn{Parts: parts, ID: id, role: role, fresh: messages, folders: map[string]bool{}, spending: make(chan struct{}, 1), boundaries: map[permission.Preset]*sandbox.Boundary{}}
+	t := &Turn{Parts: parts, ID: id, role: role, fresh: messages, folders: map[string]bool{}, spending: make(chan struct{}, 1), boundaries: map[reach]*sandbox.Boundary{}}
 	if t.top = t; role != nil {
 		t.top, ctx = role.parent, role.ctx
 		t.Gate, t.Account = t.top.Gate, t.Account.PaidBy(t.top.Account, role.purpose())
@@ -238,19 +238,25 @@ func WorkDir(log *journal.Journal, w *workspace.Workspace) string {
 
 // boundary is what the turn's tools may touch under a preset.
 func (t *Turn) boundary(preset permission.Preset) *sandbox.Boundary {
+	by := reach{preset, t.binding()}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.boundaries[preset] == nil {
-		t.boundaries[preset] = t.newBoundary(preset)
-		t.boundaries[preset].Frozen = t.tracker.Exposed
+	if t.boundaries[by] == nil {
+		t.boundaries[by] = t.newBoundary(by)
 	}
-	return t.boundaries[preset]
+	return t.boundaries[by]
+}
+
+// reach is what decides a boundary.
+type reach struct {
+	preset permission.Preset
+	role   *Role
 }
 
 // newBoundary joins the network of the person's conversation, which its subagents share.
-func (t *Turn) newBoundary(preset permission.Preset) *sandbox.Boundary {
-	b := t.role.boundary(t.setup, preset, string(t.Scratch))
-	b.Net = t.top.Jobs.Network()
+func (t *Turn) newBoundary(by reach) *sandbox.Boundary {
+	b := by.role.boundary(t.setup, by.preset, string(t.Scratch))
+	b.Net, b.Frozen = t.top.Jobs.Network(), t.tracker.Exposed
 	return b
 }
 
