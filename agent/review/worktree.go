@@ -50,7 +50,7 @@ func MergeWorktree(ctx context.Context, c *conversation.Conversation, message st
 				if len(m.Behind) > 0 {
 					says = append(says, phrase.New("Not copied over, and kept with the worktree: %s.", list(m.Behind)))
 				}
-				return leave(all, nil, codeWorktree, m.Holdings, says...)
+				return leave(all, c, codeWorktree, m.Holdings, says...)
 			}))
 		}}
 		return c.Workspace.AsAgent(c.Workspace.Dir, func() error {
@@ -149,7 +149,7 @@ func inWorktree(c *conversation.Conversation, change func(*git.Repo, git.Worktre
 }
 
 // leave moves conversations to the main checkout, and says what became of their worktree. One
-// may be told the first sentence by the notice of what was kept, and then gets only the rest.
+// is told the first sentence by the notice of what was kept, and then gets only the rest.
 func leave(all []*conversation.Conversation, told *conversation.Conversation, code string, held *git.Holdings, says ...phrase.Phrase) (err error) {
 	if len(held.Branches) > 0 {
 		says = append(says, phrase.New("Not merged, and still in the repository: %s.", list(held.Branches)))

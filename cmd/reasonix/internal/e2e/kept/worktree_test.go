@@ -102,6 +102,12 @@ func TestAMergeCarriesOverOrKeepsAndNames(t *testing.T) {
 	id := entryOf(t, c.Post("worktree/merge"))
 	equal(t, r.Sh("cat a new dev.sqlite .env; git -C lib log --format=%s; git status --short; git show reasonix/"+c.ID+":first idea:idea"), "loose\nnew\nrows\nSECRET=mine\nnested\n?? lib/\nfirst\nidea\n")
 	holds(t, events(s, c), "copied over: dev.sqlite, lib.", "kept with the worktree: .env.", "still in the repository: idea, reasonix/"+c.ID)
+	for _, line := range strings.Split(events(s, c), `"type":`) {
+		if strings.HasPrefix(line, `"notice"`) && strings.Contains(line, "The worktree was merged") {
+			t.Errorf("the merge is told again, beside the notice of what was kept: %s", line)
+		}
+	}
+	holds(t, events(s, c), "after merging it")
 
 	retried := s.Do("POST", c.Path+"/messages", args{"text": "/retry"})
 	holds(t, retried.Status+retried.Text, "409", "twice")
