@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"reasonix/providers"
+	"reasonix/providers/phrase"
 	"reasonix/tools/egress"
 	"reasonix/tools/sandbox"
 )
@@ -136,6 +137,14 @@ type Detail struct {
 	Todos []Todo `json:"todos,omitzero"`
 	// Saw is the file that the model now knows in its current state.
 	Saw *Sighting `json:"saw,omitempty"`
+	// Notes are Reasonix's own words within the text, for a surface to translate.
+	Notes []phrase.Phrase `json:"notes,omitempty"`
+}
+
+// Note records words that go into the result's text, and returns their English.
+func (d *Detail) Note(words phrase.Phrase) string {
+	d.Notes = append(d.Notes, words)
+	return words.String()
 }
 
 // Sighting records the content of a file at the time the model read or wrote it.

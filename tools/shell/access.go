@@ -22,7 +22,7 @@ type accessArgs struct {
 }
 
 // errNoNeed is for what commands can reach as it is.
-var errNoNeed = errors.New("commands can reach that already")
+var errNoNeed = phrase.Errorf("commands can reach that already")
 
 // requestAccess asks for one path or host. A yes opens it to the next command, and one for
 // the session is a grant, which opens it to all.
@@ -42,7 +42,7 @@ func (s *Session) requestAccess(ctx context.Context, call *tools.Call, args acce
 		action, err = s.pathAccess(b, args.Path, args.Write)
 	}
 	if errors.Is(err, errNoNeed) {
-		return "Nothing was asked: " + err.Error() + ".", nil
+		return call.Detail.Note(phrase.New("Nothing was asked: %v.", err)), nil
 	} else if err != nil {
 		return "", err
 	}
@@ -54,9 +54,9 @@ func (s *Session) requestAccess(ctx context.Context, call *tools.Call, args acce
 	defer s.mu.Unlock()
 	s.allowed = append(s.allowed, action)
 	if action.Preview != "" {
-		return fmt.Sprintf("Allowed: if your next command is the one that missed it, unchanged, it can reach %s. Others can only if the user allowed it for the session.", action.Target), nil
+		return call.Detail.Note(phrase.New("Allowed: if your next command is the one that missed it, unchanged, it can reach %s. Others can only if the user allowed it for the session.", action.Target)), nil
 	}
-	return fmt.Sprintf("Allowed: your next command can reach %s. Later ones can only if the user allowed it for the session.", action.Target), nil
+	return call.Detail.Note(phrase.New("Allowed: your next command can reach %s. Later ones can only if the user allowed it for the session.", action.Target)), nil
 }
 
 func hostAccess(b *sandbox.Boundary, host string) (action tools.Action, err error) {

@@ -46,17 +46,16 @@ func (s *Session) bash(ctx context.Context, call *tools.Call, args bashArgs) (st
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		return "", err
 	}
-	var text string
-	text, call.Detail.Whole = out.all()
+	text := out.all(&call.Detail)
 	switch {
 	case errors.Is(err, errTimedOut):
 		call.Detail.TimedOut = true
-		return lines(text, s.noteDenials(call, b, denials, true)), fmt.Errorf("timed out after %g s and was ended with its children; for a longer command, such as a first build, raise timeout or set background", c.timeout.Seconds())
+		return lines(text, s.noteDenials(call, b, denials, true)), phrase.Errorf("timed out after %g s and was ended with its children; for a longer command, such as a first build, raise timeout or set background", c.timeout.Seconds())
 	case err != nil:
 		return text, err
 	}
 	call.Detail.ExitCode = &code
-	note := lines(s.noteDenials(call, b, denials, code != 0), s.noteWithheld(b, args.Command, text, code != 0))
+	note := lines(s.noteDenials(call, b, denials, code != 0), s.noteWithheld(call, b, args.Command, text, code != 0))
 	if code != 0 {
 		text = lines(text, fmt.Sprintf("[exit code %d]", code))
 	}

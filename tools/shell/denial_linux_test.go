@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools/egress"
 )
 
@@ -63,6 +64,8 @@ func TestOnlyRealDenialsGetAnID(t *testing.T) {
 		if text := f.bash("exec 3>&1 >/dev/null 2>&1; " + command); strings.Contains(text, "\ndenial_id: ") != want || f.detail.Denied != want ||
 			strings.Contains(command, "refused.test") != strings.Contains(text, "refused.test:") {
 			t.Errorf("%s: got %q", command, text)
+		} else if notes := phrase.English(f.detail.Notes); want && (len(notes) == 0 || !strings.Contains(text, notes[0])) {
+			t.Errorf("%s: %q cannot be translated by the notes %q", command, text, notes)
 		}
 	}
 }

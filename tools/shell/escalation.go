@@ -33,7 +33,7 @@ func (s *Session) noteDenials(call *tools.Call, b *sandbox.Boundary, denials []s
 	var liftable, local []phrase.Phrase
 	for _, d := range denials {
 		if d.Refusal != nil {
-			note = lines(note, fmt.Sprintf("[No connection was made to %s: %v.]", d.Refusal.To, d.Refusal.Cause))
+			note = lines(note, call.Detail.Note(phrase.New("[No connection was made to %s: %v.]", d.Refusal.To, d.Refusal.Cause)))
 		} else {
 			local = append(local, d.What)
 		}
@@ -45,7 +45,7 @@ func (s *Session) noteDenials(call *tools.Call, b *sandbox.Boundary, denials []s
 		return note
 	}
 	if call.Detail.Denied = len(denials) > 0; len(local) > 0 {
-		note = lines(note, "[The sandbox denied this command, which may be why it failed: "+phrase.Join("; ", local...).String()+".]")
+		note = lines(note, call.Detail.Note(phrase.New("[The sandbox denied this command, which may be why it failed: %s.]", phrase.Join("; ", local...))))
 	}
 	if len(liftable) == 0 || b.Widen == nil {
 		return note

@@ -3,7 +3,6 @@ package shell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -75,18 +74,18 @@ func (j *job) state() Job {
 }
 
 // status is the state in a few words, for the model.
-func (j Job) status() string {
+func (j Job) status() phrase.Phrase {
 	switch {
 	case j.Running:
-		return j.ID + " is running"
+		return phrase.New("%s is running", j.ID)
 	case j.timedOut:
-		return j.ID + " was ended at its timeout"
+		return phrase.New("%s was ended at its timeout", j.ID)
 	case j.Stopped:
-		return j.ID + " was stopped"
+		return phrase.New("%s was stopped", j.ID)
 	case j.ExitCode == nil:
-		return j.ID + " could not run"
+		return phrase.New("%s could not run", j.ID)
 	}
-	return fmt.Sprintf("%s ended with exit code %d", j.ID, *j.ExitCode)
+	return phrase.New("%s ended with exit code %d", j.ID, *j.ExitCode)
 }
 
 // Jobs lists the background jobs, oldest first.
@@ -107,8 +106,7 @@ func (s *Session) Output(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, _ := j.out.all()
-	return text, nil
+	return j.out.all(new(tools.Detail)), nil
 }
 
 // Stop ends a job with its children and waits for that.
@@ -169,7 +167,7 @@ func (s *Session) admit(j *job) error {
 	}
 	ended := func(j *job) bool { return !j.running() }
 	if len(slices.DeleteFunc(slices.Clone(s.jobs), ended)) >= maxRunningJobs {
-		return fmt.Errorf("%d jobs are running already; stop one first", maxRunningJobs)
+		return phrase.Errorf("%d jobs are running already; stop one first", maxRunningJobs)
 	}
 	if len(s.jobs) == maxJobs {
 		oldest := slices.IndexFunc(s.jobs, ended)

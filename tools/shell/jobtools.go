@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
 )
@@ -32,7 +33,7 @@ func (s *Session) startInBackground(call *tools.Call, b *sandbox.Boundary, c com
 		}
 	case <-time.After(startGrace):
 	}
-	return "Started " + j.id + "; read it with job_output. You will be told when it ends.", nil
+	return call.Detail.Note(phrase.New("Started %s; read it with job_output. You will be told when it ends.", j.id)), nil
 }
 
 func (s *Session) jobOutput(ctx context.Context, call *tools.Call, args jobArgs) (string, error) {
@@ -68,8 +69,8 @@ func (s *Session) report(call *tools.Call, j *job) (string, error) {
 	if !state.Running {
 		j.told.Store(true)
 	}
-	text, whole := j.out.news()
-	call.Detail.Job, call.Detail.Whole, call.Detail.ExitCode = j.id, whole, state.ExitCode
+	text := j.out.news(&call.Detail)
+	call.Detail.Job, call.Detail.ExitCode = j.id, state.ExitCode
 	if !state.Running && !state.Stopped && j.err != nil {
 		return "", j.err
 	}
@@ -77,6 +78,6 @@ func (s *Session) report(call *tools.Call, j *job) (string, error) {
 	if cmd := j.cmd.Load(); cmd != nil {
 		note = s.noteDenials(call, j.boundary, cmd.Denials(), state.ExitCode != nil && j.code != 0)
 	}
-	note = lines(note, s.noteWithheld(j.boundary, j.command, text, state.ExitCode != nil && j.code != 0))
-	return lines(lines(text, "["+state.status()+"]"), note), nil
+	note = lines(note, s.noteWithheld(call, j.boundary, j.command, text, state.ExitCode != nil && j.code != 0))
+	return lines(lines(text, "["+call.Detail.Note(state.status())+"]"), note), nil
 }

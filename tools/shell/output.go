@@ -2,13 +2,13 @@ package shell
 
 import (
 	"crypto/rand"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
+	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/sandbox"
 	"reasonix/tools/secret"
@@ -84,22 +84,22 @@ func (o *output) close() {
 	o.copy.close()
 }
 
-// all returns the output so far and, if that is cut, the name of its copy in Tmp.
-func (o *output) all() (text, copyName string) {
+// all returns the output so far and, if that is cut, has d name its copy in Tmp.
+func (o *output) all(d *tools.Detail) string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.masking.Flush()
-	return o.render(&o.whole)
+	return o.render(&o.whole, d)
 }
 
 // news is all for the part that came since the last call.
-func (o *output) news() (text, copyName string) {
+func (o *output) news(d *tools.Detail) string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.masking.Flush()
-	text, copyName = o.render(&o.unread)
+	text := o.render(&o.unread, d)
 	o.unread = printout.Printout{}
-	return text, copyName
+	return text
 }
 
 // keep says where the output of a job that has ended can be read without the job.
@@ -116,12 +116,14 @@ func (o *output) keep() string {
 	return "Its output is in " + o.copy.display + "."
 }
 
-func (o *output) render(p *printout.Printout) (text, copyName string) {
-	text, cut := p.Text(o.copy.marker())
+func (o *output) render(p *printout.Printout, d *tools.Detail) string {
+	marker := o.copy.marker()
+	text, cut := p.Text(marker.String())
 	if cut {
-		copyName = o.copy.name
+		d.Whole = o.copy.name
+		d.Note(marker)
 	}
-	return text, copyName
+	return text
 }
 
 // fullCopy is the file in Tmp that holds an output too long for a result.
@@ -179,12 +181,12 @@ func (c *fullCopy) close() {
 	}
 }
 
-func (c *fullCopy) marker() string {
+func (c *fullCopy) marker() phrase.Phrase {
 	switch {
 	case c.err != nil:
-		return fmt.Sprintf("[… cut; the %d bytes could not be kept: %v …]", c.total, c.err)
+		return phrase.New("[… cut; the %d bytes could not be kept: %v …]", c.total, c.err)
 	case c.size < c.total:
-		return fmt.Sprintf("[… cut; the first %d of %d bytes are in %s …]", c.size, c.total, c.display)
+		return phrase.New("[… cut; the first %d of %d bytes are in %s …]", c.size, c.total, c.display)
 	}
-	return fmt.Sprintf("[… cut; all %d bytes are in %s …]", c.total, c.display)
+	return phrase.New("[… cut; all %d bytes are in %s …]", c.total, c.display)
 }

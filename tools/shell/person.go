@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 
+	"reasonix/tools"
 	"reasonix/tools/sandbox"
 )
 
@@ -15,6 +16,5 @@ func RunForPerson(ctx context.Context, b, reader *sandbox.Boundary, command stri
 	if err == nil {
 		code, err = wait(cmd, out)
 	}
-	text, _ := out.all()
-	return Result{Output: text, ExitCode: code}, err
+	return Result{Output: out.all(new(tools.Detail)), ExitCode: code}, err
 }

@@ -86,7 +86,7 @@ func (s *Session) Run(ctx context.Context, b *sandbox.Boundary, command string) 
 func (s *Session) result(ctx context.Context, call *tools.Call, text string) (Result, error) {
 	out := newOutput(call.Boundary, nil)
 	code, _, err := s.run(ctx, call, call.Boundary, command{text: text, timeout: s.options.Timeout}, out)
-	text, _ = out.all()
+	text = out.all(new(tools.Detail))
 	if errors.Is(err, errTimedOut) {
 		return Result{text, code, true}, nil
 	}

@@ -15,7 +15,7 @@ func (s *Session) SetUp(ctx context.Context, call *tools.Call, text string) (out
 	}
 	out := newOutput(call.Boundary, nil)
 	code, _, err := s.run(ctx, call, call.Boundary, command{text: text, timeout: max(s.options.Timeout, maxTimeout)}, out)
-	if output, _ = out.all(); err == nil && code != 0 {
+	if output = out.all(new(tools.Detail)); err == nil && code != 0 {
 		err = fmt.Errorf("exit code %d", code)
 	}
 	return output, err

@@ -1,13 +1,14 @@
 package shell
 
 import (
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"reasonix/providers/phrase"
+	"reasonix/tools"
 	"reasonix/tools/sandbox"
 )
 
@@ -25,7 +26,7 @@ var turnedAway = sync.OnceValue(func() *regexp.Regexp {
 
 // noteWithheld tells the model of the credentials and variables that a command may have
 // missed, and remembers the command for the card that may follow.
-func (s *Session) noteWithheld(b *sandbox.Boundary, command, output string, failed bool) (note string) {
+func (s *Session) noteWithheld(call *tools.Call, b *sandbox.Boundary, command, output string, failed bool) (note string) {
 	if !b.ConfinesCommands() {
 		return ""
 	}
@@ -47,15 +48,15 @@ func (s *Session) noteWithheld(b *sandbox.Boundary, command, output string, fail
 		}
 	}
 	if paths != nil {
-		note = fmt.Sprintf("[The sandbox withholds the secrets in %s. If this command needs them, ask with request_access for that path, and then run it again as it is.]", strings.Join(paths, ", "))
+		note = call.Detail.Note(phrase.New("[The sandbox withholds the secrets in %s. If this command needs them, ask with request_access for that path, and then run it again as it is.]", strings.Join(paths, ", ")))
 	}
 	// A login that a helper or an agent keeps has no file to ask for.
 	if refused && failed && slices.Contains(words, "git") && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(downloads, word) }) {
-		note = lines(note, "[Of git's commands only push has the user's logins here. For one that needs them, ask the user to run it as `!git …` in their message box, or to use Fetch or Pull in the branch's actions.]")
+		note = lines(note, call.Detail.Note(phrase.New("[Of git's commands only push has the user's logins here. For one that needs them, ask the user to run it as `!git …` in their message box, or to use Fetch or Pull in the branch's actions.]")))
 	}
 	variables = slices.DeleteFunc(variables, func(name string) bool { return !failed || !strings.Contains(command+output, name) })
 	if len(variables) > 0 {
-		note = lines(note, fmt.Sprintf("[The sandbox withholds the secret variable %s. Only the user can pass it, with pass_env under [sandbox].]", strings.Join(variables, ", ")))
+		note = lines(note, call.Detail.Note(phrase.New("[The sandbox withholds the secret variable %s. Only the user can pass it, with pass_env under [sandbox].]", strings.Join(variables, ", "))))
 	}
 	return note
 }

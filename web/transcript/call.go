@@ -3,7 +3,6 @@ package transcript
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -12,22 +11,31 @@ import (
 
 	"reasonix/agent/log/event"
 	fold "reasonix/agent/log/transcript"
+	"reasonix/providers/phrase"
 	"reasonix/web/ui"
 )
 
-// printout is a result's text. A failure may be Reasonix's own words.
+// maxNotes bounds the work on a result, which an attached server may have sent.
+const maxNotes = 64
+
+// printout is a result's text, with Reasonix's own words in the viewer's language.
 func printout(ctx context.Context, c *fold.Call) string {
 	printed := c.Result.Text
 	if c.Result.Failed {
 		printed = ui.Say(ctx, c.Result.Phrase.Or(printed))
 	}
+	notes := c.Detail().Notes
+	notes = slices.Clone(notes[:min(len(notes), maxNotes)])
 	if code := c.Detail().ExitCode; code != nil && printed == "[no output]" {
 		return ""
 	} else if code != nil && *code != 0 {
-		// The line that the shell tool adds for the model is the last of its like.
-		line := fmt.Sprintf("[exit code %d]", *code)
-		if at := strings.LastIndex(printed, line); at >= 0 {
-			printed = printed[:at] + ui.T(ctx, "[exit code %d]", *code) + printed[at+len(line):]
+		notes = append(notes, phrase.New("[exit code %d]", *code))
+	}
+	for _, note := range notes {
+		// What Reasonix adds for the model is the last of its like.
+		english := note.String()
+		if at := strings.LastIndex(printed, english); at >= 0 {
+			printed = printed[:at] + ui.Say(ctx, note) + printed[at+len(english):]
 		}
 	}
 	return strings.TrimRight(plainText(printed), "\n")

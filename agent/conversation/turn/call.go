@@ -70,7 +70,11 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 	if cause := phrase.Of(err).Keyed(); !cause.IsZero() && k.Detail.Whole == "" && text == withError("", err) {
 		// Where a secret was masked in the text, the phrase would still hold it.
 		result.Phrase = phrase.New("Error: %v", cause)
+	} else if !cause.IsZero() {
+		result.Detail.Note(phrase.New("Error: %v", cause))
 	}
+	// So would a note.
+	result.Detail.Notes = slices.DeleteFunc(result.Detail.Notes, func(note phrase.Phrase) bool { return !strings.Contains(result.Text, note.String()) })
 	return agent.Result{EndTurn: k.EndTurn, ToolResult: result}
 }
 

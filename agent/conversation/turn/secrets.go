@@ -11,8 +11,6 @@ import (
 	"reasonix/tools/secret"
 )
 
-const maskNote = "[Secrets are masked. edit_file and write_file keep the value of a mask that stays in its file. If you must see one, ask the user with read_file's reveal.]"
-
 func (t *Turn) masker() *secret.Masker { return t.setup.Masker(t.Gate.Preset()) }
 
 func (t *Turn) unmasks(path string) bool {
@@ -29,7 +27,7 @@ func (k *call) masked(text string) string {
 		return text
 	}
 	if text = masker.Mask(text); masker != nil && secret.FirstMask(text) != "" {
-		return strings.TrimSuffix(text, "\n") + "\n" + maskNote
+		return strings.TrimSuffix(text, "\n") + "\n" + k.Detail.Note(phrase.New("[Secrets are masked. edit_file and write_file keep the value of a mask that stays in its file. If you must see one, ask the user with read_file's reveal.]"))
 	}
 	return text
 }
