@@ -105,13 +105,38 @@ func (k Checkout) Switch(name string) Act {
 		}
 		return l.move(ctx, func() (git.Move, error) { return l.repo.Switch(ctx, name, from) }, func() (phrase.Phrase, error) {
 			if from == "HEAD" {
-				return phrase.New("Created the branch %s, and switched to it.", name), nil
+				return created(name), nil
 			} else if tracked != "" {
 				err = l.remote().Track(ctx, l.person(ctx), name, tracked, "refs/heads/"+name)
 			}
 			return phrase.New("Switched to %s.", name), err
 		})
 	})
+}
+
+func created(name string) phrase.Phrase {
+	return phrase.New("Created the branch %s, and switched to it.", name)
+}
+
+// Create makes a branch here, which takes the uncommitted changes along. It refuses a name that a
+// branch has, be it a remote's, which the new one would later be pushed onto.
+func (k Checkout) Create(ctx context.Context, name string) (Act, error) {
+	name = strings.TrimSpace(name)
+	o, err := k.Overview(ctx)
+	if err != nil {
+		return Act{}, err
+	}
+	if name != "" && name == o.Branch {
+		return Act{}, refusal.Of("name", refusal.Conflict.Errorf("you are on the branch %s already; choose another name", name))
+	}
+	for _, b := range o.Branches {
+		if _, short, _ := strings.Cut(b.Name, "/"); b.Name == name || b.Remote && short == name {
+			return Act{}, refusal.Of("name", refusal.Conflict.Errorf("the branch %s exists already; choose another name, or switch to it", b.Name))
+		}
+	}
+	return k.act(phrase.New("Creating the branch %s", name), func(ctx context.Context, l look) (phrase.Phrase, error) {
+		return l.move(ctx, func() (git.Move, error) { return l.repo.Switch(ctx, name, "HEAD") }, func() (phrase.Phrase, error) { return created(name), nil })
+	}), nil
 }
 
 // Push sends the current branch, and has it track what it was pushed to.

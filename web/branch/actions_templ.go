@@ -948,7 +948,7 @@ func (a Actions) branches() templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = a.line("git-create", "/branch", ui.T(ctx, "New branch, from here"), ui.T(ctx, "Create")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var42), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = a.line("git-create", "/create", ui.T(ctx, "New branch, from here"), ui.T(ctx, "Create")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var42), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

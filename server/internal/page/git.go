@@ -29,6 +29,7 @@ func (p *Page) gitRoutes(r chi.Router) {
 		r.Post(at+"/fetch", p.doing(checkout.Checkout.Fetch))
 		r.Post(at+"/finish", p.doing(checkout.Checkout.FinishMerge))
 		r.Post(at+"/branch", p.doingWith("name", checkout.Checkout.Switch))
+		r.Post(at+"/create", p.inCheckout(createBranch))
 		r.Post(at+"/merge", p.doingWith("name", checkout.Checkout.Merge))
 		r.Post(at+"/origin", p.doingWith("address", checkout.Checkout.AddOrigin))
 		r.Post(at+"/abort", p.inCheckout(abortMerge))
@@ -119,6 +120,14 @@ func (p *Page) doingWith(field string, act func(checkout.Checkout, string) check
 	return p.inCheckout(func(w http.ResponseWriter, r *http.Request, k checkout.Checkout) error {
 		return perform(w, r, k, act(k, r.FormValue(field)), branch.Return)
 	})
+}
+
+func createBranch(w http.ResponseWriter, r *http.Request, k checkout.Checkout) error {
+	act, err := k.Create(r.Context(), r.FormValue("name"))
+	if err != nil {
+		return err
+	}
+	return perform(w, r, k, act, branch.Return)
 }
 
 func abortMerge(w http.ResponseWriter, r *http.Request, k checkout.Checkout) error {

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -125,6 +126,10 @@ func TestBranchPushAndPull(t *testing.T) {
 	p.stands(p.do("pull", nil), "main", "origin/main", 1, 0)
 	w.Sh("git branch -qu origin/fresh && git -C " + w.remote + " branch -qD fresh")
 	p.refused("pull", nil, "origin no longer has the branch fresh")
+	for name, want := range map[string]string{"main": "on the branch main already", " side ": "the branch side exists already", "origin/main": "origin/main exists already"} {
+		w.holds(p.With("HX-Request: true").Do("POST", "/ui/s/"+p.ID+"/git/create", url.Values{"name": {name}}).Text, `"field":"name"`, want)
+	}
+	w.holds(w.Sh("git branch"), "* main")
 	p.Turn("Where are we?")
 	w.holds(w.Model.Last().Text(), "The user did this with git: Switched to main.")
 	if w.Exists(w.Outside + "/escaped") {
