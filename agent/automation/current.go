@@ -7,12 +7,18 @@ import (
 
 // bringUpToDate corrects the records of runs from their conversations, in which a run
 // goes on spending, and which a person may take up again after a failure, or delete.
+// It also gives a model that has been renamed its new name.
 func (s *Runner) bringUpToDate(list []Automation) {
 	conversations := map[string]catalog.Summary{}
 	for _, summary := range s.shared.Catalog.List() {
 		conversations[summary.ID] = summary
 	}
-	for _, a := range list {
+	for at, a := range list {
+		if a.Model != "" {
+			if cfg, err := s.shared.Host.Workspace(a.Workspace).Config(); err == nil {
+				list[at].Model = cfg.CurrentName(a.Model)
+			}
+		}
 		for i := range a.Runs {
 			run := &a.Runs[i]
 			c, exists := conversations[run.Conversation]

@@ -41,8 +41,9 @@ func (s *Runner) List() ([]Automation, error) {
 // Get returns one automation.
 func (s *Runner) Get(id string) (Automation, error) {
 	a, err := s.store.Get(id)
-	s.bringUpToDate([]Automation{a})
-	return a, err
+	one := []Automation{a}
+	s.bringUpToDate(one)
+	return one[0], err
 }
 
 // Save changes an automation, or with an empty id adds one. An empty address to

@@ -52,6 +52,9 @@ func ReadPreferences(w *workspace.Workspace, inProject bool) Preferences {
 	written, effective, own := written(w, prefs.File), settingTexts(cfg), settingTexts(user)
 	for key := range preferenceSavers() {
 		pref := Preference{Written: written[foldKey(key)], Effective: effective[foldKey(key)], Source: cfg.Source(key)}
+		if strings.HasSuffix(key, "_model") {
+			pref.Written, pref.Effective = cfg.CurrentName(pref.Written), cfg.CurrentName(pref.Effective)
+		}
 		pref.Held = slices.ContainsFunc(cfg.Held, func(held config.Held) bool { return held.File == prefs.File && held.Key == key })
 		if pref.Joined = entriesOf(own[foldKey(key)]); !inProject {
 			pref.Joined = slices.DeleteFunc(entriesOf(pref.Effective), func(entry string) bool { return slices.Contains(pref.Joined, entry) })

@@ -36,7 +36,7 @@ func hookList(at settings.Place, s *workspace.Setup) templ.Component {
 }
 
 func profileList(at settings.Place, s *workspace.Setup) templ.Component {
-	return settings.Profiles(at, s.Skills())
+	return settings.Profiles(at, s.Skills(), s.Config)
 }
 
 // newProfileForm starts from the built-in profile that the request names, if any.
@@ -64,6 +64,7 @@ func (p *Page) profileForm(r *http.Request) (templ.Component, error) {
 	if err := profile.Editable(); err != nil {
 		return nil, err
 	}
+	profile.Model = s.Config.CurrentName(profile.Model)
 	return settings.ProfileForm(p.place(r), profile, false, p.preferences(r, true).Models), nil
 }
 

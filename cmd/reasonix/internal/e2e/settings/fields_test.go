@@ -1,6 +1,8 @@
 package settings
 
 import (
+	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -62,8 +64,10 @@ default = "old"
 prices = {old = {input = 3, output = 4}}
 `)
 	r.Write("reasonix.toml", "default_model = \"local/old\"\n")
+	r.Run("subagent", "create", "scout", "--description", "Looks.", "--prompt", "Look.", "--model", "Local/Old")
 	s := r.Serve()
 	c := s.Create(rig.Settings{Model: "local/old"})
+	s.Must("POST", "/ui/automations/new", url.Values{"name": {"Triage"}, "text": {"Look."}, "workspace": {r.Workspace}, "preset": {"read-only"}, "cap": {"1"}, "model": {"old"}})
 	tab := visit(t, s.URL, "/settings/providers/edit?name=local")
 	tab.Fill("[name=models]", "other\n"+scripted.Name)
 	tab.Click("button", "Save")
@@ -74,6 +78,11 @@ prices = {old = {input = 3, output = 4}}
 	holds(t, r.Read(inHome(r, "config.toml")), `default_model = "`+ref+`" # mine`, `subagent_model = "`+ref+`"`, `review = "`+ref+`"`, `explore = "local/other"`, `default = "`+scripted.Name+`"`)
 	if state := c.Turn("Hello."); state.Model != ref || state.Totals.CostUSD == 0 {
 		t.Errorf("the conversation runs on %s, for $%v", state.Model, state.Totals.CostUSD)
+	}
+	for _, path := range []string{"/settings/subagents", "/settings/subagents/edit?name=scout", "/automations", "/settings/general?scope=project"} {
+		if page := s.Must("GET", path, nil).Text; !strings.Contains(page, ref) || strings.Contains(strings.ToLower(page), "local/old") {
+			t.Errorf("%s does not show the model by its new name", path)
+		}
 	}
 	tab.Click("#new-conversation", "")
 	tab.See("#model-picker", scripted.Name)
