@@ -1,4 +1,4 @@
-// On a small screen, Back closes the drawer or dialog that covers the page. Each gets
+// On a small screen, Back closes the drawer, dialog or menu that covers the page. Each gets
 // an entry in the history. One that is closed in another way leaves its entry for Back
 // to pass over, because taking it out would race with any navigation that follows.
 
@@ -10,7 +10,8 @@ let known = entries();
 /** What covers the page, the uppermost last, each as the way to close it. */
 function covers() {
   const drawer = document.getElementById("main")?.inert ? [() => document.querySelector("[data-dismiss]").click()] : [];
-  return [...drawer, ...[...document.querySelectorAll("dialog[open]")].map((dialog) => () => dialog.close())];
+  const all = (selector, close) => [...document.querySelectorAll(selector)].map((cover) => () => cover[close]());
+  return [...drawer, ...all("dialog[open]", "close"), ...all(":popover-open", "hidePopover")];
 }
 
 function record() {
@@ -19,6 +20,7 @@ function record() {
 
 new MutationObserver(record).observe(document.body, { subtree: true, attributeFilter: ["open", "inert"] });
 addEventListener("load", record);
+addEventListener("toggle", record, true);
 
 addEventListener("popstate", () => {
   const backwards = entries() < known && !location.hash;

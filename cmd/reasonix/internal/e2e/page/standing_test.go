@@ -120,6 +120,11 @@ func TestBackClosesDrawersAndDialogsOnAPhone(t *testing.T) {
 	back()
 	tab.Until(uncovered)
 
+	tab.Click("#model-picker", "")
+	tab.Until(`document.querySelector(":popover-open") && history.state?.covers`)
+	back()
+	tab.Until(`!document.querySelector(":popover-open") && ` + uncovered)
+
 	tab.Click("#show-sidebar", "")
 	tab.Click(".row button", "Actions")
 	tab.Click("[role=menuitem]", "Rename")
