@@ -127,7 +127,7 @@ func TestBranchPushAndPull(t *testing.T) {
 	w.Sh("git branch -qu origin/fresh && git -C " + w.remote + " branch -qD fresh")
 	p.refused("pull", nil, "origin no longer has the branch fresh")
 	for name, want := range map[string]string{"main": "on the branch main already", " side ": "the branch side exists already", "origin/main": "origin/main exists already"} {
-		w.holds(p.With("HX-Request: true").Do("POST", "/ui/s/"+p.ID+"/git/create", url.Values{"name": {name}}).Text, `"field":"name"`, want)
+		w.holds(p.server.With("HX-Request: true").Do("POST", "/ui/s/"+p.ID+"/git/create", url.Values{"name": {name}}).Text, `"field":"name"`, want)
 	}
 	w.holds(w.Sh("git branch"), "* main")
 	p.Turn("Where are we?")
