@@ -20,6 +20,8 @@ const maxMemory = 2 << 30
 type server struct {
 	*piped.Program
 	language *language
+	// answered hears of answers that come whether or not anybody still waits for them.
+	answered func()
 	// terms are the boundary and the packages that it started with.
 	terms string
 	// disk is what it has been told of the files, and open the texts that it is shown in their place.
@@ -46,12 +48,12 @@ type shown struct {
 }
 
 // start returns a server that is held. It goes on starting whether or not anybody waits.
-func start(b *sandbox.Boundary, p Project, l *language, idle time.Duration) (*server, error) {
+func start(b *sandbox.Boundary, p Project, l *language, idle time.Duration, answered func()) (*server, error) {
 	program := l.installed(p.root())
 	if program == "" {
 		return nil, errors.New("it is not installed")
 	}
-	s := &server{language: l, open: map[string]shown{}, changed: make(chan struct{}), loading: l.loads, busy: map[string]bool{}, published: map[string]*publication{}}
+	s := &server{language: l, answered: answered, open: map[string]shown{}, changed: make(chan struct{}), loading: l.loads, busy: map[string]bool{}, published: map[string]*publication{}}
 	env := l.env
 	if l.output != "" {
 		env = append(slices.Clip(env), l.output+"="+filepath.Join(b.Cache, l.name()))
@@ -68,6 +70,7 @@ func start(b *sandbox.Boundary, p Project, l *language, idle time.Duration) (*se
 	go func() {
 		err := s.greet(p.root())
 		s.change(func() { s.greeted, s.refusal = true, err })
+		answered()
 	}()
 	return s, nil
 }
@@ -102,6 +105,7 @@ func (s *server) handle(p *piped.Program, m piped.Message) {
 	switch m.Method {
 	case "textDocument/publishDiagnostics":
 		s.hear(piped.Params[publication](m))
+		s.answered()
 	case "experimental/serverStatus":
 		s.change(func() { s.loading = !piped.Params[struct{ Quiescent bool }](m).Quiescent })
 	case "$/progress":

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"reasonix/tools/piped"
@@ -39,6 +40,8 @@ type slot struct {
 	server   *server
 	failures int
 	failure  *Failure
+	// silent is set from when a step has waited for the server in vain until it answers. It is anybody's.
+	silent atomic.Bool
 }
 
 // Failure says why a server is of no use.
@@ -100,6 +103,9 @@ func (s *Servers) use(ctx context.Context, p Project, l *language, work func(con
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
 	err := s.run(ctx, p, l, work)
+	if ctx.Err() == nil {
+		slot.silent.Store(false)
+	}
 	if _, refused := errors.AsType[*piped.Error](err); err == nil || refused || ctx.Err() != nil && !errors.Is(err, errHung) {
 		return err
 	}
@@ -122,7 +128,7 @@ func (s *Servers) run(ctx context.Context, p Project, l *language, work func(con
 		if slot.stop(); old != nil && old.terms == terms && !errors.Is(context.Cause(old.Life()), piped.ErrStopped) {
 			return context.Cause(old.Life())
 		}
-		if slot.server, err = start(b, p, l, s.idle); err != nil {
+		if slot.server, err = start(b, p, l, s.idle, func() { slot.silent.Store(false) }); err != nil {
 			return err
 		}
 		slot.server.terms, slot.server.disk = terms, disk

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"reasonix/tools"
 	"reasonix/tools/disk"
 	"reasonix/tools/piped"
 )
@@ -132,6 +133,34 @@ func TestABrokenServerIsNamedAndCannotWrite(t *testing.T) {
 	if len(r.failures) != 1 || !strings.Contains(r.failures[0].Error(), "no such component") || disk.Exists(r.path("planted")) {
 		t.Fatalf("failures %v; planted: %v", r.failures, disk.Exists(r.path("planted")))
 	}
+}
+
+func TestASilentServerIsNotWaitedForUntilItAnswers(t *testing.T) {
+	r := newRig(t, time.Hour, goProject...)
+	slot := r.servers.slots[languageOf(".go")]
+	slot.turn <- struct{}{} // No check gets an answer.
+	r.edit("main.go", "1, 2", "1")
+	spent, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	r.watch.News(spent)
+
+	// Neither this turn nor the next waits, though here they could for a minute.
+	patient, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	next := r.servers.Watch(t.Context(), r.project, nil)
+	for _, w := range []*Watch{r.watch, next} {
+		w.Edited(tools.Edit{Path: r.path("main.go"), Before: goProject[7]})
+		for d := range w.sort() {
+			w.collect(patient, r.Project, d)
+		}
+	}
+	if <-slot.turn; patient.Err() != nil {
+		t.Fatal("a step waited again")
+	}
+	if r.finish(); slot.silent.Load() {
+		t.Error("it has answered, and is still not waited for")
+	}
+	r.expect("main.go:6: not enough arguments")
 }
 
 func TestInstallsAreSeenWhateverTheFolderIsCalled(t *testing.T) {

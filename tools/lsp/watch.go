@@ -77,7 +77,8 @@ func (w *Watch) Edited(e tools.Edit) {
 }
 
 // News returns the errors that the edits so far introduced and that are still there, or "".
-// After an edit it waits for them, up to Wait. Those that take longer are in later news.
+// After an edit it waits for them, up to Wait. Those that take longer are in later news, and
+// their server is not waited for again until it has answered.
 func (w *Watch) News(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, Wait)
 	defer cancel()
@@ -144,6 +145,18 @@ func (c *check) ended() bool {
 	}
 }
 
+// await reports whether the check ends in time.
+func (c *check) await(ctx context.Context, server *slot) bool {
+	if !server.silent.Load() {
+		select {
+		case <-c.done:
+		case <-ctx.Done():
+			server.silent.Store(errors.Is(ctx.Err(), context.DeadlineExceeded) && !c.ended())
+		}
+	}
+	return c.ended()
+}
+
 // collect returns a desk's report, if a check that is true of the disk ends in time.
 func (w *Watch) collect(ctx context.Context, p Project, d *desk) (string, *Failure) {
 	for {
@@ -152,9 +165,7 @@ func (w *Watch) collect(ctx context.Context, p Project, d *desk) (string, *Failu
 			d.check = w.begin(p, d)
 		}
 		c := d.check
-		select {
-		case <-c.done:
-		case <-ctx.Done():
+		if !c.await(ctx, w.servers.slots[d.language]) {
 			return "", nil
 		}
 		if failure, ok := errors.AsType[*Failure](c.err); ok {
