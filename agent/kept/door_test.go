@@ -28,7 +28,7 @@ var besideTheDoor = map[string][]string{
 		"agent/review/arrange.go", "cmd/reasonix/serve_service.go",
 	},
 	"the agent's writes, which checkpoints keep, and their undoing": {"tools/files/save.go", "agent/workspace/checkpoint/", "agent/workspace/internal/confined/"},
-	"taking back what was made a moment ago":                        {"agent/workspace/git/commit.go", "agent/workspace/git/worktree.go", "tools/sandbox/", "tools/browser/launch.go", "cmd/reasonix/internal/doctor/machine.go"},
+	"taking back what was made a moment ago":                        {"agent/workspace/git/commit.go", "agent/workspace/git/draft.go", "agent/workspace/git/worktree.go", "tools/sandbox/", "tools/browser/launch.go", "cmd/reasonix/internal/doctor/machine.go"},
 	"Reasonix's own records, caches and logins": {
 		"agent/conversation/turn/scratch.go", "agent/host/workspaces.go", "agent/log/internal/memo/", "agent/log/search/folder.go", "agent/log/store/", "agent/storage/", "agent/workspace/secrets.go", "agent/workspace/trust/", "agent/workspace/veil/", "agent/workspace/git/courier/", "agent/checkout/checkout.go",
 		"mcp/cache.go", "mcp/internal/oauth/", "server/auth/", "server/push/store.go", "server/internal/once/shelf.go", "tools/secret/credential/copy.go", "cmd/reasonix/serve_start.go", "cmd/reasonix/internal/release/install.go",

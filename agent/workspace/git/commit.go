@@ -3,7 +3,6 @@ package git
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"reasonix/agent/refusal"
 	"reasonix/providers/phrase"
 	"reasonix/tools/disk"
-	"reasonix/tools/disk/realpath"
 )
 
 // Commit is a commit that was made.
@@ -52,10 +50,16 @@ func (r *Repo) commit(ctx context.Context, message string, changes []change, lea
 		return Commit{}, errNothing
 	}
 	w := r.writing(r.workspace)
-	apart := *w
-	apart.index = filepath.Join(realpath.Of(r.admin()), "index-"+rand.Text())
-	defer os.Remove(apart.index)
-	if err := w.stage(ctx, &apart, changes); err != nil {
+	head, err := r.head(ctx)
+	if err != nil {
+		return Commit{}, err
+	}
+	apart, discard, err := w.draft(head)
+	if err != nil {
+		return Commit{}, disk.Explain(err)
+	}
+	defer discard()
+	if err := w.stage(ctx, apart, head, changes); err != nil {
 		return Commit{}, err
 	}
 	before := r.contents(changes)
@@ -80,11 +84,7 @@ func (r *Repo) commit(ctx context.Context, message string, changes []change, lea
 
 // stage fills the index of apart with HEAD and some changes. With git commit --only, a file that
 // is gone only from the index would come back from the disk, with whatever it holds by now.
-func (r *Repo) stage(ctx context.Context, apart *Repo, changes []change) error {
-	head, err := r.head(ctx)
-	if err != nil {
-		return err
-	}
+func (r *Repo) stage(ctx context.Context, apart *Repo, head string, changes []change) error {
 	// Starting from the real index spares git from reading every file.
 	start := []string{"--reset", head}
 	if head == "" {
@@ -107,7 +107,7 @@ func (r *Repo) stage(ctx context.Context, apart *Repo, changes []change) error {
 	if _, err := apart.run(ctx, gone.String(), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
 		return err
 	}
-	_, err = apart.run(ctx, present.String(), "update-index", "--add", "--replace", "-z", "--stdin")
+	_, err := apart.run(ctx, present.String(), "update-index", "--add", "--replace", "-z", "--stdin")
 	return err
 }
 

@@ -363,3 +363,36 @@ func TestACommitThatIsStoppedTooLateIsWhole(t *testing.T) {
 	}
 	r.want("git log -1 --format=%s; git status --short", "Work")
 }
+
+func TestALookFinishesACommitThatWasKilled(t *testing.T) {
+	const work = `cd sub; echo 1 > g; echo 1 > new; echo 1 > restaged; echo 1 > reverted; rm gone; echo staged > ../f; git add ../f`
+	const first = committed + `cd sub; for f in gone restaged reverted; do echo 0 > $f; done; git add .; git commit -qm Second; cd ..; `
+	for name, c := range map[string]struct{ workspace, setup, hook, since, want string }{
+		"after it": {"sub", first + work, "post-commit",
+			"echo mine > sub/restaged; git add sub/restaged; echo later > sub/restaged; git checkout -q HEAD~ sub/reverted", "M  f\nMM sub/restaged\nM  sub/reverted"},
+		"before it":       {"", committed + "echo 1 > f; git add f; echo 2 > f", "pre-commit", "", "MM f"},
+		"after the first": {"", "echo 1 > f; echo 2 > g; git add -N g", "post-commit", "", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, c.workspace, c.setup)
+			// The hook keeps what a kill at that moment would leave.
+			r.sh(`printf '#!/bin/sh\nmkdir .git/left; cp .git/index* .git/left; exit 1\n' > .git/hooks/` + c.hook + `; chmod +x .git/hooks/` + c.hook)
+			r.Commit(t.Context(), "Work")
+			r.sh("mv .git/left/* .git; " + c.since)
+			_, err := r.Dirty(t.Context())
+			r.must(err)
+			r.want("git status --short", c.want)
+			r.want("ls .git | grep index", "index")
+		})
+	}
+}
+
+func TestALookLeavesACommitThatIsUnderWayAlone(t *testing.T) {
+	r := newRig(t, "", committed+`echo 1 > f; printf '#!/bin/sh\necho checking; until test -e .git/looked; do sleep 0.02; done\n' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
+	_, err := r.With(Hands{Progress: stopper(func() {
+		r.Dirty(t.Context())
+		os.WriteFile(filepath.Join(r.dir, ".git/looked"), nil, 0o600)
+	})}).Commit(t.Context(), "Work")
+	r.must(err)
+	r.want("git show --format= --name-status; git status --short", "M\tf")
+}

@@ -30,6 +30,7 @@ func (r *Repo) status(ctx context.Context) ([]change, error) { return r.statusWi
 
 // statusWith takes git's word for how closely untracked files are listed.
 func (r *Repo) statusWith(ctx context.Context, untracked string) ([]change, error) {
+	r.finishDrafts(ctx)
 	out, err := r.run(ctx, "", "status", "--porcelain=v2", "-z", "--untracked-files="+untracked, "--ignore-submodules=dirty", "--renames", "--", ".")
 	if err != nil {
 		return nil, err
@@ -136,10 +137,7 @@ func literal(path string) string { return ":(literal)" + path }
 
 // among is true of the changes to paths, or of all if there are none.
 func among(paths []string) func(change) bool {
-	set := make(map[string]bool, len(paths))
-	for _, path := range paths {
-		set[path] = true
-	}
+	set := setOf(paths)
 	return func(c change) bool { return len(set) == 0 || set[c.path] }
 }
 
