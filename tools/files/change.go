@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"syscall"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"reasonix/providers/phrase"
 	"reasonix/tools"
 	"reasonix/tools/disk"
@@ -37,6 +39,8 @@ type change struct {
 	text  string    // in the form of textfile.File.Text
 	raw   []byte    // as it will be stored
 	known bool      // the model has seen all that the file will hold
+	// edits make text of the old one, if that is how it came about.
+	edits []udiff.Edit
 	// encoding is the one that the model named, and note what else it should know.
 	encoding, note string
 }
@@ -82,10 +86,11 @@ func (r request) load(p sandbox.Path, encoding string) (*original, error) {
 func (r request) commit(ctx context.Context, c change, summary string) (string, error) {
 	if c.old != nil && bytes.Equal(c.raw, c.old.raw) {
 		return c.path.Display + " already has this content.", nil
-	} else if err := ctx.Err(); err != nil { // The diff of a large file takes seconds.
+	}
+	detail, err := c.describe(ctx)
+	if err != nil {
 		return "", err
 	}
-	detail := c.describe()
 	action := tools.Action{Tool: r.tool, Effect: tools.EffectWrite, Target: c.path.Real, Diff: detail.Diff}
 	// Where nothing is writable, the policy names the preset as the reason.
 	if action.Crosses = !c.path.Writable; action.Crosses && !r.Boundary.ReadOnly() {

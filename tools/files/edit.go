@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,7 +62,7 @@ func editFile(ctx context.Context, r request, args editArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	places, err := c.replace(from, to, args.ReplaceAll, r.maskerOf(p))
+	places, err := c.replace(ctx, from, to, args.ReplaceAll, r.maskerOf(p))
 	if err != nil {
 		return "", unchanged(err)
 	}
@@ -77,7 +78,11 @@ func editFile(ctx context.Context, r request, args editArgs) (string, error) {
 
 // replace fills in the new content and returns the offsets of the matches. What the
 // model knows only as a mask is matched whole or not at all.
-func (c *change) replace(old, new string, all bool, masker *secret.Masker) (places []int, err error) {
+func (c *change) replace(ctx context.Context, old, new string, all bool, masker *secret.Masker) (places []int, err error) {
+	// Each pass over a large file takes a good part of a second, so Stop is heeded between them.
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	secrets := masker.Find(c.old.Text)
 	text, step := c.old.Text, 1 // "aa" is ambiguous in "aaa"
 	if all {
@@ -95,8 +100,11 @@ func (c *change) replace(old, new string, all bool, masker *secret.Masker) (plac
 		places = append(places, at)
 	}
 	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
 	case len(places) == 0:
-		return nil, fmt.Errorf("old_string is not in %s. %s", c.path.Display, explainMiss(masker.Mask(text), masker.Mask(old), masker.Mask(new)))
+		why := explainMiss(ctx, masker.Mask(text), masker.Mask(old), masker.Mask(new))
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("old_string is not in %s. %s", c.path.Display, why))
 	case len(places) > maxReplacements:
 		return nil, fmt.Errorf("old_string occurs more than %d times in %s; use a command such as sed", maxReplacements, c.path.Display)
 	case len(places) > 1 && !all:
@@ -106,16 +114,15 @@ func (c *change) replace(old, new string, all bool, masker *secret.Masker) (plac
 	}
 	// Lines that old and new share are left alone, and so keep their own line ends.
 	within := udiff.Lines(old, new)
-	var edits []udiff.Edit
 	for _, at := range places {
 		for _, e := range within {
-			edits = append(edits, udiff.Edit{Start: at + e.Start, End: at + e.End, New: e.New})
+			c.edits = append(c.edits, udiff.Edit{Start: at + e.Start, End: at + e.End, New: e.New})
 		}
 	}
-	if c.text, err = udiff.Apply(text, edits); err != nil {
+	if c.text, err = udiff.Apply(text, c.edits); err != nil {
 		return nil, err
 	}
-	c.raw, err = c.old.Apply(edits)
+	c.raw, err = c.old.Apply(c.edits)
 	return places, err
 }
 

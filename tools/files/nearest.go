@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sort"
@@ -12,8 +13,11 @@ import (
 
 // explainMiss shows the part of text that is most like old, so that the model can
 // correct its edit without reading the file again.
-func explainMiss(text, old, new string) string {
+func explainMiss(ctx context.Context, text, old, new string) string {
 	const mostLines = 30
+	if ctx.Err() != nil {
+		return ""
+	}
 	lines, wanted := strings.Split(strings.TrimSuffix(text, "\n"), "\n"), strings.Split(strings.TrimSuffix(old, "\n"), "\n")
 	var out strings.Builder
 	if at := strings.Index(text, new); at >= 0 && len(strings.TrimSpace(new)) >= 20 && !strings.Contains(old, new) {
@@ -22,7 +26,7 @@ func explainMiss(text, old, new string) string {
 	if p, found := elision.Find(text, old); found && p.Sure {
 		fmt.Fprintf(&out, "%q is no wildcard; make one edit for each place. ", p.Line)
 	}
-	start, found := align(lines, wanted)
+	start, found := align(ctx, lines, wanted)
 	if !found {
 		return out.String() + "Nothing in it is close; read the file."
 	}
@@ -53,7 +57,7 @@ func firstDifference(lines, wanted []string) int {
 
 // align finds the line at which wanted fits best. Lines that are equal but for
 // spacing vote by their length; failing that, the longest one seeks its likeness.
-func align(lines, wanted []string) (start int, found bool) {
+func align(ctx context.Context, lines, wanted []string) (start int, found bool) {
 	offsets := map[string][]int{}
 	longest := 0
 	for i, line := range wanted {
@@ -66,6 +70,9 @@ func align(lines, wanted []string) (start int, found bool) {
 	}
 	votes := make([]int, len(lines))
 	for n, line := range lines {
+		if ctx.Err() != nil {
+			return 0, false
+		}
 		key := squeeze(line)
 		for _, i := range offsets[key] {
 			votes[max(0, n-i)] += len(key)
@@ -76,6 +83,9 @@ func align(lines, wanted []string) (start int, found bool) {
 	}
 	best, like := 0.25, likeness(strings.TrimSpace(wanted[longest]))
 	for n, line := range lines {
+		if ctx.Err() != nil {
+			return 0, false
+		}
 		if score := like(strings.TrimSpace(line)); score > best {
 			best, start, found = score, max(0, n-longest), true
 		}
