@@ -61,9 +61,16 @@ func (t *Transcript) Patches(ctx context.Context) []ui.Patch {
 		case shown == nil:
 			patches = append(patches, ui.Append("blocks", view))
 		case shown.Key() == b.Key():
-			// The section being streamed may wait in the reply, and must not stay half written.
-			if has = len(t.page.sent.closed); said.waits(has) {
-				patches = append(patches, ui.Remove("#"+sectionID(b.Key(), has)))
+			// A morph leaves a waiting section as it is. The one being streamed must not stay half
+			// written, nor any keep words of the draft that the reply does not have there.
+			closed := t.page.sent.closed
+			for has < min(len(closed), len(said.sections)) && closed[has].Text == said.sections[has].Text {
+				has++
+			}
+			for i := has; i <= len(closed); i++ {
+				if said.waits(i) {
+					patches = append(patches, ui.Remove("#"+sectionID(b.Key(), i)))
+				}
 			}
 			patches, shown = append(patches, ui.Morph(b.Key(), view)), nil
 		default:

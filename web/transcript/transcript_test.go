@@ -261,3 +261,19 @@ func BenchmarkStreamedBytes(b *testing.B) {
 		}
 	}
 }
+
+func TestALongReplyKeepsNoWordsOfADraftThatDiffered(t *testing.T) {
+	long := func(word string) string { return strings.Repeat(strings.Repeat(word+" ", 100)+"\n\n", 300) }
+	tr := Fold("id", false, nil)
+	tr.Add(event.Event{Seq: 1, Payload: event.User{Text: "Write."}})
+	page := show(t, tr.Latest())
+	tr.Add(event.Event{Payload: event.Delta{Text: long("draft")}})
+	page.apply(tr.Patches(t.Context())...)
+	// The attempt is dropped, and the next is whole before the page hears of either.
+	tr.Add(event.Event{Payload: event.Discarded{}})
+	tr.Add(event.Event{Seq: 2, Payload: event.Assistant{Text: long("final")}})
+	page.apply(tr.Patches(t.Context())...)
+	if words := page.words(); strings.Contains(words, "draft") || strings.Count(words, "final") != 30_000 {
+		t.Errorf("the page has %d words of the draft and %d of the reply", strings.Count(words, "draft"), strings.Count(words, "final"))
+	}
+}
