@@ -18,7 +18,7 @@ import (
 	"reasonix/tools/sandbox"
 )
 
-func startShell(dir string, env []string, size Size) (*exec.Cmd, *os.File, error) {
+func startShell(dir string, env []string, size Size) (*exec.Cmd, *keyboard, error) {
 	program, err := exec.LookPath(os.Getenv("SHELL"))
 	if err != nil {
 		if program, err = sandbox.Shell(); err != nil {
@@ -44,7 +44,7 @@ func startShell(dir string, env []string, size Size) (*exec.Cmd, *os.File, error
 		device.Close()
 		return nil, nil, phrase.Errorf("start %s in %s: %w", program, dir, err)
 	}
-	return shell, device, nil
+	return shell, &keyboard{device: device, far: far.Name()}, nil
 }
 
 // hangUps guards what this process does on SIGHUP.
@@ -85,5 +85,26 @@ func resize(device *os.File, size Size) {
 		raw.Control(func(fd uintptr) {
 			unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Row: uint16(size.Rows), Col: uint16(size.Cols)})
 		})
+	}
+}
+
+// signals reports whether a key would now interrupt, quit or suspend the program.
+func signals(device *os.File, key byte) (yes bool) {
+	if raw, err := device.SyscallConn(); err == nil {
+		raw.Control(func(fd uintptr) {
+			modes, err := unix.IoctlGetTermios(int(fd), getModes)
+			// Keys that are turned off are 0 or 255.
+			yes = err == nil && modes.Lflag&unix.ISIG != 0 && key != 0 && key != 255 &&
+				(key == modes.Cc[unix.VINTR] || key == modes.Cc[unix.VQUIT] || key == modes.Cc[unix.VSUSP])
+		})
+	}
+	return yes
+}
+
+// dropInput throws away what the program has not read, which can only be done at its end.
+func dropInput(far string) {
+	if fd, err := unix.Open(far, unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
+		flushInput(fd)
+		unix.Close(fd)
 	}
 }

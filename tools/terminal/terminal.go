@@ -44,6 +44,7 @@ func (s Size) Check() error {
 type Terminal struct {
 	shell  *exec.Cmd
 	device *os.File
+	keys   *keyboard
 	// begin lets the output be read. Until the first watcher it waits in the device, so that
 	// the questions which a shell asks as it starts get their answers.
 	begin func()
@@ -58,12 +59,13 @@ type Terminal struct {
 
 // Start starts the person's shell in a folder.
 func Start(dir string, env []string, size Size) (*Terminal, error) {
-	shell, device, err := startShell(dir, env, size)
+	shell, keys, err := startShell(dir, env, size)
 	if err != nil {
 		return nil, err
 	}
+	device := keys.device
 	begun, read := make(chan struct{}), make(chan struct{})
-	t := &Terminal{shell: shell, device: device, begin: sync.OnceFunc(func() { close(begun) }), done: make(chan struct{}), screen: recording{size: size}}
+	t := &Terminal{shell: shell, device: device, keys: keys, begin: sync.OnceFunc(func() { close(begun) }), done: make(chan struct{}), screen: recording{size: size}}
 	go func() {
 		<-begun
 		t.read()

@@ -57,13 +57,14 @@ func (w *Watcher) take() ([]Piece, error) {
 	return pieces, nil
 }
 
-// Type sends keys. Those for a shell that has gone are dropped.
-func (w *Watcher) Type(keys []byte) {
+// Type sends keys, unless too many wait for a program that does not read. Those for a shell
+// that has gone are dropped.
+func (w *Watcher) Type(keys []byte) (accepted bool) {
 	t := w.terminal
 	t.mu.Lock()
 	t.prefer(w)
 	t.mu.Unlock()
-	t.device.Write(keys)
+	return t.keys.press(keys)
 }
 
 // Resize gives the terminal this window's size, which all its watchers then follow.

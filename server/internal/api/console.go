@@ -68,8 +68,8 @@ func closeTerminal(w http.ResponseWriter, r *http.Request, c *conversation.Conve
 	return reply.Done(w, c.Console.CloseTerminal(r.PathValue("terminal")))
 }
 
-// watchTerminal carries bytes in binary messages, and the size and the end in JSON ones. A
-// client that falls behind is cut off, and gets the screen as it is when it comes back.
+// watchTerminal carries bytes in binary messages, and the size, refused keys and the end in JSON
+// ones. A client that falls behind is cut off, and gets the screen as it is when it comes back.
 func watchTerminal(w http.ResponseWriter, r *http.Request, c *conversation.Conversation) error {
 	t, err := c.Console.Terminal(r.PathValue("terminal"))
 	if err != nil {
@@ -77,11 +77,15 @@ func watchTerminal(w http.ResponseWriter, r *http.Request, c *conversation.Conve
 	}
 	watcher := t.Watch()
 	defer watcher.Close()
+	refused := make(chan struct{}, 1)
 	conn, err := socket.AcceptReading(w, r, func(message []byte, binary bool) {
 		var size terminal.Size
-		if binary {
-			watcher.Type(message)
-		} else if json.Unmarshal(message, &size) == nil {
+		if binary && !watcher.Type(message) {
+			select {
+			case refused <- struct{}{}:
+			default:
+			}
+		} else if !binary && json.Unmarshal(message, &size) == nil {
 			watcher.Resize(size)
 		}
 	})
@@ -89,11 +93,23 @@ func watchTerminal(w http.ResponseWriter, r *http.Request, c *conversation.Conve
 		return nil
 	}
 	defer conn.Close()
+	go tellRefusals(conn, refused)
 	if errors.Is(relay(conn, watcher), io.EOF) && t.Exit() != nil {
 		end, _ := json.Marshal(terminalState{t.ID, t.Exit()})
 		conn.Send(end)
 	}
 	return nil
+}
+
+func tellRefusals(conn *socket.Conn, refused <-chan struct{}) {
+	for {
+		select {
+		case <-refused:
+			conn.Send([]byte(`{"keysRefused":true}`))
+		case <-conn.Context().Done():
+			return
+		}
+	}
 }
 
 func relay(conn *socket.Conn, watcher *terminal.Watcher) error {
