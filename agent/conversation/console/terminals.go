@@ -1,7 +1,10 @@
 package console
 
 import (
+	"crypto/rand"
 	"slices"
+	"strings"
+	"sync"
 
 	"reasonix/agent/log/event"
 	"reasonix/agent/refusal"
@@ -10,6 +13,12 @@ import (
 )
 
 const maxTerminals = 12
+
+// thisRun ends the id of each terminal that this process starts.
+var thisRun = sync.OnceValue(func() string { return "-" + strings.ToLower(rand.Text()[:8]) })
+
+// BeforeRestart reports whether a terminal's id is from an earlier run of the server.
+func BeforeRestart(id string) bool { return id != "" && !strings.HasSuffix(id, thisRun()) }
 
 // Terminal is one of a conversation's shells.
 type Terminal struct {
@@ -51,7 +60,7 @@ func (c *Console) startTerminal(dir string, env []string, size terminal.Size) (*
 	if err != nil {
 		return nil, refusal.Conflict.Mark(err)
 	}
-	t := &Terminal{started, event.NewID(), 1}
+	t := &Terminal{started, event.NewID() + thisRun(), 1}
 	if len(c.terminals) > 0 {
 		t.Number += c.terminals[len(c.terminals)-1].Number
 	}
@@ -63,8 +72,8 @@ func (c *Console) startTerminal(dir string, env []string, size terminal.Size) (*
 		case <-c.life.Done():
 			t.Close()
 		}
-		// One that failed stays until it is closed, since its screen says why.
-		if disown(); *t.Exit() == 0 {
+		// One that failed stays until it is closed, since its screen says why. So does one that a shutdown ended.
+		if disown(); *t.Exit() == 0 && c.life.Err() == nil {
 			c.forget(t)
 		}
 		c.Changed()

@@ -20,10 +20,15 @@ func getTerminals(w http.ResponseWriter, r *http.Request, c *conversation.Conver
 	return showTerminal(w, r, c, r.FormValue("terminal"))
 }
 
-// showTerminal shows the latest in place of one that has gone.
+// showTerminal shows the latest in place of one that has gone, unless a restart took that from
+// under the reader's eyes.
 func showTerminal(w http.ResponseWriter, r *http.Request, c *conversation.Conversation, id string) error {
 	view := panel.Terminals{Place: placeOf(r, c), All: c.Console.Terminals(), Refusal: c.Console.Admit()}
-	if i := slices.IndexFunc(view.All, func(t *console.Terminal) bool { return t.ID == id }); len(view.All) > 0 {
+	view.Query.Del("terminal")
+	if view.Refresh && console.BeforeRestart(id) {
+		view.Lost = id
+		view.Query.Set("terminal", id)
+	} else if i := slices.IndexFunc(view.All, func(t *console.Terminal) bool { return t.ID == id }); len(view.All) > 0 {
 		view.Shown = view.All[(i+len(view.All))%len(view.All)]
 		view.Query.Set("terminal", view.Shown.ID)
 	}

@@ -39,6 +39,7 @@ function send(message) {
 
 /** @param {string} keys */
 function type(keys) {
+  if (document.querySelector("[data-state=refused]:not([hidden])")) show("");
   const bytes = new TextEncoder().encode(keys);
   for (let at = 0; at < bytes.length; at += 1 << 16) send(bytes.subarray(at, at + (1 << 16)));
 }
@@ -57,9 +58,10 @@ function afterDrawing(step) {
 /** @param {MessageEvent<string | ArrayBuffer>} event */
 function receive({ data }) {
   if (typeof data === "string") {
-    /** @type {{ cols: number, rows: number } | { exitCode: number }} */
+    /** @type {{ cols: number, rows: number } | { keysRefused: true } | { exitCode: number }} */
     const news = JSON.parse(data);
     if ("cols" in news) return afterDrawing(() => terminal.resize(news.cols, news.rows));
+    if ("keysRefused" in news) return show("refused");
     ended = true;
     return show("ended");
   }
@@ -124,6 +126,14 @@ window.shownText = () => {
     text += buffer.getLine(y).translateToString(!wraps) + (wraps ? "" : "\n");
   }
   return terminal.getSelection() || text.trimEnd();
+};
+
+/** The page around the frame has learnt that the shell is gone, and says why. The screen stays. */
+window.abandon = () => {
+  ended = true;
+  hangUp();
+  show("");
+  document.getElementById("keys-hint").hidden = document.getElementById("keys").hidden = true;
 };
 
 terminal.loadAddon(fit);

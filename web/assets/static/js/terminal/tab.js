@@ -8,6 +8,7 @@ each("#panel-body", (body) => body.querySelector("#first-terminal")?.click());
 each(".terminal-frame", (frame) => history.replaceState(history.state, "", `?${frame.closest("#panel-body").dataset.query}`));
 // More terminals may be open than their row has room for.
 each("#terminal-tools [aria-current]", (tab) => tab.scrollIntoView({ block: "nearest", inline: "nearest" }));
+each("#terminal-lost", () => document.querySelector(".terminal-frame").contentWindow.abandon?.());
 
 on("click", "#quote-screen", () => {
   const text = document.querySelector(".terminal-frame").contentWindow.shownText?.();
