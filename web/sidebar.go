@@ -49,6 +49,8 @@ type Row struct {
 	Updated          time.Time
 	Running, Waiting bool
 	Worktree         bool
+	// Stalled is set if a restart broke off its turn.
+	Stalled bool
 	// Note is a second line: what a search matched, or another workspace's name.
 	Note phrase.Phrase
 	// Query is what a search for it was, and At the number of the event that matched.

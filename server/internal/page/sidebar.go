@@ -89,7 +89,7 @@ func (p *Page) list(workspace string, list web.List, pages int) web.List {
 func rowOf(s catalog.Summary) web.Row {
 	return web.Row{
 		ID: s.ID, Label: s.Label, Updated: time.UnixMilli(s.Updated), Note: s.ProblemPhrase.Or(s.Problem),
-		Running: s.Status == catalog.Running, Waiting: s.NeedsPerson(), Worktree: s.Worktree != "",
+		Running: s.Status == catalog.Running, Waiting: s.NeedsPerson(), Worktree: s.Worktree != "", Stalled: s.Stalled,
 	}
 }
 

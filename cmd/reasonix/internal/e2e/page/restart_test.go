@@ -30,6 +30,7 @@ func TestAnOpenPhoneGetsItsCardBackAndCarriesOnWithOneButton(t *testing.T) {
 	rig.Await(t, hold.Reached(), "the request after the call")
 	restart()
 	tab.See("#stalled", "Stopped by a restart")
+	tab.Until(`document.querySelector("#list small")?.textContent === "Stopped by a restart"`)
 	tab.Audit("stalled")
 	tab.Click("#stalled button", "Carry on")
 	tab.See(".message", "Carry on")
