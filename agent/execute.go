@@ -93,7 +93,7 @@ func Interrupted(events []event.Event) []event.ToolResult {
 			for _, call := range p.Calls {
 				if !answered[call.ID] {
 					result := event.NewFailure(phrase.New("Interrupted: Reasonix stopped before this call's result was saved. It may have run in whole, in part or not at all; check before you repeat it."))
-					result.Call, result.Tool = call.ID, call.Name
+					result.Call, result.Tool, result.Cut = call.ID, call.Name, event.Interrupted
 					results = append(results, result)
 				}
 			}

@@ -53,6 +53,10 @@ func opens(c *fold.Call) bool {
 	if c.Decision == event.Deny {
 		return c.Explained
 	}
+	// The subagents' own lines say what became of each.
+	if c.Result.Cut == event.Stopped && (c.Name == "task" || c.Name == "fleet") {
+		return false
+	}
 	diff := c.Detail().Diff
 	short := diff != "" && len(diff) < 200*openDiffLines && strings.Count(diff, "\n") <= openDiffLines
 	return short || c.Failed() || len(c.Result.Attachments) > 0

@@ -59,7 +59,7 @@ func (t *Transcript) call(c *fold.Call) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var3 = []any{"step", templ.KV("failed", c.Failed())}
+			var templ_7745c5c3_Var3 = []any{"step", templ.KV("failed", c.Failed() && c.Result.Cut == "")}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var3...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -54,7 +54,9 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 	}
 	if !ended {
 		t.Called(true)
-		return agent.Result{ToolResult: event.NewFailure(phrase.New("Error: %v", errInterrupted))}
+		result := event.NewFailure(phrase.New("Error: %v", errInterrupted))
+		result.Cut = event.Stopped
+		return agent.Result{ToolResult: result}
 	}
 	k.settle()
 	if err != nil && ctx.Err() != nil && errors.Is(err, context.Canceled) {
@@ -66,6 +68,9 @@ func (t *Turn) Execute(ctx context.Context, request providers.ToolCall) agent.Re
 	result := event.ToolResult{
 		Text: k.fit(text + remarks), Failed: err != nil, Millis: time.Since(began).Milliseconds() - k.Waited.Load(),
 		Detail: new(k.Detail), Attachments: images,
+	}
+	if errors.Is(err, errInterrupted) {
+		result.Cut = event.Stopped
 	}
 	if cause := phrase.Of(err).Keyed(); !cause.IsZero() && k.Detail.Whole == "" && text == withError("", err) {
 		// Where a secret was masked in the text, the phrase would still hold it.

@@ -100,6 +100,8 @@ type ToolResult struct {
 	Attachments []Attachment  `json:"attachments,omitempty"`
 	Failed      bool          `json:"failed,omitempty"`
 	Detail      *tools.Detail `json:"detail,omitempty"`
+	// Cut is Stopped or Interrupted for a call that failed only since its turn was.
+	Cut Outcome `json:"cut,omitempty"`
 	// Phrase is Text with its key, for a failure that Reasonix worded for people too.
 	Phrase phrase.Phrase `json:"phrase,omitzero"`
 }

@@ -100,6 +100,10 @@ func (c *Call) outcome(l i18n.Language) string {
 		return ""
 	case c.Decision == event.Deny:
 		return l.T("denied by you")
+	case c.Result.Cut == event.Stopped:
+		return l.T("stopped")
+	case c.Result.Cut == event.Interrupted:
+		return l.T("interrupted")
 	case d.Denied:
 		return l.T("blocked by the sandbox")
 	case d.TimedOut:

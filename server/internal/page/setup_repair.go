@@ -16,6 +16,14 @@ func (p *Page) getRepair(w http.ResponseWriter, r *http.Request) error {
 	defer c.Release()
 	state := c.State()
 	provider, _, _ := strings.Cut(state.Model, "/")
+	// If the settings no longer have the model, the next turn runs on the default one.
+	if cfg, err := c.Workspace.Config(); err == nil {
+		if _, gone := cfg.ResolveModel(state.Model); gone != nil {
+			if heir, err := cfg.ResolveModel(""); err == nil {
+				provider = heir.Name
+			}
+		}
+	}
 	return toProvider(w, r, state.Workspace, provider)
 }
 

@@ -19,7 +19,6 @@ func child(tab *browser.Tab, task, state string) {
 func TestEachTaskOfAFleetShowsItsStateAndStopsAlone(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t)
-	hold := scripted.HoldAfter(0)
 	r.ScriptFunc(func(req scripted.Request) scripted.Reply {
 		switch said := req.Text(); {
 		case len(req.Results()) > 0:
@@ -32,13 +31,14 @@ func TestEachTaskOfAFleetShowsItsStateAndStopsAlone(t *testing.T) {
 		case strings.Contains(said, "Break down"):
 			return scripted.Reply{Status: 402, Text: "out of credit"}
 		case strings.Contains(said, "Take ages"):
-			return scripted.Reply{Text: "Slowly.", Hold: hold}
+			return scripted.Reply{Text: "Slowly.", Hold: scripted.HoldAfter(0)}
 		case strings.Contains(said, "Never begin"):
 			t.Error("a stopped task began")
 		}
 		return scripted.Text("Mine is done.")
 	})
-	tab, _ := start(t, r)
+	s := r.Serve()
+	tab := visit(t, s, "/s/"+s.Create(rig.Settings{}).ID)
 	tab.Send("Split the work.")
 	for task, state := range map[string]string{"Break down": "Failed", "Take ages": "Running", "Never begin": "Queued", "Come last": "Queued", "Lack a model": "Failed"} {
 		child(tab, task, state)
@@ -61,6 +61,15 @@ func TestEachTaskOfAFleetShowsItsStateAndStopsAlone(t *testing.T) {
 	if got := lastResult(r); !strings.Contains(got, "stopped it before it began") || !strings.Contains(got, "Mine is done.") {
 		t.Errorf("the model got %q", got)
 	}
+
+	// A fleet whose turn is stopped has not failed.
+	tab.Click("#new-conversation", "")
+	tab.Until(`location.pathname === "/"`)
+	tab.Live()
+	tab.Send("Split the work.")
+	child(tab, "Take ages", "Running")
+	shown(tab, s).Post("cancel")
+	tab.See(".step:not(.failed, [open]) .outcome", "stopped")
 }
 
 func TestAFailureNeedsYouUntilItIsSeen(t *testing.T) {
@@ -90,6 +99,8 @@ func TestSetUpTheModelOpensOnItsProvider(t *testing.T) {
 	model := r.Script(scripted.Reply{Status: 401, Text: "bad key"}, scripted.Text("Now it works."))
 	tab, c := start(t, r)
 	tab.Send("Hello.")
+	tab.See(".turn-end a", "Set up the model")
+	repair := browser.Eval[string](tab, `document.querySelector(".turn-end a[href*=back]").getAttribute("href")`)
 	tab.Click(".turn-end a", "Set up the model")
 	tab.See("h2", "Edit scripted")
 	tab.Until(`document.querySelector("[name=address]").value === "` + model.URL + `"`)
@@ -102,6 +113,12 @@ func TestSetUpTheModelOpensOnItsProvider(t *testing.T) {
 	r.Write(filepath.Join(r.Home, ".env"), "")
 	tab.Click("#new-conversation", "")
 	tab.See("h2", "Edit scripted")
+
+	// The provider that failed may have been renamed by hand since.
+	file := filepath.Join(r.Home, "config.toml")
+	r.Write(file, strings.ReplaceAll(r.Read(file), `"scripted"`, `"mine"`))
+	tab.Go(browser.Eval[string](tab, "location.origin") + repair)
+	tab.See("h2", "Edit mine")
 }
 
 func TestBackClosesDrawersAndDialogsOnAPhone(t *testing.T) {
