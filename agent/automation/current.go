@@ -2,6 +2,7 @@ package automation
 
 import (
 	"reasonix/agent/log/catalog"
+	"reasonix/agent/settings"
 	"reasonix/providers/phrase"
 )
 
@@ -16,7 +17,7 @@ func (s *Runner) bringUpToDate(list []Automation) {
 	for at, a := range list {
 		if a.Model != "" {
 			if cfg, err := s.shared.Host.Workspace(a.Workspace).Config(); err == nil {
-				list[at].Model = cfg.CurrentName(a.Model)
+				list[at].Model = settings.CurrentName(cfg, a.Model)
 			}
 		}
 		for i := range a.Runs {

@@ -53,7 +53,7 @@ func ReadPreferences(w *workspace.Workspace, inProject bool) Preferences {
 	for key := range preferenceSavers() {
 		pref := Preference{Written: written[foldKey(key)], Effective: effective[foldKey(key)], Source: cfg.Source(key)}
 		if strings.HasSuffix(key, "_model") {
-			pref.Written, pref.Effective = cfg.CurrentName(pref.Written), cfg.CurrentName(pref.Effective)
+			pref.Written, pref.Effective = CurrentName(cfg, pref.Written), CurrentName(cfg, pref.Effective)
 		}
 		pref.Held = slices.ContainsFunc(cfg.Held, func(held config.Held) bool { return held.File == prefs.File && held.Key == key })
 		if pref.Joined = entriesOf(own[foldKey(key)]); !inProject {

@@ -3,6 +3,7 @@ package settings
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"reasonix/agent/workspace/config"
 	"reasonix/providers/phrase"
@@ -32,6 +33,20 @@ func withModels(p config.Provider, models []string) config.Provider {
 		p.Default = ""
 	}
 	return p
+}
+
+// CurrentName is how to show a stored reference: by the new name if its model has been
+// renamed, and otherwise as it was written.
+func CurrentName(cfg *config.Config, ref string) string {
+	for _, p := range cfg.Providers {
+		if len(p.Renamed) == 0 {
+			continue
+		}
+		if m, _ := cfg.ResolveModel(ref); p.Name == m.Name && p.Formerly(strings.TrimPrefix(m.Ref, p.Name+"/"), ref) {
+			return m.Ref
+		}
+	}
+	return ref
 }
 
 // consequences says which models an edit of a provider renames, and which settings it moves.

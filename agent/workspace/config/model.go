@@ -107,7 +107,7 @@ func (c *Config) find(ref string) (Model, bool) {
 		},
 		func(p Provider, model string) bool { return strings.EqualFold(p.Name+"/"+model, ref) },
 		func(_ Provider, model string) bool { return strings.EqualFold(model, ref) },
-		func(p Provider, model string) bool { return p.formerly(model, ref) },
+		func(p Provider, model string) bool { return p.Formerly(model, ref) },
 		func(p Provider, model string) bool {
 			return catalogue.Same(model, strings.TrimPrefix(ref, p.Name+"/")) || model == npm.Model(ref)
 		},

@@ -70,24 +70,12 @@ func (c *Config) Moves(p Provider) (moves []Move) {
 	return moves
 }
 
-// formerly reports whether ref is a name that one of the provider's models used to have.
-func (p Provider) formerly(model, ref string) bool {
+// Formerly reports whether ref is a name that one of the provider's models used to have.
+func (p Provider) Formerly(model, ref string) bool {
 	for old, now := range p.Renamed {
 		if now == model && (strings.EqualFold(ref, old) || strings.EqualFold(ref, p.Name+"/"+old)) {
 			return true
 		}
 	}
 	return false
-}
-
-// CurrentName is how to show a stored reference: by the new name if its model has been
-// renamed, and otherwise as it was written.
-func (c *Config) CurrentName(ref string) string {
-	m, _ := c.find(ref)
-	for _, p := range c.Providers {
-		if p.Name == m.Name && p.formerly(strings.TrimPrefix(m.Ref, p.Name+"/"), ref) {
-			return m.Ref
-		}
-	}
-	return ref
 }

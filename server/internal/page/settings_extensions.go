@@ -64,7 +64,7 @@ func (p *Page) profileForm(r *http.Request) (templ.Component, error) {
 	if err := profile.Editable(); err != nil {
 		return nil, err
 	}
-	profile.Model = s.Config.CurrentName(profile.Model)
+	profile.Model = edit.CurrentName(s.Config, profile.Model)
 	return settings.ProfileForm(p.place(r), profile, false, p.preferences(r, true).Models), nil
 }
 
