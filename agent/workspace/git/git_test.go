@@ -376,7 +376,7 @@ func TestALookFinishesACommitThatWasKilled(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, c.workspace, c.setup)
 			// The hook keeps what a kill at that moment would leave.
-			r.sh(`printf '#!/bin/sh\nmkdir .git/left; cp .git/index* .git/left; exit 1\n' > .git/hooks/` + c.hook + `; chmod +x .git/hooks/` + c.hook)
+			r.sh(`printf '#!/bin/sh\nmkdir .git/left; cp -p .git/index* .git/left; exit 1\n' > .git/hooks/` + c.hook + `; chmod +x .git/hooks/` + c.hook)
 			r.Commit(t.Context(), "Work")
 			r.sh("mv .git/left/* .git; " + c.since)
 			_, err := r.Dirty(t.Context())

@@ -85,7 +85,9 @@ func TestTheTerminalSurvivesAReloadAndALostConnection(t *testing.T) {
 		t.Errorf("the model saw:\n%s", seen)
 	}
 
-	// A triple click selects a line, and then only that goes.
+	// A triple click selects a line, and then only that goes. First the screen takes back the
+	// quote's room, which would drop a selection.
+	tab.Until(`((screen) => screen.ownerDocument.defaultView.innerHeight - screen.getBoundingClientRect().bottom < 40)(` + inTerminal + `.querySelector(".xterm-screen"))`)
 	browser.Eval[bool](tab, `((row) => ["mousedown", "mouseup"].every((type) => row.dispatchEvent(new MouseEvent(type,
 		{ bubbles: true, detail: 3, clientX: 20, clientY: row.getBoundingClientRect().y + 5 })) || true))(
 		[...`+inTerminal+`.querySelectorAll(".xterm-rows > *")].find((row) => row.innerText.startsWith("same-42")))`)
