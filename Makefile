@@ -31,9 +31,10 @@ dist:
 	$(TEST) ./cmd/reasonix/internal/notices/gather
 	go run ./cmd/reasonix/internal/dist -version '$(VERSION)' $(ARGS)
 
-# The end-to-end packages all drive the one binary that REASONIX_BIN names.
+# The end-to-end packages all drive the one binary that REASONIX_BIN names. GOGC speeds up
+# the linker and the tests, and does not reach that binary.
 test: build test-tools $(NPM_INSTALLED)
-	REASONIX_BIN='$(CURDIR)/reasonix' $(TEST) -p $(AT_ONCE) ./...
+	REASONIX_BIN='$(CURDIR)/reasonix' GOGC=400 $(TEST) -p $(AT_ONCE) ./...
 
 # The end-to-end suites that drive a browser take too long under the race detector
 # for every change. RACE=./... includes them.
