@@ -35,7 +35,7 @@ function followTrouble(dock) {
     if (!error?.textContent) return;
     if (error.textContent === trouble?.textContent) error.textContent = unsent = trouble.dataset.unsent;
     else if (!trouble && error.textContent === unsent) error.replaceChildren();
-  }).observe(dock, { childList: true, subtree: true });
+  }).observe(dock, { childList: true, characterData: true, subtree: true });
 }
 
 each("#attached-servers", setUp);
