@@ -44,7 +44,7 @@ func Main(m *testing.M) {
 
 func (c *chromium) start(program string) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(program), chromedp.StartTimeout(rig.Patience), chromedp.DisableGPU, chromedp.WindowSize(64, 64), chromedp.IgnoreCertErrors,
+		chromedp.ExecPath(program), chromedp.StartTimeout(rig.Patience), chromedp.DisableGPU, chromedp.IgnoreCertErrors,
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("accept-lang", "en"),
 		// Each of these spares a process, which would show nothing of ours.
 		chromedp.Flag("disable-features", "Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,BackForwardCache,RenderDocument"),
