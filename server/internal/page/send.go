@@ -123,9 +123,12 @@ func given(r *http.Request, name string) *string {
 // need not wait for that, however many there are.
 func (p *Page) typing(w http.ResponseWriter, r *http.Request) error {
 	in := p.opened(r)
-	defaults, _ := p.Host.Defaults(in) // What is wrong with them is said on sending.
-	dir, preset := in.Dir, permission.Preset(defaults.Preset)
-	if id := r.FormValue("conversation"); id != "" {
+	dir := in.Dir
+	var preset permission.Preset
+	if id := r.FormValue("conversation"); id == "" {
+		defaults, _ := p.Host.Defaults(in) // What is wrong with them is said on sending.
+		preset = permission.Preset(defaults.Preset)
+	} else {
 		c, err := p.Host.Get(id)
 		if err != nil {
 			return err
