@@ -111,7 +111,7 @@ func (r *Repo) madeFrom(ctx context.Context, index, parent string) (bool, error)
 // replaces entries that are still the parent's, and that the file on the disk does not bear out.
 func (r *Repo) catchUp(ctx context.Context, parent string) (err error) {
 	if parent == "" {
-		if parent, err = r.line(ctx, "hash-object", "-t", "tree", "--stdin"); err != nil {
+		if parent, err = r.emptyTree(ctx); err != nil {
 			return err
 		}
 	}

@@ -157,7 +157,7 @@ func (r *Repo) passable(ctx context.Context, dots, to string) (files []string, e
 	from, err := r.head(ctx)
 	if err == nil && from == "" { // Before the first commit, all is added to the empty tree.
 		dots = ".."
-		from, err = r.line(ctx, "hash-object", "-t", "tree", "--stdin")
+		from, err = r.emptyTree(ctx)
 	}
 	if err != nil {
 		return nil, err

@@ -115,6 +115,11 @@ func (r *Repo) head(ctx context.Context) (string, error) {
 	return r.line(ctx, "rev-list", "--ignore-missing", "--max-count=1", "HEAD", "--")
 }
 
+// emptyTree stands in for HEAD before the first commit. Its id depends on the repository's hash.
+func (r *Repo) emptyTree(ctx context.Context) (string, error) {
+	return r.line(ctx, "hash-object", "-t", "tree", "--stdin")
+}
+
 // writing returns the repository with some folders writable.
 func (r *Repo) writing(dirs ...string) *Repo {
 	other := *r
